@@ -1,0 +1,1 @@
+"""How people reach the ledger: commands, pages and HTTP. No rules live here."""

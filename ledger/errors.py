@@ -1,0 +1,44 @@
+"""Refusals. Each carries one message that names the cause and the way out."""
+
+from pydantic import ValidationError
+
+
+class LedgerError(Exception):
+    """A request was refused, and the ledger is as it was."""
+
+    code = "refused"
+
+
+class InvalidError(LedgerError, ValueError):
+    """The input is malformed, out of range or contradicts itself."""
+
+    code = "invalid"
+
+
+class NotFoundError(LedgerError, LookupError):
+    """The player, match, pool, event or list does not exist."""
+
+    code = "not_found"
+
+
+class ConflictError(LedgerError):
+    """The input contradicts what the ledger already holds."""
+
+    code = "conflict"
+
+
+class StorageError(LedgerError):
+    """The file is missing, damaged, read-only, too new or out of space."""
+
+    code = "storage"
+
+
+def invalid(error: ValidationError) -> InvalidError:
+    """Turn pydantic's report into one message that names each field."""
+    problems: list[str] = []
+    for item in error.errors(include_url=False)[:5]:
+        field = ".".join(str(part) for part in item["loc"])
+        message = item["msg"].removeprefix("Value error, ")
+        given = f" (got {item['input']!r:.60})" if item["type"] not in ("value_error", "missing") else ""
+        problems.append(f"{field}: {message}{given}" if field else message)
+    return InvalidError("; ".join(problems))

@@ -1,0 +1,13 @@
+"""The largest things a ledger takes. docs/limits.md lists them."""
+
+NAME_LENGTH = 200  # keys, names, actors, pools and match ids
+TEXT_LENGTH = 16_000  # a reason, or a match's metadata as JSON
+METADATA_DEPTH = 20
+SIDES = 1_000
+SEATS = 10_000  # players in one match
+RANK = 30_000
+SCORE = 1e15
+POINTS = 1e6  # ratings, deviations, adjustments and settings given in points
+VOLATILITY = 100.0
+FIRST_YEAR = 1400
+HOURS_AHEAD = 24

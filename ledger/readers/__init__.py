@@ -1,0 +1,1 @@
+"""Files of results, as people keep them."""

@@ -1,0 +1,76 @@
+"""What every reader takes and gives."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from ..packed import Matches
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    zone: ZoneInfo  # for times without an offset
+    now: int  # the present, against which dates are checked
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])  # role: headers
+    skip: Sequence[tuple[str, str]] = ()  # leave out rows where this header has this value
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    at: int | None = None  # the time of undated rows
+    encoding: str | None = None
+    sheet: str | None = None
+    progress: Callable[[int, int], None] | None = None  # bytes read, of how many
+
+
+class Person(NamedTuple):
+    key: str
+    name: str | None = None  # where the file shows a name beside an id
+    exact: bool = False  # the key is from an id column, so case and spacing count
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+
+
+@dataclass
+class Reading:
+    """How a file was understood, for the import summary."""
+
+    format: str
+    encoding: str | None = None
+    sheet: str | None = None
+    columns: dict[str, list[str]] = field(default_factory=dict[str, list[str]])  # role: headers
+    dates: str | None = None
+    notes: list[str] = field(default_factory=list[str])
+
+
+@dataclass
+class Sheet:
+    """The matches of one file, in the file's order."""
+
+    source: str  # the file's name
+    reading: Reading
+    people: list[Person]  # in order of first appearance
+    matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
+    ids: list[str | None] | None = None  # one per match, none repeated
+    metadata: list[str | None] | None = None  # one JSON object per match
+    skipped: Counter[str] = field(default_factory=Counter[str])  # rows that are not games, by reason
+    invalid: list[Problem] = field(default_factory=list[Problem])
+
+
+class Listed(NamedTuple):
+    line: int
+    person: Person
+    rating: float
+    rd: float | None
+    volatility: float | None
+
+
+@dataclass
+class RatingList:
+    source: str
+    reading: Reading
+    players: list[Listed]
+    skipped: Counter[str] = field(default_factory=Counter[str])
+    invalid: list[Problem] = field(default_factory=list[Problem])

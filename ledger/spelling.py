@@ -1,0 +1,48 @@
+"""When two typed names are the same name, and when one may be a typo of another."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from . import limits
+from .errors import InvalidError
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def fold(name: str) -> str:
+    """The form in which names that differ only by case, spacing or Unicode form are equal."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(name.lower().split())
+
+
+def checked(text: str, what: str = "name") -> str:
+    """Return a key, name or id unchanged, or refuse it."""
+    if len(text) > limits.NAME_LENGTH:
+        raise InvalidError(f"The {what} {text[:30]!r}… is longer than {limits.NAME_LENGTH} characters.")
+    if not text.strip():
+        raise InvalidError(f"The {what} is empty.")
+    if _CONTROL.search(text):
+        raise InvalidError(f"The {what} {text!r} holds a line break or control character. Remove it.")
+    return text
+
+
+def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int]:
+    """Positions of up to three of `folded` that `name` may be a slip for, closest first.
+
+    `loosely` also takes parts of names, which helps a question but would nag about each new player.
+    """
+    from rapidfuzz import fuzz, process
+    from rapidfuzz.distance import OSA
+
+    name = fold(name)
+    slips = 1 if len(name) < 8 else 2
+    found = [
+        *process.extract(name, folded, scorer=OSA.distance, score_cutoff=slips, limit=20),
+        *process.extract(name, folded, scorer=fuzz.WRatio, score_cutoff=75 if loosely else 90, limit=20),
+    ]
+    # Numbered names, such as player1 and player2, are close on purpose.
+    digits = re.sub(r"\D", "", name)
+    kept = [at for other, _, at in found if loosely or re.sub(r"\D", "", other) == digits]
+    return list(dict.fromkeys(kept))[:3]
