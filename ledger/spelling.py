@@ -8,6 +8,7 @@ from . import limits
 from .errors import InvalidError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_NOT_DIGITS = re.compile(r"\D+")
 
 
 def fold(name: str) -> str:
@@ -33,16 +34,20 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
 
     `loosely` also takes parts of names, which helps a question but would nag about each new player.
     """
-    from rapidfuzz import fuzz, process
+    from rapidfuzz import fuzz, process, utils
     from rapidfuzz.distance import OSA
 
     name = fold(name)
-    slips = 1 if len(name) < 8 else 2
+    slips = 0 if len(name) < 3 and not loosely else 1 if len(name) < 10 else 2
+    scorer, cutoff = (fuzz.WRatio, 75) if loosely else (fuzz.token_sort_ratio, 95)
     found = [
         *process.extract(name, folded, scorer=OSA.distance, score_cutoff=slips, limit=20),
-        *process.extract(name, folded, scorer=fuzz.WRatio, score_cutoff=75 if loosely else 90, limit=20),
+        *process.extract(name, folded, scorer=scorer, processor=utils.default_process, score_cutoff=cutoff),
     ]
-    # Numbered names, such as player1 and player2, are close on purpose.
-    digits = re.sub(r"\D", "", name)
-    kept = [at for other, _, at in found if loosely or re.sub(r"\D", "", other) == digits]
+    kept = [at for other, _, at in found if loosely or numbering(other) == numbering(name)]
     return list(dict.fromkeys(kept))[:3]
+
+
+def numbering(name: str) -> str:
+    """A name's digits. Names such as player1 and player2 are close on purpose, and no slip."""
+    return _NOT_DIGITS.sub("", name)

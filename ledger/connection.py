@@ -1,0 +1,187 @@
+"""Opening, creating and locking the SQLite file."""
+
+import os
+import secrets
+import sqlite3
+import time
+from collections.abc import Generator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from .errors import ConflictError, StorageError
+from .events import FORMAT
+from .schema import APPLICATION_ID, migrations
+
+PathLike = str | os.PathLike[str]
+
+PATIENCE = 3600  # seconds to wait for another writer, which may be a long import
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+
+
+def fingerprint(path: Path) -> tuple[int, bool]:
+    """Changes when somebody writes to a file that we can only read."""
+    return path.stat().st_mtime_ns, Path(f"{path.resolve()}-wal").exists()
+
+
+def connect(path: Path, *, draft: bool = False) -> Database:
+    """A `draft` is private to this process and worthless until it is finished, so it needs no durability."""
+    # Without a write-ahead log to read, a reader must not try to create one.
+    mode = "mode=rw" if writable(path) else "mode=ro" if fingerprint(path)[1] else "immutable=1"
+    # A short timeout in a loop, because SQLite's own wait ignores Ctrl-C.
+    conn = sqlite3.connect(
+        f"{path.resolve().as_uri()}?{mode}", 1.0, uri=True, isolation_level=None, check_same_thread=False
+    )
+    try:
+        for pragma in (
+            "synchronous = OFF" if draft else "synchronous = FULL",
+            "fullfsync = ON",
+            "wal_autocheckpoint = 0",  # see `checkpoint`
+            "journal_size_limit = 33554432",
+            "cache_size = -32768",
+            "secure_delete = OFF",  # erasure rewrites the file instead
+        ):
+            patiently(conn, f"PRAGMA {pragma}")
+        if draft:
+            conn.execute("PRAGMA journal_mode = MEMORY")
+    except BaseException:
+        conn.close()
+        raise
+    return Database(conn, execute_plugins=False)
+
+
+def patiently(conn: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
+    """Run a statement that may have to wait for another connection."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            return conn.execute(sql)
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.001)
+
+
+def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
+    """Move the write-ahead log into the file, and say whether that was possible.
+
+    Older SQLite can corrupt a file when a checkpoint races a commit, so the write lock is held meanwhile.
+    What was committed is safe in the log either way.
+    """
+    with suppress(sqlite3.Error, OSError), closing(connect(path).conn) as guard:
+        guard.execute("BEGIN IMMEDIATE")
+        conn.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        return True
+    return False
+
+
+def open_ledger(path: Path) -> Database:
+    """Open an existing ledger, migrating it if it is older."""
+    if not path.is_file():
+        raise StorageError(f"There is no ledger at {path}. Check the path, or make one with init or import.")
+    with explained(path):
+        db = connect(path)
+        try:
+            _bring_up_to_date(path, db)
+        except BaseException:
+            db.close()
+            raise
+    return db
+
+
+def _bring_up_to_date(path: Path, db: Database) -> None:
+    if patiently(db.conn, "PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise StorageError(f"{path} is not a rating ledger. Check the path.")
+    version = patiently(db.conn, "PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise too_new(str(path), version)
+    if version < FORMAT:
+        patiently(db.conn, "BEGIN IMMEDIATE")
+        migrations.apply(db)
+        db.conn.commit()
+
+
+def too_new(what: str, version: int) -> StorageError:
+    return StorageError(
+        f"{what} has format {version}, and this release reads up to {FORMAT}. Upgrade rating-ledger."
+    )
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise ConflictError(f"{path} already exists, and is never overwritten. Choose another name.")
+
+
+@contextmanager
+def new_file(path: Path) -> Generator[Path]:
+    """Yield an empty file that takes the name `path` once the block succeeds, and otherwise vanishes."""
+    refuse_existing(path)
+    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+    with explained(path):
+        draft.touch(exist_ok=False)
+        try:
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            path.touch(exist_ok=False)  # claims the name against a rival
+            for suffix in _SIDE_FILES:  # SQLite would apply a deleted ledger's log to this one
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+            draft.replace(path)
+            _sync_folder(path.parent)
+        finally:
+            for suffix in ("", *_SIDE_FILES):
+                Path(f"{draft}{suffix}").unlink(missing_ok=True)
+
+
+@contextmanager
+def new_ledger(path: Path) -> Generator[Database]:
+    """Yield a database with the current schema and no events, as for `new_file`."""
+    with new_file(path) as draft:
+        db = connect(draft, draft=True)
+        with closing(db):
+            migrations.apply(db)
+            yield db
+            db.execute("PRAGMA journal_mode = WAL").fetchall()
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def explained(path: Path) -> Generator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise explain(path, error) from error
+
+
+def explain(path: Path, error: Any) -> StorageError:
+    """Say what a failure of SQLite or the file system means for the user."""
+    if isinstance(error, OSError):
+        return StorageError(f"Cannot use {path}: {error.strerror or error}.")
+    advice = {
+        sqlite3.SQLITE_NOTADB: "is not a rating ledger, or its start is damaged. Check the path",
+        sqlite3.SQLITE_CORRUPT: "is damaged. Restore it from a backup",
+        sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Nothing was written. Free some space",
+        sqlite3.SQLITE_IOERR: "could not be read or written. Check the disk and its free space",
+        sqlite3.SQLITE_READONLY: "is read-only, or its folder is. Allow writing to both, or work on a backup",
+        sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions and its folder's",
+        sqlite3.SQLITE_BUSY: "is held by another program. Try again when that has finished",
+    }
+    return StorageError(f"{path} {advice.get(_code(error), f'cannot be used ({error}). Run verify')}.")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

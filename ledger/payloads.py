@@ -1,0 +1,75 @@
+"""Match payloads to and from packed columns, in bulk. The shape is that of `events.Played`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+
+from . import times
+from .events import GENERATED
+from .packed import Matches
+
+
+def encode(
+    pool: str, matches: Matches, ids: Sequence[str | None] | None = None, sources: Sequence[int] | None = None
+) -> list[bytes]:
+    """One payload per match. A match without an id is given one from its `event`."""
+    player, rank = matches.player.tolist(), matches.rank.tolist()
+    seats: list[dict[str, Any]] = [{"players": [p], "rank": r} for p, r in zip(player, rank, strict=True)]
+    for seat, score in zip(seats, matches.score.tolist(), strict=True):
+        if score == score:  # not NaN
+            seat["score"] = int(score) if score.is_integer() else score
+    side = matches.side.tolist()
+    payloads: list[bytes] = []
+    stop, last, stamp = 0, None, ""
+    columns = (matches.at, matches.event, matches.size, matches.favoured)
+    for k, (at, event, size, favoured) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
+        start, stop = stop, stop + size
+        sides = seats[start:stop]
+        if side[stop - 1] != size - 1:
+            sides = _teams(sides, side[start:stop])
+        if favoured >= 0:
+            sides[favoured]["advantage"] = True
+        if at != last:
+            last, stamp = at, times.stamp(at)
+        payload = {"pool": pool, "id": (ids and ids[k]) or f"{GENERATED}{event}", "at": stamp, "sides": sides}
+        if sources and sources[k]:
+            payload["source"] = sources[k]
+        payloads.append(orjson.dumps(payload))
+    return payloads
+
+
+def _teams(seats: list[dict[str, Any]], numbers: list[int]) -> list[dict[str, Any]]:
+    sides: list[dict[str, Any]] = []
+    for seat, number in zip(seats, numbers, strict=True):
+        if number == len(sides):
+            sides.append(seat)
+        else:
+            sides[-1]["players"] += seat["players"]
+    return sides
+
+
+def decode(numbers: Sequence[int], payloads: Sequence[str]) -> tuple[Matches, list[str], list[str]]:
+    """The matches, with the pool and the id of each."""
+    items: list[dict[str, Any]] = orjson.loads(f"[{','.join(payloads)}]")
+    sides = [side for item in items for side in item["sides"]]
+    player = np.array([player for side in sides for player in side["players"]], np.int32)
+    counts = np.array([len(item["sides"]) for item in items], np.int16)
+    first = np.cumsum(counts, dtype=np.int64) - counts
+    number = (np.arange(len(sides)) - np.repeat(first, counts)).astype(np.int16)
+    rank = np.array([side["rank"] for side in sides], np.int16)
+    score = np.full(len(sides), np.nan)
+    favoured = np.full(len(items), -1, np.int16)
+    if sum(map(len, sides)) > 2 * len(sides):
+        score = np.array([side.get("score", np.nan) for side in sides], np.float64)
+        has = np.flatnonzero([side.get("advantage", False) for side in sides])
+        favoured[np.searchsorted(first, has, "right") - 1] = number[has]
+    size = counts
+    if len(player) != len(sides):
+        members = np.array([len(side["players"]) for side in sides])
+        size = np.add.reduceat(members, first).astype(np.int16)
+        number, rank, score = (np.repeat(column, members) for column in (number, rank, score))
+    at = np.array([item["at"][:-1] for item in items], "datetime64[us]").view(np.int64)
+    matches = Matches(at, np.array(numbers, np.int32), size, favoured, player, number, rank, score)
+    return matches, [item["pool"] for item in items], [item["id"] for item in items]

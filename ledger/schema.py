@@ -1,0 +1,42 @@
+"""The tables that hold the truth, and the migrations that bring a file to the current format."""
+
+from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = int.from_bytes(b"RLdg")
+# The few events that say how to read the many. Queries repeat this text so that SQLite uses the index.
+DECISIONS = "type NOT IN ('match', 'close', 'player', 'seed', 'list')"
+
+migrations = Migrations("rating-ledger")
+
+
+@migrations()
+def format_1(db: Database) -> None:
+    columns = {"number": int, "txn": int, "recorded": int, "actor": int, "type": str, "payload": str}
+    db.create_table(
+        "events", columns | {"digests": str, "hash": bytes}, pk="number", not_null=[*columns, "hash"]
+    )
+    refuse = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only: record a correction instead'); END"
+    for statement in (
+        f"CREATE INDEX decisions ON events (number) WHERE {DECISIONS}",
+        """CREATE TABLE texts (
+            event INTEGER NOT NULL, field TEXT NOT NULL, salt BLOB NOT NULL, text TEXT NOT NULL,
+            PRIMARY KEY (event, field)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX actors ON texts (text) WHERE field = 'actor'",
+        f"CREATE TRIGGER events_never_change BEFORE UPDATE ON events {refuse}",
+        f"CREATE TRIGGER events_never_go BEFORE DELETE ON events {refuse}",
+        f"""CREATE TRIGGER events_come_last BEFORE INSERT ON events
+            WHEN NEW.number IS NOT coalesce((SELECT max(number) FROM events), 0) + 1 {refuse}""",
+        f"CREATE TRIGGER texts_never_change BEFORE UPDATE ON texts {refuse}",
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        "PRAGMA user_version = 1",
+    ):
+        db.execute(statement)
+    db.create_view(
+        "event_log",
+        """SELECT number, txn, datetime(recorded / 1000000, 'unixepoch') AS recorded,
+            (SELECT text FROM texts WHERE event = actor AND field = 'actor') AS actor, type, payload,
+            (SELECT json_group_object(field, text) FROM texts WHERE event = number) AS texts,
+            lower(hex(hash)) AS hash
+        FROM events""",
+    )

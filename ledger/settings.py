@@ -1,0 +1,142 @@
+"""A pool's settings, declared once for the library, the command line and the event log."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
+
+from . import limits
+from .calendar import Calendar
+from .errors import InvalidError, invalid
+
+GUARDS = ("min_rd", "max_rd", "max_volatility", "max_change", "max_batch")
+# These shape the whole history, so they cannot change part of the way through.
+STRUCTURAL = ("algorithm", "mode", "period", "timezone")
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid", frozen=True, defer_build=True)
+
+
+def _one_message(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return handler("off" if value is None else value)
+    except ValidationError as error:
+        raise ValueError(f"{error.errors()[0]['msg']}, or off (got {value!r:.40})") from None
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Off = Literal["off"]
+Switch = WrapValidator(_one_message)
+Word = BeforeValidator(_lower)
+Points = Annotated[float, Field(ge=-limits.POINTS, le=limits.POINTS)]
+Deviation = Annotated[float, Field(gt=0, le=limits.POINTS)]
+Amount = Annotated[float, Field(ge=0, le=limits.POINTS)]
+Volatility = Annotated[float, Field(gt=0, le=limits.VOLATILITY)]
+
+
+class Settings(Model):
+    algorithm: Annotated[Literal["glicko2", "glicko1", "elo"], Word] = Field(
+        "glicko2", description="glicko2, glicko1 or elo."
+    )
+    mode: Annotated[Literal["period", "live"], Word] = Field(
+        "period", description="period rates matches together when their period closes; live, each at once."
+    )
+    period: Annotated[Literal["day", "week", "month", "quarter", "year", "manual"], Word] = Field(
+        "week", description="day, week (from Monday), month, quarter, year or manual."
+    )
+    timezone: str = Field("UTC", description="IANA zone of period boundaries and of times without an offset.")
+    tau: float = Field(0.5, ge=0.01, le=5, description="How fast volatility may change (Glicko-2).")
+    initial_rating: Points = Field(1500.0, description="A newcomer's rating.")
+    initial_rd: Deviation = Field(350.0, description="A newcomer's rating deviation (RD).")
+    initial_volatility: Volatility = Field(0.06, description="A newcomer's volatility (Glicko-2).")
+    c: Amount = Field(10.4, description="RD growth per period (Glicko-1).")
+    k: Deviation = Field(32.0, description="Elo's K.")
+    advantage: Points = Field(0.0, description="Rating points for the side at home, or with white.")
+    margin_scale: Annotated[Deviation | Off, Switch] = Field(
+        "off", description="Count score differences: a win by this much is worth 0.73 of a whole one."
+    )
+    field_damping: float = Field(
+        1.0, ge=0, le=10, description="How far a many-sided match is discounted; 0 counts each pair in full."
+    )
+    min_rd: Annotated[Amount | Off, Switch] = Field(30.0, description="Guard: lowest RD, or off.")
+    max_rd: Annotated[Deviation | Off, Switch] = Field(350.0, description="Guard: highest RD, or off.")
+    max_volatility: Annotated[Volatility | Off | Literal["auto"], Switch] = Field(
+        "auto", description="Guard: highest volatility, auto (twice the initial one) or off."
+    )
+    max_change: Annotated[Deviation | Off, Switch] = Field(
+        700.0, description="Guard: most points gained or lost in one update, or off."
+    )
+    max_batch: Annotated[Annotated[int, Field(ge=1, le=10**9)] | Off, Switch] = Field(
+        20, description="Guard: most matches of one player in one update, or off."
+    )
+    provisional_rd: Annotated[Deviation | Off, Switch] = Field(
+        110.0, description="A player with a higher RD is listed but not ranked; off ranks everyone."
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{name!r:.60} is not an IANA time zone, such as Europe/Oslo") from None
+        return name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.mode == "live" and self.period == "manual":
+            raise ValueError("live mode ages RD by the period's length, so it cannot have manual periods")
+        if problem := self.contradiction(self.initial_rd, self.initial_volatility):
+            raise ValueError(f"the initial {problem}")
+        return self
+
+    def contradiction(self, rd: float | None, volatility: float | None) -> str | None:
+        """Why a player may not start with these values."""
+        low, high, cap = self.number("min_rd"), self.number("max_rd"), self.number("max_volatility")
+        if rd is not None and low and rd < low:
+            return f"RD {rd:g} is below min_rd {low:g}: change one of them"
+        if rd is not None and high and rd > high:
+            return f"RD {rd:g} is above max_rd {high:g}: change one of them"
+        if volatility is not None and cap and volatility > cap:
+            return f"volatility {volatility:g} is above max_volatility {cap:g}: change one of them"
+        return None
+
+    def number(self, name: str) -> Any:
+        """A setting's value, or None where it is off."""
+        value = getattr(self, name)
+        return None if value == "off" else 2 * self.initial_volatility if value == "auto" else value
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(self.period, self.timezone)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with `changes`, in which `no_guards` switches off each guard that is not given."""
+        try:
+            return Settings.model_validate(self.__dict__ | spelled_out(changes))
+        except ValidationError as error:
+            raise InvalidError(f"Settings refused: {invalid(error)}.") from None
+
+
+def spelled_out(changes: Mapping[str, Any]) -> dict[str, Any]:
+    rest = dict(changes)
+    return (dict.fromkeys(GUARDS, "off") if rest.pop("no_guards", False) else {}) | rest

@@ -1,0 +1,196 @@
+"""The append-only log: transactions, the hash chain, and the texts beside it."""
+
+import getpass
+import os
+import sqlite3
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from itertools import repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+from sqlite_utils import Database
+
+from . import connection, times
+from .errors import NotFoundError, StorageError
+from .events import Event, Row
+from .schema import DECISIONS
+from .spelling import checked
+
+Texts = Mapping[str, str | None]
+
+GENESIS = bytes(32)
+# What is hashed after the previous hash, as SQL. `append_all` writes the same bytes.
+HASHED = """CAST(number || char(10) || txn || char(10) || recorded || char(10) || actor || char(10) || type
+    || char(10) || coalesce(digests, '') || char(10) || payload AS BLOB)"""
+ROW = "number, txn, recorded, actor, type, payload"
+_CHECKPOINT_EVERY = 300  # events
+
+
+class Tip(NamedTuple):
+    number: int = 0
+    recorded: int = 0
+    hash: bytes = GENESIS
+
+
+def digest(salt: bytes, text: str) -> str:
+    return sha256(salt + text.encode()).hexdigest()
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return "unknown"
+
+
+class Store:
+    def __init__(self, path: Path, db: Database) -> None:
+        self.path, self.db = path, db
+        self.conn: sqlite3.Connection = db.conn
+        self.tip = Tip()
+        self.present = 0  # the wall clock when the transaction began
+        self.read_only = not connection.writable(path) and path.exists()
+        self._seen = connection.fingerprint(path) if self.read_only else None
+        self._txn = self._recorded = self._actor = 0
+        self._actor_name = ""
+        self._checkpoint_due = False
+
+    def close(self) -> None:
+        self.db.close()
+
+    # Transactions
+
+    def begin(self, *, write: bool) -> None:
+        if self.read_only:
+            if write:
+                raise StorageError(
+                    f"{self.path} is read-only, or its folder is. Allow writing to both, or work on a backup."
+                )
+            if (seen := connection.fingerprint(self.path)) != self._seen:
+                self.db.close()
+                self.db, self._seen = connection.connect(self.path), seen
+                self.conn = self.db.conn
+        connection.patiently(self.conn, "BEGIN IMMEDIATE" if write else "BEGIN")
+        self.read_tip()
+
+    def read_tip(self) -> None:
+        sql = "SELECT number, recorded, hash FROM events ORDER BY number DESC LIMIT 1"
+        self.tip = Tip(*(connection.patiently(self.conn, sql).fetchone() or ()))
+
+    def open_entry(self, actor: str) -> None:
+        """Start one of the ledger's own transactions. Several may share a commit."""
+        self.present = times.now()
+        self._txn = self.tip.number + 1
+        self._recorded = max(self.present, self.tip.recorded)  # the clock may step back
+        self._actor_name = checked(actor, "actor")
+        self._actor = 0
+
+    @property
+    def moment(self) -> int:
+        """The time for what is happening now: never before an earlier entry, unless that clock was wild."""
+        return self._recorded if self._recorded - self.present < times.DAY // 24 else self.present
+
+    def commit(self) -> None:
+        self.conn.execute("COMMIT")
+        if self._checkpoint_due and self.value("PRAGMA journal_mode") == "wal":
+            self._checkpoint_due = not connection.checkpoint(self.path, self.conn)
+
+    def wrote_much(self) -> None:
+        self._checkpoint_due = True
+
+    # Appending
+
+    def append(self, event: Event, **texts: str | None) -> int:
+        self.append_all(event.type, [event.model_dump_json(exclude_none=True).encode()], [texts])
+        return self.tip.number
+
+    def append_all(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
+        """Append events of one type. `texts` is empty, or has an item for each."""
+        if not payloads:
+            return
+        number, _, link = self.tip
+        beside: list[tuple[int, str, bytes, str]] = []
+        digests = [_seal(number + 1 + i, item, beside) if item else b"" for i, item in enumerate(texts)]
+        if not self._actor:
+            sql = "SELECT event FROM texts WHERE field = 'actor' AND text = ?"
+            self._actor = self.value(sql, self._actor_name) or number + 1
+            if self._actor > number:  # a new actor, whose name goes beside their first event
+                digests = digests or [b""] * len(payloads)
+                own = _seal(number + 1, {"actor": self._actor_name}, beside)
+                digests[0] = orjson.dumps(orjson.loads(own) | orjson.loads(digests[0] or b"{}"))
+        shared = b"%d\n%d\n%d\n%s" % (self._txn, self._recorded, self._actor, kind.encode())
+        rows: list[tuple[int, str, str, bytearray]] = []
+        for payload, sealed in zip(payloads, digests or repeat(b""), strict=False):
+            number += 1
+            link = sha256(b"%s%d\n%s\n%s\n%s" % (link, number, shared, sealed, payload)).digest()
+            rows.append((number, payload.decode(), sealed.decode(), bytearray(link)))  # binds faster than bytes
+        self._insert(kind, rows)
+        if beside:
+            self.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", beside)
+        self._checkpoint_due |= number // _CHECKPOINT_EVERY > self.tip.number // _CHECKPOINT_EVERY
+        self.tip = Tip(number, self._recorded, link)
+
+    def _insert(self, kind: str, rows: list[tuple[int, str, str, bytearray]]) -> None:
+        """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
+        shared = [self._txn, self._recorded, self._actor, kind]
+        whole = len(rows) - len(rows) % _ROWS
+        for start in range(0, whole, _ROWS):
+            self.conn.execute(_INSERT_MANY, shared + [v for row in rows[start : start + _ROWS] for v in row])
+        self.conn.executemany(_INSERT_ONE, [(*shared, *row) for row in rows[whole:]])
+
+    # Reading
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        row = self.conn.execute(sql, parameters).fetchone()
+        return row and row[0]
+
+    def row(self, number: int) -> Row:
+        if not 1 <= number <= self.tip.number:
+            raise NotFoundError(f"There is no event {number}: the last is {self.tip.number}. See log.")
+        found = self.conn.execute(f"SELECT {ROW} FROM events WHERE number = ?", (number,)).fetchone()
+        if not found:
+            raise StorageError(f"Event {number} is missing. Run verify, and restore from a backup.")
+        return Row(*found)
+
+    def rows(self, where: str, *parameters: Any) -> Iterator[Row]:
+        return map(Row._make, self.conn.execute(f"SELECT {ROW} FROM events WHERE {where}", parameters))
+
+    def decisions(self, through: int) -> Iterator[Row]:
+        sql = f"SELECT {ROW} FROM events INDEXED BY decisions WHERE {DECISIONS} AND number <= ?"
+        return map(Row._make, self.conn.execute(sql, (through,)))
+
+    def texts(self, number: int) -> dict[str, str]:
+        return dict(self.conn.execute("SELECT field, text FROM texts WHERE event = ?", (number,)))
+
+    def end_of_transaction(self, number: int) -> int:
+        return self._last_with("txn", self.row(number).txn)
+
+    def last_recorded_by(self, instant: int) -> int:
+        return self._last_with("recorded", instant)
+
+    def _last_with(self, column: str, most: int) -> int:
+        sql = f"SELECT {column} FROM events WHERE number >= ? ORDER BY number LIMIT 1"
+        return bisect_right(range(1, self.tip.number + 1), most, key=lambda number: self.value(sql, number))
+
+
+def _seal(event: int, texts: Texts, beside: list[tuple[int, str, bytes, str]]) -> bytes:
+    """Salt each text, add it to `beside`, and return the digests that bind them to the chain."""
+    digests: dict[str, str] = {}
+    for field, text in texts.items():
+        if text is not None:
+            salt = os.urandom(16)
+            beside.append((event, field, salt, text))
+            digests[field] = digest(salt, text)
+    return orjson.dumps(digests) if digests else b""
+
+
+def _insert_statement(count: int) -> str:
+    rows = (f"(?{i}, ?1, ?2, ?3, ?4, ?{i + 1}, nullif(?{i + 2}, ''), ?{i + 3})" for i in range(5, 5 + 4 * count, 4))
+    return f"INSERT INTO events VALUES {', '.join(rows)}"
+
+
+_ROWS = 200
+_INSERT_ONE, _INSERT_MANY = _insert_statement(1), _insert_statement(_ROWS)

@@ -1,0 +1,90 @@
+"""Runs the kernel as plain Python, or compiled once the work repays loading numba."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from inspect import getmembers, isfunction
+from operator import attrgetter
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import kernel, maths
+from .model import Columns, Player, Rules, Run, Step
+
+# Loading compiled code takes about as long as plain Python takes for this much work, where a duel is 4.
+WORTH_COMPILING = 150_000
+# Below this, handing the arrays to compiled code costs more than it saves.
+_TOO_SMALL = 12
+
+_work_seen = 0
+_compiling = threading.Lock()
+
+
+def expect(work: int) -> None:
+    """Announce work to come, so that a long job is compiled from its first match."""
+    global _work_seen
+    _work_seen += work
+
+
+def execute(run: Run, rules: Rules, matches: Columns, through: int, work: int) -> None:
+    """Play over the numpy arrays in `run` and `matches`, in place."""
+    if work >= _TOO_SMALL:
+        expect(work)
+        if _work_seen >= WORTH_COMPILING:
+            with _compiling:
+                play = compiled()
+            play(run, rules, matches, through)
+            return
+    interpret(run, rules, matches, through)
+
+
+def interpret(run: Run, rules: Rules, matches: Columns, through: int) -> None:
+    arrays = cast(Any, run)
+    players, steps = _Rows(arrays.players, Player), _Rows(arrays.steps, Step)
+    # Unlike arrays, memoryviews hand out Python's own numbers, which are several times faster to work on.
+    plain: Any = (
+        players, arrays.active.data, arrays.counts.data, arrays.closes.data, arrays.seeds.data,
+        arrays.sums.data, run.watch, steps, arrays.opening.data, arrays.forecasts.data,
+    )  # fmt: skip
+    kernel.play(Run(*plain), rules, Columns(*(cast(Any, column).data for column in matches)), through)
+    players.store()
+    steps.store()
+
+
+class _Rows(dict[int, Any]):
+    """The rows of a record array as objects, made when first touched."""
+
+    def __init__(self, array: NDArray[np.void], row: type) -> None:
+        self._array, self._row = array, row
+
+    def __missing__(self, index: int) -> Any:
+        self[index] = row = self._row(*self._array.item(index))
+        return row
+
+    def store(self) -> None:
+        values = _getter(self._row)
+        for index, row in self.items():
+            self._array[index] = values(row)
+
+
+@cache
+def _getter(row: Any) -> Callable[[Any], Any]:
+    return attrgetter(*row.__slots__)
+
+
+@cache
+def compiled() -> Callable[[Run, Rules, Columns, int], None]:
+    numba: Any = __import__("numba.extending")
+    # The kernel allocates nothing and never divides by zero, so it needs no reference counts or checks.
+    options = {"_nrt": False, "error_model": "numpy"}
+    rare = (maths.illinois, kernel.contest, kernel.forecast)
+    for module in (maths, kernel):
+        for _, function in getmembers(module, isfunction):
+            if function.__module__ == module.__name__ and function is not kernel.play:
+                numba.extending.register_jitable(forceinline=function not in rare, **options)(function)
+    try:
+        return numba.njit(cache=True, nogil=True, **options)(kernel.play)
+    except RuntimeError:  # no writable folder to keep the compiled code in
+        return numba.njit(nogil=True, **options)(kernel.play)

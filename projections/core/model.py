@@ -1,0 +1,206 @@
+"""What the maths works on. Everything here is on the paper's internal scale, with variances for deviations.
+
+Compiled code sees rows of numpy record arrays and plain Python sees the dataclasses below. Both have the
+same attributes, which is why one source serves both.
+"""
+
+from collections.abc import MutableSequence, Sequence
+from dataclasses import dataclass, field, fields
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+SCALE = 173.7178
+CENTRE = 1500.0
+
+GLICKO2, GLICKO1, ELO = range(3)
+ALGORITHMS = {"glicko2": GLICKO2, "glicko1": GLICKO1, "elo": ELO}
+
+
+def to_mu(rating: Any) -> Any:
+    return (rating - CENTRE) / SCALE
+
+
+def to_rating(mu: Any) -> Any:
+    return CENTRE + SCALE * mu
+
+
+def to_variance(rd: Any) -> Any:
+    return (rd / SCALE) ** 2
+
+
+def to_rd(variance: Any) -> Any:
+    return SCALE * variance**0.5
+
+
+class Rules(NamedTuple):
+    """Settings as the kernel uses them. Build one with `rules`."""
+
+    algorithm: int
+    live: bool
+    per_tick: float  # periods in one tick of a player's clock
+    tau: float
+    initial_mu: float
+    initial_variance: float
+    initial_drift: float
+    growth: float  # Glicko-1's c²
+    k: float
+    advantage: float
+    margin_scale: float  # 0 when off
+    field_damping: float
+    min_variance: float
+    max_variance: float
+    max_drift: float
+    max_change: float
+    max_batch: int
+
+
+def rules(
+    *,
+    algorithm: str = "glicko2",
+    live_period: float | None = None,
+    tau: float = 0.5,
+    initial_rating: float = CENTRE,
+    initial_rd: float = 350.0,
+    initial_volatility: float = 0.06,
+    c: float = 0.0,
+    k: float = 0.0,
+    advantage: float = 0.0,
+    margin_scale: float | None = None,
+    field_damping: float = 1.0,
+    min_rd: float | None = None,
+    max_rd: float | None = None,
+    max_volatility: float | None = None,
+    max_change: float | None = None,
+    max_batch: int | None = None,
+) -> Rules:
+    """Take settings in rating points. The defaults are the bare paper: None switches a guard off.
+
+    `live_period` selects live mode, and is a period's length in the unit of the matches' times.
+    """
+    return Rules(
+        ALGORITHMS[algorithm],
+        live_period is not None,
+        1.0 / (live_period or 1.0),
+        float(tau),
+        to_mu(initial_rating),
+        to_variance(initial_rd),
+        float(initial_volatility) ** 2,
+        to_variance(c),
+        k / SCALE,
+        advantage / SCALE,
+        float(margin_scale or 0.0),
+        float(field_damping),
+        to_variance(min_rd or 0.0),
+        to_variance(max_rd or inf),
+        float(max_volatility or inf) ** 2,
+        (max_change or inf) / SCALE,
+        max_batch or 2**31 - 1,
+    )
+
+
+def _small() -> Any:
+    return field(default=0, metadata={"format": "<i4"})
+
+
+@dataclass(slots=True)
+class Player:
+    """All zeros until the first match, but for `mu`, which collects adjustments made before it."""
+
+    mu: float = 0.0
+    variance: float = 0.0  # φ², as it stood at `clock`
+    drift: float = 0.0  # σ²
+    clock: int = 0  # closes passed in period mode, an instant in live mode
+    information: float = 0.0  # summed over the matches not yet applied
+    surprise: float = 0.0
+    g: float = 0.0  # g(φ), kept for the opponents of the period
+    last: int = 0  # when they last played
+    peak: float = 0.0
+    pending: int = _small()  # matches not yet applied
+    updated: int = _small()  # 1 once max_batch has forced an update in this period
+    matches: int = _small()
+    wins: int = _small()
+    draws: int = _small()
+    teammates: int = _small()  # summed over matches
+
+
+# What a Step records: a match reached, a comparison with another side, or an update and its occasion.
+MATCH, PAIR, CLOSE, BATCH, LIVE = range(5)
+
+
+@dataclass(slots=True)
+class Step:
+    """One thing the kernel did for the watched player, with the intermediate values."""
+
+    kind: int = 0
+    at: int = 0
+    mu: float = 0.0  # the player's values before the step
+    variance: float = 0.0
+    drift: float = 0.0
+    event: int = 0  # MATCH
+    side: int = 0  # PAIR: the other side
+    other_mu: float = 0.0
+    other_variance: float = 0.0
+    gap: float = 0.0  # d, advantage included
+    g: float = 0.0
+    expected: float = 0.0
+    score: float = 0.0
+    weight: float = 0.0
+    information: float = 0.0  # PAIR: its part; an update: the sum
+    surprise: float = 0.0
+    solved_drift: float = 0.0  # updates, before the guards
+    prior: float = 0.0
+    posterior: float = 0.0
+    gain: float = 0.0  # the change for each unit of surprise
+    new_mu: float = 0.0  # updates, after the guards
+    new_variance: float = 0.0
+    new_drift: float = 0.0
+
+
+def record_type(row: type) -> np.dtype[Any]:
+    formats = {float: "<f8", int: "<i8"}
+    return np.dtype([(f.name, f.metadata.get("format", formats[type(f.default)])) for f in fields(row)])
+
+
+PLAYER = record_type(Player)
+STEP = record_type(Step)
+
+
+class Columns(NamedTuple):
+    """Matches in playing order. A match takes `size` consecutive seats, one per player, side after side."""
+
+    at: Sequence[int]
+    event: Sequence[int]
+    size: Sequence[int]
+    favoured: Sequence[int]  # the side with the advantage, or -1
+    player: Sequence[int]  # per seat, from here on
+    side: Sequence[int]
+    rank: Sequence[int]
+    score: Sequence[float]  # NaN where unknown; read only when margins count
+
+
+# Slots of Run.counts.
+ACTIVE, PERIOD, STEPS, FORECASTS, HIT_VOLATILITY, HIT_CHANGE, HIT_MIN_RD, HIT_MAX_RD, HIT_BATCH = range(9)
+GUARDS = {
+    "max_volatility": HIT_VOLATILITY,
+    "max_change": HIT_CHANGE,
+    "min_rd": HIT_MIN_RD,
+    "max_rd": HIT_MAX_RD,
+    "max_batch": HIT_BATCH,
+}
+
+
+class Run(NamedTuple):
+    """The memory that the kernel works in. It allocates nothing itself."""
+
+    players: Sequence[Player]
+    active: MutableSequence[int]  # who has pending matches
+    counts: MutableSequence[int]
+    closes: Sequence[int]
+    seeds: Sequence[float]  # μ, φ², σ² for each player in turn; NaN or absent for the initial value
+    sums: MutableSequence[float]  # scratch: four numbers for each side
+    watch: int  # the player whose steps are recorded, or -1
+    steps: Sequence[Step]
+    opening: MutableSequence[float]  # μ, φ² that forecasts may use; empty when not forecasting
+    forecasts: MutableSequence[float]  # match position, chance and result for each pair of sides

@@ -1,0 +1,183 @@
+"""Every player's values at one point of a history, and the ways to move them on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import engine, kernel
+from .maths import aged
+from .model import (
+    ACTIVE,
+    FORECASTS,
+    GUARDS,
+    PERIOD,
+    PLAYER,
+    SCALE,
+    STEP,
+    STEPS,
+    Columns,
+    Player,
+    Rules,
+    Run,
+    Step,
+    to_variance,
+)
+
+Array = NDArray[Any]
+
+_NO_FLOATS = np.empty(0)
+_NO_INSTANTS = np.empty(0, np.int64)
+_NO_STEPS = np.empty(0, STEP)
+_NO_MATCHES = Columns(*(cast(Any, np.empty(0, code)) for code in "qihhihhd"))
+
+
+class Packed(Protocol):
+    """Anything with the columns that `Columns` describes, as numpy arrays."""
+
+    @property
+    def size(self) -> Array: ...
+    @property
+    def player(self) -> Array: ...
+
+
+class Setup(NamedTuple):
+    """What a history is played under."""
+
+    rules: Rules
+    closes: Array = _NO_INSTANTS  # sorted; empty in live mode
+    seeds: Array = _NO_FLOATS  # as Run.seeds
+
+
+@dataclass
+class Trace:
+    """Collects what the kernel does for one player."""
+
+    player: int
+    steps: list[Step] = field(default_factory=list[Step])
+
+
+class Table:
+    def __init__(self, players: Array | None = None, period: int = 0) -> None:
+        self.players: Array = np.zeros(0, PLAYER) if players is None else players
+        self._counts = np.zeros(max(GUARDS.values()) + 1, np.int64)
+        self._counts[PERIOD] = period
+        self._active: Array | None = None
+        self._opening = _NO_FLOATS
+
+    @property
+    def period(self) -> int:
+        """How many closes have been passed."""
+        return int(self._counts[PERIOD])
+
+    @property
+    def guards(self) -> dict[str, int]:
+        """How often each guard has changed a number since this table was made."""
+        return {name: int(self._counts[slot]) for name, slot in GUARDS.items()}
+
+    def copy(self) -> "Table":
+        return Table(self.players.view(np.uint8).copy().view(PLAYER), self.period)
+
+    def reserve(self, count: int) -> None:
+        """Make room for players numbered below `count`."""
+        if count > len(self.players):
+            grown = np.zeros(max(count, len(self.players) * 9 // 8), PLAYER)
+            grown.view(np.uint8)[: self.players.nbytes] = self.players.view(np.uint8)
+            self.players, self._active = grown, None
+
+    def play(
+        self,
+        setup: Setup,
+        matches: Packed | None,
+        through: int,
+        trace: Trace | None = None,
+        *,
+        forecast: bool = False,
+    ) -> Array:
+        """Rate `matches`, whose players must have room, and close the periods that end by `through`.
+
+        With `forecast`, returns a row for each pair of sides: match position, chance and result.
+        """
+        if self._active is None:
+            waiting = np.flatnonzero(self.players["pending"])
+            self._active = np.empty(len(self.players), np.int32)
+            self._active[: len(waiting)] = waiting
+            self._counts[ACTIVE] = len(waiting)
+        columns, work, widest = _NO_MATCHES, 0, 2
+        if matches is not None:
+            columns = Columns(*(getattr(matches, name) for name in Columns._fields))
+            work = 4 * len(matches.size)
+            if len(matches.player) != 2 * len(matches.size):
+                work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
+        steps, forecasts = _NO_STEPS, _NO_FLOATS
+        if trace:
+            seats = 0 if matches is None else np.count_nonzero(matches.player == trace.player)
+            steps = np.zeros(1 + seats * (widest + 2), STEP)
+        if forecast:
+            forecasts = np.empty(3 * work // 2)
+            if len(self._opening) < 2 * len(self.players):
+                self._opening = np.resize(self._opening, 2 * len(self.players))
+        counts = self._counts
+        counts[STEPS] = counts[FORECASTS] = 0
+        if counts[PERIOD] < len(setup.closes) and setup.closes[counts[PERIOD]] <= through:
+            work += int(counts[ACTIVE])
+        memory: Any = (
+            self.players, self._active, counts, setup.closes, setup.seeds, np.empty(4 * widest),
+            trace.player if trace else -1, steps, self._opening if forecast else _NO_FLOATS, forecasts,
+        )  # fmt: skip
+        engine.execute(Run(*memory), setup.rules, columns, through, work)
+        if trace:
+            trace.steps += [Step(*row) for row in steps[: counts[STEPS]].tolist()]
+        return forecasts[: 3 * counts[FORECASTS]].reshape(-1, 3) if forecast else forecasts
+
+    def close(self, rules: Rules, at: int, trace: Trace | None = None) -> None:
+        """Close the open period now."""
+        self.play(Setup(rules, np.full(self.period + 1, at)), None, at, trace)
+
+    def previews(self, rules: Rules, numbers: Sequence[int] | Array) -> Array:
+        """The rows that these players would have if the open period closed now."""
+        part = Table(self.players[numbers])
+        part.close(rules, 0)
+        return part.players
+
+    def player(self, setup: Setup, number: int, at: int) -> Player:
+        """One player as they stand at `at`: aged, or at their seed if they have not played."""
+        player = Player(*self.players.item(number)) if number < len(self.players) else Player()
+        if not player.matches:
+            kernel.begin(player, number, cast(Any, setup.seeds.data), setup.rules)
+        elif not player.pending:
+            ticks = self._now(setup.rules, at) - player.clock
+            player.variance = float(aged(player.variance, player.drift, ticks, setup.rules))
+        return player
+
+    def variances(self, rules: Rules, at: int) -> Array:
+        """Everyone's φ² at `at`. Meaningful for those who have played and have nothing pending."""
+        rows = self.players
+        return aged(rows["variance"], rows["drift"], self._now(rules, at) - rows["clock"], rules)
+
+    def age(self, rules: Rules, at: int) -> None:
+        """Apply idle time up to `at`, before something changes how it counts."""
+        started = self.players["matches"] > 0
+        self.players["variance"][started] = self.variances(rules, at)[started]
+        self.players["clock"][started] = self._now(rules, at)
+
+    def adjust(self, number: int, points: float) -> None:
+        self.reserve(number + 1)
+        row = self.players[number]
+        row["mu"] += points / SCALE
+        if row["matches"]:
+            row["peak"] = max(row["peak"], row["mu"])
+
+    def new_season(self, rules: Rules, at: int, fraction: float, rd: float) -> None:
+        """Move ratings `fraction` of the way to the initial one, and raise RD to at least `rd`."""
+        self.age(rules, at)
+        started = self.players["matches"] > 0
+        mu, variance, peak = (self.players[name] for name in ("mu", "variance", "peak"))
+        mu[started] += fraction * (rules.initial_mu - mu[started])
+        peak[started] = np.maximum(peak[started], mu[started])
+        variance[started] = np.maximum(variance[started], min(to_variance(rd), rules.max_variance))
+
+    def _now(self, rules: Rules, at: int) -> int:
+        return at if rules.live else self.period
