@@ -53,7 +53,7 @@ class Sheet:
     reading: Reading
     people: list[Person]  # in order of first appearance
     matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
-    ids: list[str | None] | None = None  # one per match, none repeated
+    ids: Sequence[str | None] | None = None  # one per match, none repeated
     metadata: list[str | None] | None = None  # one JSON object per match
     skipped: Counter[str] = field(default_factory=Counter[str])  # rows that are not games, by reason
     invalid: list[Problem] = field(default_factory=list[Problem])

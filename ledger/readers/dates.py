@@ -1,0 +1,258 @@
+"""A column of dates, in the order of day and month that the whole file shows."""
+
+import re
+from array import array
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta, timezone
+from itertools import repeat
+from operator import attrgetter, floordiv, itemgetter, sub
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from .. import times
+from ..errors import InvalidError
+from ..packed import Column
+from .columns import Cells, Rows, faults, numbering
+from .headers import Layout, squeeze
+from .sheet import ReadOptions
+
+_UNDATED, UNREADABLE = times.NEVER, times.NEVER + 1
+_EPOCH = datetime(1970, 1, 1)
+_TICK = timedelta(microseconds=1)
+_EXCEL = datetime(1899, 12, 30)
+_ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+
+_MONTH_NAMES = (
+    "january januar janvier enero|february februar fevrier febrero|march marz mars marzo mrz|april avril abril|"
+    "may mai mayo|june juni juin junio|july juli juillet julio|august aout agosto|"
+    "september septembre septiembre|october oktober octobre octubre|november novembre noviembre|"
+    "december dezember decembre diciembre"
+)
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES.split("|"), 1)
+    for name in names.split()
+    for length in range(3, 11)
+    if name[:length] != "jui"
+}
+_CLOCK = re.compile(
+    r"(\d\d?)(?:[:.h](\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?"
+    r" ?(?:(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?)"
+)
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"
+_DATE = re.compile(rf"{_PART}[-/., ]+{_PART}[-/., ]+(\d{{1,4}})\.?(?:(?:t|,? (?:at )?)(.+))?")
+_PARTLY = re.compile(r"|.*\?.*|\d{4}([-/.]\d\d?|[-/.]\d\d[-/.]00)?|-+|n/?a|null|unknown")
+
+
+def clock(text: str) -> time | None:
+    """Read 19:30, 19.30, 7:30 pm or 19:30:05+01:00."""
+    if not (found := _CLOCK.fullmatch(" ".join(text.lower().split()))):
+        return None
+    hour, minute, second, fraction, half, utc, sign, hours, minutes = found.groups("")
+    if half and not 0 < int(hour) <= 12:
+        return None
+    with suppress(ValueError):
+        offset = timedelta(hours=int(sign + hours or 0), minutes=int(sign + (minutes or "0")))
+        return time(
+            int(hour) % 12 + 12 * (half == "p") if half else int(hour),
+            int(minute or 0),
+            int(second or 0),
+            int(fraction[:6].ljust(6, "0")),
+            timezone(offset) if utc or sign else None,
+        )
+    return None
+
+
+def _readings(text: str, this_year: int) -> dict[str, datetime]:
+    """What `text` may mean: by order where that matters, otherwise under the name of its form."""
+    found: dict[str, datetime] = {}
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{8}(t\d{4,6}z?)?", text):
+            return {_ORDERS["ymd"]: datetime.fromisoformat(text.upper())}
+        if re.fullmatch(r"[1-6]\d{4}([.,]\d+)?", text):
+            seconds = round(float(text.replace(",", ".")) * 86_400)
+            return {"Excel day numbers": _EXCEL + timedelta(seconds=seconds)}
+        if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
+            seconds = float(text) / (1000 if float(text) > 1e11 else 1)
+            return {"Unix time": _EPOCH.replace(tzinfo=UTC) + timedelta(seconds=seconds)}
+    if not (parts := _DATE.fullmatch(_WEEKDAY.sub("", text))):
+        return found
+    *fields, rest = parts.groups()
+    if (when := clock(rest) if rest else time()) is None:
+        return found
+    for order in _ORDERS:
+        day, month, year = (fields[order.index(letter)] for letter in "dmy")
+        if len(year) in (2, 4) and len(day) <= 2:
+            with suppress(ValueError):
+                # Two digits name the latest such year, up to the next one: fixtures reach that far.
+                full = int(year) if len(year) == 4 else this_year + 1 - (this_year + 1 - int(year)) % 100
+                number = int(month) if month.isdecimal() else _MONTHS.get(squeeze(month), 0)
+                found[order] = datetime.combine(datetime(full, number, int(day)), when)
+    if len(fields[0]) == 4 and "ymd" in found:
+        return {_ORDERS["ymd"]: found["ymd"]}
+    if found and not (fields[0] + fields[1]).isdecimal():
+        return {"months by name": next(iter(found.values()))}
+    return found
+
+
+def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
+    """The one order that fits every date, or None where no date depends on it."""
+    open_ = {
+        text: found for text, found in zip(texts, readings, strict=True) if found.keys() & _ORDERS.keys()
+    }
+    if not open_:
+        return None
+    fits = {order: [found[order] for found in open_.values() if order in found] for order in _ORDERS}
+    fits = {order: dates for order, dates in fits.items() if len(dates) == len(open_)}
+    if "ymd" in fits and len(fits) > 1:
+        # Nearly any 14/08/04 could start with its year, but few do. Read wrongly, days spread over decades.
+        spans = {order: max(map(datetime.date, d)) - min(map(datetime.date, d)) for order, d in fits.items()}
+        own, least = spans.pop("ymd"), min(spans.values())
+        if own > least or (own == least and "-" not in next(iter(open_))):
+            del fits["ymd"]
+    if len({tuple(dates) for dates in fits.values()}) == 1:
+        return next(iter(fits))
+    if fits:
+        example = next(text for text, found in open_.items() if len({found[order] for order in fits}) > 1)
+        cause = (
+            f"A date such as {example!r} can be read in more than one order, and no other date settles it."
+        )
+    else:
+        odd = (
+            next((text for text, found in open_.items() if order not in found), "")
+            for order in ("mdy", "dmy")
+        )
+        cause = "No one order of day and month fits both {!r} and {!r}.".format(*odd)
+    raise InvalidError(
+        f"{cause} Add {' or '.join(f'--date-order {order}' for order in fits or ('dmy', 'mdy'))}."
+    )
+
+
+def _iso(cells: Sequence[str], zone: ZoneInfo) -> list[int]:
+    """`times.instant` for many ISO 8601 timestamps, without a Python call for each."""
+    if set(map(itemgetter(4, 7), cells)) != {("-", "-")}:
+        raise ValueError
+    moments = list(map(datetime.fromisoformat, cells))
+    if any(map(attrgetter("tzinfo"), moments)):
+        since = map(sub, moments, repeat(_EPOCH.replace(tzinfo=UTC)))
+    else:
+        since = map(sub, map(sub, moments, repeat(_EPOCH)), map(zone.utcoffset, moments))
+    return list(map(floordiv, since, repeat(_TICK)))
+
+
+class Dates:
+    """Collects the time columns. Timestamps seldom repeat, so they are converted as they come."""
+
+    def __init__(self, rows: Rows, layout: Layout, options: ReadOptions) -> None:
+        self.rows, self.layout, self.options = rows, layout, options
+        self.values = array("q")  # an instant, or FOREVER plus the number of a text that is still to be read
+        self.waiting = numbering(times.FOREVER)
+        self.forms: set[str] = set()
+        self.clocks = rows.cells(layout.roles["clock"][0]) if "clock" in layout.roles else None
+        if "time" in layout.roles:
+            rows.collect(layout.roles["time"][0], self)
+        elif options.at is None:
+            raise InvalidError(
+                "No column holds dates. Add --at DATE to date every match, or --column time=HEADER."
+            )
+
+    def add(self, cells: Sequence[str]) -> None:
+        if len(cells[0]) > 10:
+            with suppress(ValueError, TypeError, IndexError):
+                self.values.fromlist(_iso(cells, self.options.zone))
+                self.forms.add(_ORDERS["ymd"])
+                return
+        self.values.fromlist(list(map(self.waiting.__getitem__, cells)))
+
+    def instants(self, label: Column | None = None) -> Column:
+        """Each row's time. Rows without a good one are rejected.
+
+        A row without a date takes that of the row above when both have the same `label`.
+        """
+        rows, options = self.rows, self.options
+        if "time" not in self.layout.roles:
+            at = np.full(len(rows.live), _UNDATED)
+        else:
+            at = np.frombuffer(self.values, np.int64)
+            self._read_waiting(at)
+            if self.clocks:
+                self._add_clocks(at, self.clocks)
+        if label is not None:
+            continues = (at == _UNDATED) & (np.diff(label, prepend=-1) == 0)
+            at = at[np.maximum.accumulate(np.where(continues, 0, np.arange(len(at))))]
+        undated = at == _UNDATED
+        if options.at is None:
+            if rows.live.any() and undated[rows.live].all():
+                raise InvalidError("No match has a full date. Add --at DATE to date them.")
+            rows.reject(undated, "The date is missing or incomplete. Fill it in, or add --at DATE.")
+        elif number := np.count_nonzero(undated & rows.live):
+            at[undated] = options.at
+            self.forms.add(f"--at for {number:,} undated")
+        rows.table.reading.dates = "; ".join(sorted(self.forms)) or None
+        self._check(at)
+        return at
+
+    def _read_waiting(self, at: Column) -> None:
+        zone = self.options.zone
+        texts = [" ".join(text[:80].lower().split()) for text in self.waiting]
+        year = times.to_datetime(self.options.now).year
+        readings = [_readings(text, year) for text in texts]
+        order = self.options.date_order or _order(texts, readings)
+        instants = np.full(len(texts), UNREADABLE)
+        for number, (text, found) in enumerate(zip(texts, readings, strict=True)):
+            if form := next((form for form in found if form == order or form not in _ORDERS), None):
+                self.forms.add(_ORDERS.get(form, form))
+                with suppress(InvalidError):
+                    instants[number] = times.instant(found[form], zone)
+            elif _PARTLY.fullmatch(text):
+                instants[number] = _UNDATED
+        waiting = at >= times.FOREVER
+        np.subtract(at, times.FOREVER, out=at, where=waiting)
+        if UNREADABLE in instants:
+            cells = list(self.waiting)
+            self.rows.reject(
+                waiting & (instants.take(at, mode="clip") == UNREADABLE),
+                lambda row: f"{cells[at[row]].strip()!r:.60} is not a date. Write it like 2026-03-31.",
+            )
+        if texts:
+            np.copyto(at, instants.take(at, mode="clip"), where=waiting)
+
+    def drop_clocks(self, because: str) -> None:
+        self.rows.notes.append(f"The column {self.layout.title('clock')!r} was left out: {because}.")
+        self.clocks = None
+        del self.layout.roles["clock"]
+
+    def _add_clocks(self, at: Column, cells: Cells) -> None:
+        zone, texts = self.options.zone, cells.texts()
+        clocks = [clock(text) for text in texts]
+        known = cells.spread((found is not None for found in clocks), bool)
+        if (odd := ~known & cells.each(bool) & self.rows.live).any():
+            return self.drop_clocks(f"{cells.quoter()(int(odd.argmax()))} is not a time of day")
+        which = np.flatnonzero(known & self.rows.live & (at != _UNDATED))
+        days, day = np.unique(at[which], return_inverse=True)
+        pairs, pair = np.unique(day * len(texts) + cells.codes[which], return_inverse=True)
+        joined: list[int] = []
+        for start, code in zip(
+            days[pairs // len(texts)].tolist(), (pairs % len(texts)).tolist(), strict=True
+        ):
+            with suppress(InvalidError, OverflowError):
+                date = times.local(start, zone).date()
+                if times.instant(date, zone) == start:  # a date that has its own time keeps it
+                    start = times.instant(datetime.combine(date, clocks[code] or time()), zone)
+            joined.append(start)
+        at[which] = np.array(joined, np.int64)[pair]
+
+    def _check(self, at: Column) -> None:
+        def check(instant: int) -> None:
+            try:
+                times.check_played(instant, self.options.now)
+            except OverflowError:
+                raise InvalidError("The year is out of range.") from None
+
+        standing = self.rows.keep(at)
+        if len(standing) and faults([int(standing.min()), int(standing.max())], check):
+            distinct = np.unique(standing).tolist()
+            self.rows.reject_by(at, {distinct[n]: fault for n, fault in faults(distinct, check).items()})

@@ -1,0 +1,59 @@
+"""Read a file of results or ratings. Every format becomes a table, and all tables take the same path."""
+
+import os
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from ..errors import InvalidError
+from . import delimited
+from .columns import Rows
+from .headers import Headers, Layout
+from .pairings import Pairings
+from .placings import Placings
+from .ratings import listed
+from .sheet import RatingList, ReadOptions, Sheet
+from .source import Source, opened
+from .table import Judge, Table
+
+
+def read_results(path: str | os.PathLike[str], options: ReadOptions) -> Sheet:
+    """The matches in a file, or in standard input for "-"."""
+    with _rows(path, options, ratings=False) as (name, rows, layout):
+        shape = Pairings if len(layout.sides) == 2 else Placings
+        sheet = shape(rows, layout, options).sheet(name)
+    sheet.skipped, sheet.invalid = rows.skipped, rows.invalid
+    return sheet
+
+
+def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingList:
+    """The players of a rating list."""
+    with _rows(path, options, ratings=True) as (name, rows, layout):
+        return RatingList(name, rows.table.reading, listed(rows, layout), rows.skipped, rows.invalid)
+
+
+@contextmanager
+def _rows(
+    path: str | os.PathLike[str], options: ReadOptions, ratings: bool
+) -> Generator[tuple[str, Rows, Layout]]:
+    """Open a file as rows. Whatever goes wrong while they are read is reported with the file's name."""
+    path = os.fspath(path)
+    name = "stdin" if path == "-" else os.path.basename(path) or path
+    try:
+        with opened(path, options) as source:
+            table = _table(source, lambda row: Headers(row, options).merit(ratings))
+            headers = Headers(table.header, options)
+            layout = headers.of_ratings() if ratings else headers.of_matches()
+            rows = Rows(table)
+            yield name, rows, layout
+    except InvalidError as error:
+        raise InvalidError(f"{name}: {error}") from None
+    except OSError as error:
+        raise InvalidError(f"{path} cannot be read: {error.strerror or error}.") from None
+    table.reading.columns = layout.described()
+    rows.invalid.sort()
+
+
+def _table(source: Source, judge: Judge) -> Table:
+    if not source.size:
+        raise InvalidError("It is empty.")
+    return delimited.read(source, judge)

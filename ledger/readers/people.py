@@ -1,0 +1,136 @@
+"""Who the cells name. An id identifies a person where there is one, otherwise the name does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..packed import Column
+from ..spelling import checked, fold
+from .columns import Rows, faults, numbering
+from .headers import Seat
+from .sheet import Person
+from .values import blank
+
+NOBODY = -1
+
+_STAND_INS = dict.fromkeys(["bye", "(bye)", "-bye-", "*bye*", "spielfrei", "freilos"], "bye")
+_STAND_INS |= dict.fromkeys(["?", "??", "???", "n.n.", "tbd", "tba", "#n/a", "#ref!"], "unknown player")
+_EMPTY = ("", "-", "--", "–", "—")
+
+
+class People:
+    """Numbers everyone in a file: first the distinct names, then the distinct ids."""
+
+    def __init__(self, rows: Rows, seats: Sequence[Seat]) -> None:
+        self.rows = rows
+        self._names, self._ids = numbering(), numbering()
+        self._cells = [
+            (
+                None if seat.id is None else rows.cells(seat.id, self._ids),
+                None if seat.name is None else rows.cells(seat.name, self._names),
+            )
+            for seat in seats
+        ]
+        self.keys: list[str] = []
+        self.first_id = 0
+        self.shown: dict[int, int] = {}  # the name beside each id
+        self.alike: Column = np.empty(0, np.int32)  # equal for names that differ only by case or spacing
+        self._faults: dict[int, str] = {}
+
+    def identify(self) -> list[Column]:
+        """For each seat, each row's person or NOBODY. Rows with a stand-in for a person are skipped."""
+        self.first_id = len(self._names)
+        self.keys = [text.strip() for text in (*self._names, *self._ids)]
+        self._names.clear()
+        self._ids.clear()
+        names, ids = self.keys[: self.first_id], self.keys[self.first_id :]
+        folded = numbering()
+        alike = [folded[key if (form := fold(key)) == key else form] for key in names]
+        # The extra place at the end is the one that NOBODY indexes.
+        self.alike = np.array([*alike, *range(self.first_id, len(self.keys)), NOBODY], np.int32)
+        stand_ins = {folded[form]: reason for form, reason in _STAND_INS.items() if form in folded}
+        del folded, alike
+        name_of, id_of = self._numbers(names, 0), self._numbers(ids, self.first_id)
+        self._faults = faults(self.keys, checked)
+
+        seats: list[tuple[Column | None, Column | None]] = []
+        while self._cells:
+            id_cells, name_cells = self._cells.pop(0)
+            seats.append(
+                (
+                    id_of[id_cells.codes] if id_cells else None,
+                    name_of[name_cells.codes] if name_cells else None,
+                )
+            )
+            for number, reason in stand_ins.items() if name_cells else ():
+                self.rows.skip(self.alike[name_of[name_cells.codes]] == number, reason)
+        for number, key in enumerate(ids, self.first_id):
+            if key == "?":
+                for keys, _ in seats:
+                    self.rows.skip(np.equal(keys, number), "unknown player")
+        self._join([(keys, names) for keys, names in seats if keys is not None and names is not None])
+        return [column for keys, names in seats if (column := names if keys is None else keys) is not None]
+
+    def _numbers(self, keys: list[str], start: int) -> Column:
+        """Each text's person: cells that differ only by the space around them are one."""
+        first: dict[str, int] = dict.fromkeys(_EMPTY, NOBODY)
+        return np.fromiter(
+            (first.setdefault(key, number) for number, key in enumerate(keys, start)), np.int32
+        )
+
+    def _join(self, seats: list[tuple[Column, Column]]) -> None:
+        """Note the name of each id, and fill in missing ids from the names."""
+        if not seats:
+            return
+        keys, names = (
+            np.stack(columns, axis=1)[self.rows.live].ravel() for columns in zip(*seats, strict=True)
+        )
+        both = (keys != NOBODY) & (names != NOBODY)
+        pairs = dict.fromkeys((keys[both].astype(np.int64) << 32 | names[both]).tolist())
+        known = [(pair >> 32, pair & 0xFFFFFFFF) for pair in pairs]
+        # Programs write NA or 0 for "has no id", but 0 is also a good id for one person.
+        zero = len({self.alike[name] for key, name in known if self.keys[key] == "0"}) > 1
+        void = {key for key, _ in known if blank(self.keys[key]) or (zero and self.keys[key] == "0")}
+        owner = np.full(len(self.alike), NOBODY, np.int32)
+        shared = np.zeros(len(self.alike), bool)
+        for key, name in known:
+            if key not in void:
+                self.shown.setdefault(key, name)
+                if name in self._faults:
+                    self._faults[key] = self._faults[name]
+                shared[self.alike[name]] |= owner[self.alike[name]] not in (NOBODY, key)
+                owner[self.alike[name]] = key
+        for keys, names in seats:
+            missing = (keys == NOBODY) | np.isin(keys, list(void))
+            self.rows.reject(
+                missing & shared[self.alike[names]],
+                lambda row, names=names: (
+                    f"Several players are called {self.keys[names[row]]!r:.60}. Add the id."
+                ),
+            )
+            found = owner[self.alike[names[missing]]]
+            keys[missing] = np.where(found == NOBODY, names[missing], found)
+
+    def check(self, seats: Sequence[Column]) -> None:
+        for seat in seats:
+            self.rows.reject_by(seat, self._faults)
+
+    def doubled(self, number: int) -> str:
+        name = self.keys[self.shown.get(int(number), number)]
+        return f"{name!r:.60} appears twice in this match. Nobody plays against themselves."
+
+    def person(self, number: int) -> Person:
+        name = self.keys[self.shown[number]] if number in self.shown else None
+        return Person(self.keys[number], name, number >= self.first_id)
+
+    def appearing(self, player: Column) -> list[Person]:
+        """The people in `player` by first appearance, which is renumbered in place to match."""
+        numbers = np.full(len(self.keys), NOBODY, np.int32)
+        people: list[Person] = []
+        for start in range(0, len(player), 1 << 16):
+            part = player[start : start + (1 << 16)]
+            new = list(dict.fromkeys(part[numbers[part] == NOBODY].tolist()))
+            numbers[new] = np.arange(len(people), len(people) + len(new))
+            people += map(self.person, new)
+            part[:] = numbers[part]
+        return people

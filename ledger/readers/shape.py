@@ -1,0 +1,65 @@
+"""What the two shapes of table have in common: people, dates, context, and rows that are not games."""
+
+import numpy as np
+import orjson
+
+from ..packed import Column
+from .columns import Rows, combine
+from .dates import Dates
+from .headers import Layout, squeeze
+from .people import People
+from .sheet import ReadOptions
+from .values import flag, not_a_game
+
+_CONTEXT_LENGTH = 200
+
+
+class Shape:
+    def __init__(self, rows: Rows, layout: Layout, options: ReadOptions) -> None:
+        self.rows, self.layout, self.options = rows, layout, options
+        self.people = People(rows, [seat for side in layout.sides for seat in side])
+        self.dates = Dates(rows, layout, options)
+        self.context = {
+            role: rows.cells(layout.roles[role][0]) for role in ("event", "round") if role in layout.roles
+        }
+        self.status = rows.cells(layout.roles["status"][0]) if "status" in layout.roles else None
+
+    def load(self) -> list[Column]:
+        """Read the table, and give each seat's people."""
+        self.rows.read(self.layout.unwanted)
+        reject_shifted(self.rows, self.layout)
+        seats = self.people.identify()
+        if self.status:
+            title = squeeze(self.layout.title("status"))
+            # Only a bare word counts: a remark such as "postponed from May" is about a game that was played.
+            words = [title if flag(text) > 0 else text for text in self.status.texts()]
+            self.rows.skip_by(self.status, [not_a_game(word, whole=True) for word in words])
+        return seats
+
+    def metadata(self, which: Column) -> list[str | None] | None:
+        """The context of the rows at the given positions, or under the given mask."""
+        if not self.context:
+            return None
+        columns = {role: (cells.texts(), cells.codes[which]) for role, cells in self.context.items()}
+        first, numbers = combine([codes for _, codes in columns.values()])
+        objects: list[str | None] = []
+        for row in first.tolist():
+            found = {role: texts[codes[row]][:_CONTEXT_LENGTH] for role, (texts, codes) in columns.items()}
+            found = {role: text for role, text in found.items() if text.strip("?-")}
+            objects.append(orjson.dumps(found).decode() if found else None)
+        return np.array(objects, object)[numbers].tolist() if any(objects) else None
+
+
+def reject_shifted(rows: Rows, layout: Layout) -> None:
+    """Reject rows that outrun the header, where an unquoted separator could have done that unnoticed."""
+    roles = ("result", "scoreline", "score_b", "rank", "score", "rating", "rd", "volatility")
+    checked = max((layout.roles[role][0] for role in roles if role in layout.roles), default=-1)
+    # A split name pushes text into a later result, which is then refused. A split 0,5 leaves a good result.
+    names_safe = checked > max(map(max, layout.seated()))
+    numbers_safe = rows.width - checked > 3
+    shifted = np.zeros(len(rows.live), bool)
+    for row, extra in rows.overflow.items():
+        shifted[row] = not names_safe or (extra.isdecimal() and not numbers_safe)
+    rows.reject(
+        shifted, f"It has more cells than the header. Put quotes around a cell with {rows.table.separator!r}."
+    )

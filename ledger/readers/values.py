@@ -1,0 +1,95 @@
+"""Numbers, yes and no, and the words for games that were not played."""
+
+import re
+from collections.abc import Sequence
+from math import inf, nan
+
+from .. import limits
+from ..packed import Column
+from ..spelling import fold
+from .columns import Cells, Rows
+
+_NOT_GAMES = {
+    "bye": r"bye|spielfrei|freilos",
+    "walkover": r"w[/.]?o\.?|walk[ -]?over",
+    "forfeit": r"forfeit(ed)?|forfait|default(ed)?|def\.?|ff|kampflos|no[ -]show|awarded",
+    "unfinished": r"\*|unfinished|unterminated|abandoned|abd|abn|aborted|adjourned|suspended|in progress|ongoing",
+    "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result",
+}
+_NOT_GAME = {reason: re.compile(rf"(?<!\w)({words})(?!\w)") for reason, words in _NOT_GAMES.items()}
+_FORFEIT = re.compile(
+    r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?f|f ?- ?[1f]|1 ?- ?f"
+)
+_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "v", "vs", "-:-"}
+_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"], 1)
+_FLAGS |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", *_BLANKS], 0)
+
+_NUMBER = {
+    mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+
+
+def blank(text: str) -> bool:
+    return text.lower() in _BLANKS
+
+
+def not_a_game(text: str, whole: bool = False) -> str | None:
+    """The reason that a result or remark gives for leaving its row out."""
+    text = fold(text[:200])
+    if _FORFEIT.fullmatch(text) and not blank(text):
+        return "forfeit"
+    find = re.fullmatch if whole else re.search
+    return next((reason for reason, words in _NOT_GAME.items() if find(words, text)), None)
+
+
+def flag(text: str) -> int:
+    """1 for yes, 0 for no or nothing, otherwise -1."""
+    return _FLAGS.get(text.lower(), -1)
+
+
+def flags(rows: Rows, cells: Cells, title: str) -> Column:
+    found, quote = cells.each(flag, "b"), cells.quoter()
+    rows.reject(found < 0, lambda row: f"{quote(row)} under {title!r} is neither true nor false.")
+    return found > 0
+
+
+def _number(text: str, mark: str) -> float | None:
+    if len(text) > 40 or not _NUMBER[mark].fullmatch(text):
+        return None
+    try:
+        value = float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", "."))
+    except ValueError:
+        return None
+    return value if abs(value) <= limits.SCORE else None
+
+
+def numbers(texts: Sequence[str]) -> list[float]:
+    """Each text's value: NaN where it is blank, infinity where it is no number or could be two.
+
+    Whether 1,234 is large or small follows from the decimal mark that the other texts use.
+    """
+    plain = [" ".join(text.lower().replace("−", "-").replace("’", "'").split()) for text in texts]
+    plain = [re.sub(" ?(½|1/2)$", ".5", text) for text in plain]
+    pairs = [(_number(text, "."), _number(text, ",")) for text in plain]
+    point = any(a is not None and b is None for a, b in pairs)
+    comma = any(a is None and b is not None for a, b in pairs)
+    if not point and not comma:
+        # 71.234 is a decimal, unless it stands among the likes of 987.
+        point = not any("," in text or (len(text) == 3 and text.isdecimal()) for text in plain)
+    values: list[float] = []
+    for text, (a, b) in zip(texts, pairs, strict=True):
+        if a is not None and b is not None and a != b:
+            values.append(inf if point == comma else a if point else b)
+        else:
+            values.append(a if a is not None else b if b is not None else nan if blank(text) else inf)
+    return values
+
+
+def read_numbers(rows: Rows, cells: Cells, what: str) -> Column:
+    """A column's numbers, NaN where blank. Rows that hold something else are rejected."""
+    values, quote = cells.spread(numbers(cells.texts()), float), cells.quoter()
+    rows.reject(
+        values == inf, lambda row: f"The {what} {quote(row)} is not a clear number. Write 1234 or 12.5."
+    )
+    return values
