@@ -1,7 +1,7 @@
 """A table's cells by column. Each distinct text is kept once, so it is also interpreted only once."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, Protocol, overload
@@ -83,8 +83,7 @@ class Rows:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.notes = table.reading.notes
-        self.skipped = Counter[str]()
-        self.invalid: list[Problem] = []
+        self.skipped, self.invalid = table.skipped, table.invalid
         self.line: Column = np.empty(0, np.int32)
         self.live: Column = np.empty(0, bool)
         self.overflow: dict[int, str] = {}  # row: its first cell beyond the header

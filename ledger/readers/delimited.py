@@ -17,16 +17,16 @@ _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV wi
 def read(source: Source, judge: Judge) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
     head = list(islice(source.lines(), limits.TITLE_ROWS))
-    trials: list[tuple[int, int, int, str]] = []
+    trials: list[tuple[int, int, str]] = []
     for separator in _SEPARATORS:
         rows: list[Row] = []
         with suppress(csv.Error):  # reported with its line when the file is read
             rows.extend(csv.reader(head, delimiter=separator, skipinitialspace=True))
         merit, position = find_header(rows, judge)
-        trials.append((merit, len(rows[position]) if rows else 0, position, separator))
-    *_, position, separator = max(trials, key=lambda trial: trial[:2])
+        trials.append((merit, len(rows[position]) if rows else 0, separator))
+    *_, separator = max(trials, key=lambda trial: trial[:2])
     reading = Reading(_SEPARATORS[separator], source.encoding)
-    return below(position, reading, _batches(source, separator), separator)
+    return below(judge, reading, _batches(source, separator), separator)
 
 
 def _batches(source: Source, separator: str) -> Iterator[Batch]:

@@ -1,11 +1,12 @@
 """Read a file of results or ratings. Every format becomes a table, and all tables take the same path."""
 
 import os
+import re
 from collections.abc import Generator
 from contextlib import contextmanager
 
 from ..errors import InvalidError
-from . import delimited
+from . import delimited, pgn, records, trf
 from .columns import Rows
 from .headers import Headers, Layout
 from .pairings import Pairings
@@ -56,4 +57,18 @@ def _rows(
 def _table(source: Source, judge: Judge) -> Table:
     if not source.size:
         raise InvalidError("It is empty.")
+    if source.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        from . import workbook
+
+        return workbook.read(source, judge)
+    # By content, since standard input has no name and files are often misnamed.
+    head = next(source.chunks())[:20_000]
+    if re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', head):
+        return records.read(source, judge)
+    if re.search(r'^[ \t]*\[(Event|Site|Date|Round|White|Black) +"[^\n]*"\]', head, re.MULTILINE) and not (
+        re.match(r"[^\n]*[,;\t]\"?pgn\b", head, re.IGNORECASE)  # a table with a game in each row
+    ):
+        return pgn.read(source)
+    if re.search(r"^001 [ \d]{3}\d [^,;\t\n]{5}.{60}", head, re.MULTILINE):
+        return trf.read(source)
     return delimited.read(source, judge)

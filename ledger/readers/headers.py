@@ -30,12 +30,14 @@ _USUAL = {
     "team": "team teamid side teamname",
     "event": "event tournament tourneyname competition eventname",
     "round": "round runde",
+    "record": "record",
+    "advantage": "advantage ishome",
     "table": "table heat group division category class",
     "rating": "rating elo glicko glicko2 initialrating startrating rtg",
     "rd": "rd deviation ratingdeviation",
     "volatility": "volatility vol sigma",
 }
-_PLAYER = "player name driver athlete competitor participant runner rider user fullname spieler"
+_PLAYER = "player players name driver athlete competitor participant runner rider user fullname spieler"
 
 _MATCH_ROLES = (
     "id time a b result score_a score_b neutral winner loser draw status match player rank score team"
@@ -104,10 +106,7 @@ class Headers:
         self.taken: set[int] = set()
         self.positions: dict[str, list[int]] = {}
         for at, text in enumerate(header):
-            # A remark in brackets, as in "Date (UTC)", counts only where it tells columns apart.
             self.positions.setdefault(squeeze(text), []).append(at)
-        for at, text in enumerate(header):
-            self.positions.setdefault(squeeze(re.sub(r"\((?i:utc|[dmy/.-]+)\)", "", text[:200])), [at])
 
     def merit(self, ratings: bool) -> int:
         """How well the row serves as the header. See `Judge`."""
@@ -242,10 +241,10 @@ class Headers:
             )
         self.layout.sides = [player]
         self.taken.update(*self.layout.seated())
-        self._find("team", "event", "round", "table")
+        self._find("team", "event", "round", "table", "record", "advantage")
         if not any(map(roles.get, ("rank", "score", "result"))):
             raise self._missing("the placing", "--column rank=HEADER (lowest wins) or --column score=HEADER")
-        if not any(map(roles.get, ("match", "event", "round"))):
+        if not any(map(roles.get, ("match", "event", "round", "record"))):
             raise self._missing("which rows make one match", "--column match=HEADER")
 
     def _player(self, given: dict[str, list[int]], *ids: str) -> list[Seat]:

@@ -14,6 +14,7 @@ LINE_LENGTH = 4_000_000
 FIELD_LENGTH = 1_000_000
 COLUMNS = 20_000
 NESTING = 20
+
 TITLE_ROWS = 50  # rows searched for the header
 
 

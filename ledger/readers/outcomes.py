@@ -62,7 +62,7 @@ class Outcomes:
         result = np.full(len(rows.live), NONE, "b")
         for claim in claims:
             differ = (result != NONE) & (claim != NONE) & (result != claim)
-            rows.reject(differ, "The result contradicts the scores. Correct one of them.")
+            rows.reject(differ, "The result contradicts the score. Correct one of them.")
             np.copyto(result, claim, where=result == NONE, casting="unsafe")
         if self.layout.winner_first:
             rows.reject(result == LOSS, "The result or the scores say that the winner lost.")

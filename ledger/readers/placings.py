@@ -15,7 +15,7 @@ from .outcomes import WORDS
 from .people import NOBODY
 from .shape import Shape
 from .sheet import ReadOptions, Sheet
-from .values import not_a_game, numbers
+from .values import flags, not_a_game, numbers
 
 _LAST = 2 * limits.SCORE
 _UNFINISHED = re.compile(r"dnf|dsq|dq|disq(ualified)?|ret(ired)?|r|nc|wd|cut|mc|otl|didnotfinish")
@@ -62,7 +62,7 @@ class Placings(Shape):
         roles = layout.roles
         self.cells = {
             role: rows.cells(roles[role][0])
-            for role in ("rank", "result", "score", "team", "table")
+            for role in ("rank", "result", "score", "team", "table", "record", "advantage")
             if role in roles
         }
         self.labels = [rows.cells(at) for at in roles.get("match", [])]
@@ -102,8 +102,17 @@ class Placings(Shape):
         team = _folded(self.cells["team"]) if "team" in self.cells else np.zeros(len(at), int)
         leader, side = combine([self.match, np.where((team > 0) & rows.live, team, -1 - np.arange(len(at)))])
         leader = leader[side]  # the first row of each row's side
+        favoured = self._favoured(leader)
         self._check_matches(player, standing, leader, label, at)
-        return self._build(source, at, player, standing, leader)
+        return self._build(source, at, player, standing, leader, favoured)
+
+    def _favoured(self, leader: Column) -> Column:
+        """The mask of rows that lead a side with the advantage."""
+        favoured = np.zeros(len(leader), bool)
+        if "advantage" in self.cells:
+            favoured[leader[flags(self.rows, self.cells["advantage"], self.layout.title("advantage"))]] = True
+            self.rows.reject(favoured & (self._count(favoured) > 1), "Several sides have the advantage.")
+        return favoured
 
     def _parts(self) -> list[Column]:
         """What tells matches apart, beside the date. "Game 1" may be played in several events."""
@@ -113,7 +122,7 @@ class Placings(Shape):
         ):
             extra = [*self.context.values(), *([self.cells["table"]] if "table" in self.cells else [])]
             parts += map(_folded, extra)
-        return parts
+        return parts + ([_folded(self.cells["record"])] if "record" in self.cells else [])
 
     def _check_clocks(self) -> None:
         if (clocks := self.dates.clocks) and 2 * len(combine([self.match, clocks.codes])[0]) > len(
@@ -157,7 +166,9 @@ class Placings(Shape):
             f"Its match is over the limit of {limits.SIDES:,} sides or {limits.SEATS:,} players.",
         )
 
-    def _build(self, source: str, at: Column, player: Column, standing: Column, leader: Column) -> Sheet:
+    def _build(
+        self, source: str, at: Column, player: Column, standing: Column, leader: Column, favoured: Column
+    ) -> Sheet:
         rows = self.rows
         live = np.flatnonzero(rows.live)
         heads, match = combine([self.match[live]])
@@ -185,11 +196,13 @@ class Placings(Shape):
         seated = player[live[row], seat]
         people = self.people.appearing(seated)
         heads = live[opens]
+        advantage = np.full(len(heads), -1, np.int16)
+        advantage[match[favoured[live]]] = (side - before)[favoured[live]]
         matches = Matches(
             at=at[heads],
             event=rows.line[heads],
             size=np.bincount(match[row]).astype(np.int16),
-            favoured=np.full(len(heads), -1, np.int16),
+            favoured=advantage,
             player=seated,
             side=(side - before)[row].astype(np.int16),
             rank=rank[row].astype(np.int16),

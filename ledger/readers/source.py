@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from typing import IO, Any
 
 from ..errors import InvalidError
@@ -19,13 +19,11 @@ from .sheet import ReadOptions
 
 _CHUNK = 1 << 18
 
-# What spreadsheets and programs save today. Rarer candidates win on tables, which hold little language.
+# What spreadsheets and programs save today. Tables hold little language, so rarer candidates win by chance.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("cp932", "cp949", "gb18030"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030"),
 )
-_ENCODING_BYTES = 32 * limits.MB
 
 
 class Source:
@@ -44,8 +42,11 @@ class Source:
             return self.options.encoding
         import chardet
 
-        sample = self.head(_ENCODING_BYTES)
-        found = chardet.detect(sample, max_bytes=_ENCODING_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        # The only accent may be on the last line of a large file, so plain stretches are passed over.
+        self.file.seek(0)
+        blocks = iter(lambda: self.file.read(_CHUNK) + self.file.readline(limits.LINE_LENGTH), b"")
+        sample = b"".join([next(blocks), *islice(filterfalse(bytes.isascii, blocks), 8)])
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
         if found is None:
             raise InvalidError("It is neither text nor a workbook. If it is text, add --encoding NAME.")
         return codecs.lookup(found).name

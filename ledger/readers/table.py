@@ -1,12 +1,13 @@
 """What every format is turned into: a header, and rows of text in batches."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
 from . import limits
-from .sheet import Reading
+from .sheet import Problem, Reading
 
 Row = list[str]
 # How well a row would serve as the header: 0 not at all, COMPLETE or more when nothing is missing.
@@ -28,6 +29,8 @@ class Table:
     header: Row
     batches: Iterator[Batch]
     separator: str | None = None  # where a stray one would push cells to the right
+    skipped: Counter[str] = field(default_factory=Counter[str])
+    invalid: list[Problem] = field(default_factory=list[Problem])
 
 
 def batched(rows: Iterable[tuple[int, Row]]) -> Iterator[Batch]:
@@ -49,9 +52,10 @@ def find_header(rows: Sequence[Row], judge: Judge) -> tuple[int, int]:
     return best[0], -best[2]
 
 
-def below(position: int, reading: Reading, batches: Iterator[Batch], separator: str | None = None) -> Table:
-    """The table whose header is at `position` in the first batch."""
+def below(judge: Judge, reading: Reading, batches: Iterator[Batch], separator: str | None = None) -> Table:
+    """The table below the likeliest header."""
     lines, rows = next(batches, Batch([1], [[]]))
+    _, position = find_header(rows, judge)
     if any(map(any, rows[:position])):
         reading.notes.append(f"The header is on line {lines[position]}; what is above it was left out.")
     rest = Batch(lines[position + 1 :], rows[position + 1 :])
