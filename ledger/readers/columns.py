@@ -103,7 +103,7 @@ class Rows:
         probe = self._collectors[0][0]
         for numbers, rows in self.table.batches:
             columns = list(zip(*rows, strict=False))
-            regular = len(columns) >= self.width == max(map(len, rows), default=0)
+            regular = len(columns) >= self.width and max(map(len, rows), default=0) <= len(self.table.header)
             if not regular or "" in columns[probe] or self.table.header[probe] in columns[probe]:
                 numbers, rows = self._tidy(numbers, rows, len(lines))
                 columns = list(zip(*rows, strict=False))
@@ -121,13 +121,15 @@ class Rows:
     def _tidy(self, lines: Sequence[int], rows: list[Row], before: int) -> tuple[list[int], list[Row]]:
         """Drop empty rows and repeats of the header, and fill short rows."""
         width, header = self.width, self.table.header[: self.width]
+        end = len(self.table.header)
+        uneven = end in map(len, rows)  # as opposed to a separator at the end of every row
         kept_lines: list[int] = []
         kept: list[Row] = []
         for line, row in zip(lines, rows, strict=True):
             if not "".join(row).strip() or row[:width] == header:
                 continue
-            if self.table.separator and (extra := "".join(row[width : width + 1]).strip()):
-                self.overflow[before + len(kept)] = extra
+            if self.table.separator and len(row) > end and (row[end].strip() or uneven):
+                self.overflow[before + len(kept)] = row[end].strip()
             kept_lines.append(line)
             kept.append(row + [""] * (width - len(row)))
         return kept_lines, kept

@@ -5,8 +5,8 @@ from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, timezone
-from itertools import repeat
-from operator import attrgetter, floordiv, itemgetter, sub
+from operator import attrgetter, itemgetter
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,19 +14,21 @@ import numpy as np
 from .. import times
 from ..errors import InvalidError
 from ..packed import Column
-from .columns import Cells, Rows, faults, numbering
+from .columns import Cells, Rows, combine, faults, numbering
 from .headers import Layout, squeeze
 from .sheet import ReadOptions
+from .values import blank
 
-_UNDATED, UNREADABLE = times.NEVER, times.NEVER + 1
+_UNDATED = times.NEVER
 _EPOCH = datetime(1970, 1, 1)
+_UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _EXCEL = datetime(1899, 12, 30)
 _ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 _MONTH_NAMES = (
-    "january januar janvier enero|february februar fevrier febrero|march marz mars marzo mrz|april avril abril|"
-    "may mai mayo|june juni juin junio|july juli juillet julio|august aout agosto|"
+    "january januar janvier enero|february februar fevrier febrero|march marz mars marzo mrz|"
+    "april avril abril|may mai mayo|june juni juin junio|july juli juillet julio|august aout agosto|"
     "september septembre septiembre|october oktober octobre octubre|november novembre noviembre|"
     "december dezember decembre diciembre"
 )
@@ -75,9 +77,9 @@ def _readings(text: str, this_year: int) -> dict[str, datetime]:
         if re.fullmatch(r"[1-6]\d{4}([.,]\d+)?", text):
             seconds = round(float(text.replace(",", ".")) * 86_400)
             return {"Excel day numbers": _EXCEL + timedelta(seconds=seconds)}
-        if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
+        if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{13}", text):
             seconds = float(text) / (1000 if float(text) > 1e11 else 1)
-            return {"Unix time": _EPOCH.replace(tzinfo=UTC) + timedelta(seconds=seconds)}
+            return {"Unix time": _UTC_EPOCH + timedelta(seconds=seconds)}
     if not (parts := _DATE.fullmatch(_WEEKDAY.sub("", text))):
         return found
     *fields, rest = parts.groups()
@@ -113,6 +115,9 @@ def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
         own, least = spans.pop("ymd"), min(spans.values())
         if own > least or (own == least and "-" not in next(iter(open_))):
             del fits["ymd"]
+    if list(fits) == ["ymd"]:  # as one slip such as 31/02/24 would make it seem
+        cause = f"A date such as {next(iter(open_))!r} has a two-digit year, which may come first or last."
+        raise InvalidError(f"{cause} Add --date-order ymd, dmy or mdy.")
     if len({tuple(dates) for dates in fits.values()}) == 1:
         return next(iter(fits))
     if fits:
@@ -132,15 +137,23 @@ def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
 
 
 def _iso(cells: Sequence[str], zone: ZoneInfo) -> list[int]:
-    """`times.instant` for many ISO 8601 timestamps, without a Python call for each."""
+    """`times.instant` for many ISO 8601 timestamps, at a fraction of its cost."""
     if set(map(itemgetter(4, 7), cells)) != {("-", "-")}:
         raise ValueError
     moments = list(map(datetime.fromisoformat, cells))
     if any(map(attrgetter("tzinfo"), moments)):
-        since = map(sub, moments, repeat(_EPOCH.replace(tzinfo=UTC)))
-    else:
-        since = map(sub, map(sub, moments, repeat(_EPOCH)), map(zone.utcoffset, moments))
-    return list(map(floordiv, since, repeat(_TICK)))
+        return [(moment - _UTC_EPOCH) // _TICK for moment in moments]
+    offset: Any = zone.utcoffset
+    return [(moment - _EPOCH - offset(moment)) // _TICK for moment in moments]
+
+
+def _unix(cells: Sequence[str]) -> list[int]:
+    """Whole seconds or milliseconds since 1970."""
+    (length,) = set(map(len, cells))
+    if length not in (10, 13) or not "".join(cells).isdecimal():
+        raise ValueError
+    scale = 10 ** (16 - length)
+    return [int(cell) * scale for cell in cells]
 
 
 class Dates:
@@ -148,8 +161,10 @@ class Dates:
 
     def __init__(self, rows: Rows, layout: Layout, options: ReadOptions) -> None:
         self.rows, self.layout, self.options = rows, layout, options
-        self.values = array("q")  # an instant, or FOREVER plus the number of a text that is still to be read
-        self.waiting = numbering(times.FOREVER)
+        titles = [squeeze(layout.title(role)) for role in ("time", "clock") if role in layout.roles]
+        self.zone = ZoneInfo("UTC") if any("utc" in title for title in titles) else options.zone
+        self.values = array("q")  # an instant, or FOREVER plus the number of a text that has not been read
+        self.unread = numbering(times.FOREVER)
         self.forms: set[str] = set()
         self.clocks = rows.cells(layout.roles["clock"][0]) if "clock" in layout.roles else None
         if "time" in layout.roles:
@@ -160,65 +175,79 @@ class Dates:
             )
 
     def add(self, cells: Sequence[str]) -> None:
-        if len(cells[0]) > 10:
-            with suppress(ValueError, TypeError, IndexError):
-                self.values.fromlist(_iso(cells, self.options.zone))
-                self.forms.add(_ORDERS["ymd"])
-                return
-        self.values.fromlist(list(map(self.waiting.__getitem__, cells)))
+        with suppress(ValueError, TypeError, IndexError):
+            if cells[0].isdecimal():
+                self.values.fromlist(_unix(cells))
+                return self.forms.add("Unix time")
+            if len(cells[0]) > 10:
+                self.values.fromlist(_iso(cells, self.zone))
+                return self.forms.add(_ORDERS["ymd"])
+        self.values.fromlist(list(map(self.unread.__getitem__, cells)))
 
     def instants(self, label: Column | None = None) -> Column:
-        """Each row's time. Rows without a good one are rejected.
+        """Each row's time, to be passed to `settle`.
 
         A row without a date takes that of the row above when both have the same `label`.
         """
-        rows, options = self.rows, self.options
         if "time" not in self.layout.roles:
-            at = np.full(len(rows.live), _UNDATED)
-        else:
-            at = np.frombuffer(self.values, np.int64)
-            self._read_waiting(at)
-            if self.clocks:
-                self._add_clocks(at, self.clocks)
+            return np.full(len(self.rows.live), _UNDATED)
+        at = np.frombuffer(self.values, np.int64)
+        if self.unread:
+            unread = at >= times.FOREVER
+            at[unread] = self._read()[at[unread] - times.FOREVER]
+        if self.clocks:
+            self._add_clocks(at, self.clocks)
         if label is not None:
             continues = (at == _UNDATED) & (np.diff(label, prepend=-1) == 0)
             at = at[np.maximum.accumulate(np.where(continues, 0, np.arange(len(at))))]
-        undated = at == _UNDATED
-        if options.at is None:
-            if rows.live.any() and undated[rows.live].all():
-                raise InvalidError("No match has a full date. Add --at DATE to date them.")
-            rows.reject(undated, "The date is missing or incomplete. Fill it in, or add --at DATE.")
-        elif number := np.count_nonzero(undated & rows.live):
-            at[undated] = options.at
-            self.forms.add(f"--at for {number:,} undated")
-        rows.table.reading.dates = "; ".join(sorted(self.forms)) or None
-        self._check(at)
         return at
 
-    def _read_waiting(self, at: Column) -> None:
-        zone = self.options.zone
-        texts = [" ".join(text[:80].lower().split()) for text in self.waiting]
+    def settle(self, at: Column) -> Column:
+        """Apply --at, and reject the rows that lack a good time. Returns the mask of those."""
+        rows, stood = self.rows, self.rows.live.copy()
+        texts = list(self.unread)
+        rows.reject(
+            at >= times.FOREVER,
+            lambda row: (
+                f"{texts[at[row] - times.FOREVER].strip()!r:.60} is not a date. Write it like 2026-03-31."
+            ),
+        )
+        undated = (at == _UNDATED) & rows.live
+        if self.options.at is None:
+            if stood.any() and undated[stood].all():
+                raise InvalidError("No match has a full date. Add --at DATE to date them.")
+            rows.reject(undated, "The date is missing or incomplete. Fill it in, or add --at DATE.")
+        elif undated.any():
+            at[undated] = self.options.at
+            self.forms.add(f"--at for {np.count_nonzero(undated):,} undated")
+        rows.table.reading.dates = "; ".join(sorted(self.forms)) or None
+        standing = rows.keep(at)
+        if len(standing) and faults([int(standing.min()), int(standing.max())], self._check):
+            distinct = np.unique(standing).tolist()
+            rows.reject_by(at, {distinct[n]: fault for n, fault in faults(distinct, self._check).items()})
+        return stood & ~rows.live
+
+    def _check(self, instant: int) -> None:
+        try:
+            times.check_played(instant, self.options.now)
+        except OverflowError:
+            raise InvalidError("The year is out of range.") from None
+
+    def _read(self) -> Column:
+        """The instant of each unread text, or its old value where it is no date."""
+        texts = [" ".join(text[:80].lower().split()) for text in self.unread]
         year = times.to_datetime(self.options.now).year
         readings = [_readings(text, year) for text in texts]
         order = self.options.date_order or _order(texts, readings)
-        instants = np.full(len(texts), UNREADABLE)
+        instants = np.arange(len(texts)) + times.FOREVER
         for number, (text, found) in enumerate(zip(texts, readings, strict=True)):
             if form := next((form for form in found if form == order or form not in _ORDERS), None):
                 self.forms.add(_ORDERS.get(form, form))
                 with suppress(InvalidError):
-                    instants[number] = times.instant(found[form], zone)
+                    instants[number] = times.instant(found[form], self.zone)
             elif _PARTLY.fullmatch(text):
                 instants[number] = _UNDATED
-        waiting = at >= times.FOREVER
-        np.subtract(at, times.FOREVER, out=at, where=waiting)
-        if UNREADABLE in instants:
-            cells = list(self.waiting)
-            self.rows.reject(
-                waiting & (instants.take(at, mode="clip") == UNREADABLE),
-                lambda row: f"{cells[at[row]].strip()!r:.60} is not a date. Write it like 2026-03-31.",
-            )
-        if texts:
-            np.copyto(at, instants.take(at, mode="clip"), where=waiting)
+        return instants
 
     def drop_clocks(self, because: str) -> None:
         self.rows.notes.append(f"The column {self.layout.title('clock')!r} was left out: {because}.")
@@ -226,33 +255,17 @@ class Dates:
         del self.layout.roles["clock"]
 
     def _add_clocks(self, at: Column, cells: Cells) -> None:
-        zone, texts = self.options.zone, cells.texts()
-        clocks = [clock(text) for text in texts]
+        clocks = [clock(text) for text in cells.texts()]
         known = cells.spread((found is not None for found in clocks), bool)
-        if (odd := ~known & cells.each(bool) & self.rows.live).any():
+        if (odd := ~known & ~cells.each(blank) & self.rows.live).any():
             return self.drop_clocks(f"{cells.quoter()(int(odd.argmax()))} is not a time of day")
-        which = np.flatnonzero(known & self.rows.live & (at != _UNDATED))
-        days, day = np.unique(at[which], return_inverse=True)
-        pairs, pair = np.unique(day * len(texts) + cells.codes[which], return_inverse=True)
-        joined: list[int] = []
-        for start, code in zip(
-            days[pairs // len(texts)].tolist(), (pairs % len(texts)).tolist(), strict=True
-        ):
-            with suppress(InvalidError, OverflowError):
-                date = times.local(start, zone).date()
-                if times.instant(date, zone) == start:  # a date that has its own time keeps it
-                    start = times.instant(datetime.combine(date, clocks[code] or time()), zone)
-            joined.append(start)
-        at[which] = np.array(joined, np.int64)[pair]
-
-    def _check(self, at: Column) -> None:
-        def check(instant: int) -> None:
-            try:
-                times.check_played(instant, self.options.now)
-            except OverflowError:
-                raise InvalidError("The year is out of range.") from None
-
-        standing = self.rows.keep(at)
-        if len(standing) and faults([int(standing.min()), int(standing.max())], check):
-            distinct = np.unique(standing).tolist()
-            self.rows.reject_by(at, {distinct[n]: fault for n, fault in faults(distinct, check).items()})
+        which = np.flatnonzero(known & self.rows.live)
+        first, pair = combine([at[which], cells.codes[which]])
+        starts: list[int] = at[which[first]].tolist()
+        codes: list[int] = cells.codes[which[first]].tolist()
+        for number, (start, code) in enumerate(zip(starts, codes, strict=True)):
+            with suppress(InvalidError, OverflowError):  # no date, which `settle` reports
+                date = times.local(start, self.zone).date()
+                if times.instant(date, self.zone) == start:  # a date that has its own time keeps it
+                    starts[number] = times.instant(datetime.combine(date, clocks[code] or time()), self.zone)
+        at[which] = np.array(starts, np.int64)[pair]

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 from ..errors import InvalidError
 from . import limits
@@ -16,7 +16,7 @@ _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV wi
 
 def read(source: Source, judge: Judge) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
-    head = list(islice(source.lines(), limits.TITLE_ROWS))
+    head = list(islice(_lines(source), limits.TITLE_ROWS))
     trials: list[tuple[int, int, str]] = []
     for separator in _SEPARATORS:
         rows: list[Row] = []
@@ -29,8 +29,20 @@ def read(source: Source, judge: Judge) -> Table:
     return below(judge, reading, _batches(source, separator), separator)
 
 
+def _lines(source: Source) -> Iterator[str]:
+    def narrow(lines: list[str]) -> list[str]:
+        # Counted before parsing, where an empty cell takes eight times the room.
+        if max(map(len, lines), default=0) > limits.COLUMNS and any(
+            line.count(separator) >= limits.COLUMNS for line in lines for separator in _SEPARATORS
+        ):
+            raise limits.exceeded("A row", limits.COLUMNS, "columns")
+        return lines
+
+    return chain.from_iterable(map(narrow, source.blocks()))
+
+
 def _batches(source: Source, separator: str) -> Iterator[Batch]:
-    reader = csv.reader(source.lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(source), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first = reader.line_num + 1
         rows: list[Row] = []

@@ -1,6 +1,7 @@
 """Which column holds what: by the usual names, and by --column."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,19 +14,20 @@ from .table import COMPLETE, Row
 # For each role, its usual headers as `squeeze` leaves them, the likeliest first.
 _USUAL = {
     "id": "matchid gameid id uuid",
-    "time": "playedat datetime timestamp date matchdate gamedate dateplayed playedon played racedate eventdate"
-    " tourneydate utcdate dateutc startdate startedat at when tstamp datum fecha data dato gameday createdat"
-    " starttime time day",
-    "clock": "time starttime kickoff kickofftime gametime matchtime uhrzeit heure hora",
+    "time": "playedat datetime timestamp date matchdate gamedate dateplayed playedon racedate eventdate"
+    " tourneydate utcdate dateutc datetimeutc dateofmatch dateofgame dateddmmyyyy datemmddyyyy startdate"
+    " startedat at when tstamp datum fecha data dato gameday createdat starttime time played day",
+    "clock": "time starttime kickoff kickofftime gametime matchtime utctime timeutc uhrzeit heure hora",
     "result": "result ftr res outcome result1 resulta matchresult gameresult fulltimeresult wl wdl ergebnis"
     " resultat resultado risultato uitslag winner won win wonby winningteam winnername winnerid sieger",
     "scoreline": "score finalscore ft fulltime scores",
     "neutral": "neutral neutralvenue neutralsite neutralground isneutral",
     "draw": "draw isdraw drawn tie istie tied",
     "status": "status termination comment forfeit walkover bye",
-    "match": "matchid gameid raceid match game race contest heat matchno gameno matchnumber gamenumber racename"
-    " eventid id",
-    "rank": "rank place position pos placing placement finish finishposition finishingposition platz rang strokes",
+    "match": "matchid gameid raceid match game race contest heat matchno gameno matchnumber gamenumber"
+    " racename eventid id",
+    "rank": "rank place position pos placing placement finish finishposition finishingposition"
+    " platz rang strokes",
     "score": "score points pts vp goals punkte",
     "team": "team teamid side teamname",
     "event": "event tournament tourneyname competition eventname",
@@ -40,7 +42,8 @@ _USUAL = {
 _PLAYER = "player players name driver athlete competitor participant runner rider user fullname spieler"
 
 _MATCH_ROLES = (
-    "id time a b result score_a score_b neutral winner loser draw status match player rank score team"
+    "id time a b result score_a score_b neutral winner loser match player rank score team"
+    " draw status advantage"
 )
 _RATING_ROLES = "player rating rd volatility"
 
@@ -73,6 +76,7 @@ class Layout:
     sides: list[list[Seat]] = field(default_factory=list[list[Seat]])  # two, or one with a row per player
     stems: tuple[str, str] = ("a", "b")  # what the file calls the two sides
     winner_first: bool = False
+    named: bool = False  # the sides are from --column, so the user has settled what they mean
     favoured: int = -1
     roles: dict[str, list[int]] = field(default_factory=dict[str, list[int]])
     unwanted: list[tuple[int, str]] = field(default_factory=list[tuple[int, str]])
@@ -82,6 +86,12 @@ class Layout:
 
     def seated(self) -> list[list[int]]:
         return [[at for seat in side for at in seat if at is not None] for side in self.sides]
+
+    def naming(self) -> str:
+        """The options that would name the sides as they were found."""
+        found = self.described()
+        roles = [role for role in ("a", "b", "winner", "loser", "player") if role in found]
+        return " ".join(f"--column {shlex.quote(f'{role}={found[role][0]}')}" for role in roles)
 
     def described(self) -> dict[str, list[str]]:
         names = (
@@ -160,7 +170,7 @@ class Headers:
         layout.sides = sides
         if any(role in given for role in roles):
             a, b = (squeeze(self.header[side[0]]) for side in layout.seated())
-            layout.stems = (a, b)
+            layout.stems, layout.named = (a, b), True
         self.taken.update(*layout.seated())
         if not layout.winner_first and "winner" in given:
             layout.roles["result"] = given["winner"]
@@ -202,8 +212,10 @@ class Headers:
                 if positions[0] not in self.taken:
                     seat = kinds.setdefault(kind, {}).setdefault(before + after or "1", {})
                     seat.setdefault(suffix.endswith("id"), self._only(name))
-        seats = next((kinds[kind] for kind in ("player", "players", "user", "", "team") if kind in kinds), {})
-        if seats and "" in kinds and "team" in kinds and seats is kinds[""]:
+        if not kinds:
+            return []
+        seats = next(kinds[kind] for kind in ("player", "players", "user", "", "team") if kind in kinds)
+        if "team" in kinds and seats is kinds.get(""):
             # home_id beside home_team: one side, described twice.
             for number, seat in seats.items():
                 if False not in seat:
@@ -213,16 +225,28 @@ class Headers:
     def _scores(self) -> None:
         roles = self.layout.roles
         a, b = (re.sub("(?<=.)(team|player|name|id)$", "", stem) for stem in self.layout.stems)
-        marks = [(a, b), (a + "team", b + "team"), (a[0], b[0]), (a[-1], b[-1]), ("p" + a[-1], "p" + b[-1])]
+        marks = [
+            (a, b),
+            (a + "team", b + "team"),
+            (a[:1], b[:1]),
+            (a[-1:], b[-1:]),
+            ("p" + a[-1:], "p" + b[-1:]),
+        ]
         names = [("fthg", "ftag"), ("hg", "ag"), ("gf", "ga")] if a in ("home", "ht", "team") else []
+        first, second = (side[0] for side in self.layout.seated())
+        in_order = first < second and not self.layout.winner_first  # so score1 is surely side a's
         for word in _POINTS:
-            names += [pair for x, y in marks for pair in ((x + word, y + word), (word + x, word + y))]
+            # In tennis files WPts are ranking points.
+            usable = marks[:2] if self.layout.winner_first and word != "score" else marks
+            names += [pair for x, y in usable for pair in ((x + word, y + word), (word + x, word + y))]
             names += [(word, b + word), (word + "for", word + "against")] if b == "opponent" else []
-            names += [] if self.layout.winner_first else [(word + "1", word + "2"), (word + "a", word + "b")]
-        for first, second in names:
-            if first != second and first in self.positions and second in self.positions:
-                roles.setdefault("score_a", [self._only(first)])
-                roles.setdefault("score_b", [self._only(second)])
+            names += [(word + "1", word + "2"), (word + "a", word + "b")] if in_order else []
+        for x, y in names:
+            if x != y and x in self.positions and y in self.positions:
+                if roles.get("score_a") == [] or roles.get("score_b") == []:
+                    break
+                roles.setdefault("score_a", [self._only(x)])
+                roles.setdefault("score_b", [self._only(y)])
                 break
         if bool(roles.get("score_a")) != bool(roles.get("score_b")):
             raise self._missing("both scores", "--column score_a=HEADER --column score_b=HEADER")
@@ -239,7 +263,7 @@ class Headers:
                 "who played",
                 "--column a=HEADER --column b=HEADER (or winner and loser; or match, player and rank)",
             )
-        self.layout.sides = [player]
+        self.layout.sides, self.layout.named = [player], "player" in given
         self.taken.update(*self.layout.seated())
         self._find("team", "event", "round", "table", "record", "advantage")
         if not any(map(roles.get, ("rank", "score", "result"))):
@@ -250,7 +274,9 @@ class Headers:
     def _player(self, given: dict[str, list[int]], *ids: str) -> list[Seat]:
         if "player" in given:
             return [self._seat(at) for at in given["player"]]
-        seats = next(filter(None, map(self._members, _PLAYER.split())), [Seat(None, None)])
+        seats = next(
+            (found for stem in _PLAYER.split() if (found := self._members(stem))), [Seat(None, None)]
+        )
         key, name = seats[0]
         seats[0] = Seat(
             self._first(ids) if key is None else key, self._first(["name"]) if name is None else name

@@ -19,10 +19,10 @@ LOSS, DRAW, WIN, NONE, UNCLEAR = range(5)
 WORDS = (
     dict.fromkeys(["w", "win", "won", "winner", "victory", "true", "yes"], WIN)
     | dict.fromkeys(["l", "loss", "lose", "lost", "loser", "defeat", "false", "no"], LOSS)
-    | dict.fromkeys(["d", "t", "x", "draw", "drawn", "drew", "tie", "tied", "remis", "unentschieden"], DRAW)
+    | dict.fromkeys(["d", "t", "draw", "drawn", "drew", "tie", "tied", "remis", "unentschieden"], DRAW)
     | dict.fromkeys(["tiebothbad", "bothbad"], DRAW)
 )
-_PAIR = re.compile(r"([\d.,½/]+) ?[-–—−:] ?([\d.,½/]+)(?: ?\(?(?:aet|a\.e\.t\.|ot)\)?)?")
+_PAIR = re.compile(r"((?:\d+ )?[\d.,/⁄]+) ?[-–—−:] ?((?:\d+ )?[\d.,/⁄]+)(?: ?\(?(?:aet|a\.e\.t\.|ot)\)?)?")
 _SET = r"\[?(\d{1,3})[-–:](\d{1,3})\]?(?: ?\([\d-]+\))?"
 _SETS = re.compile(rf"{_SET}(?:[ ,;/]+{_SET})+")
 _CHESS = {(1, 0), (0, 1), (0.5, 0.5)}
@@ -51,28 +51,31 @@ class Outcomes:
             reasons = [not_a_game(text) for text in column.texts()]
             # A winner may be called Void.
             rows.skip_by(column, reasons, named == NONE if role == "result" and named is not None else None)
-        claims = [self._results(role, named) for role in ("result", "scoreline") if role in cells]
+        claims = {role: self._results(role, named) for role in ("result", "scoreline") if role in cells}
         if "draw" in cells:
-            claims.append(np.where(flags(rows, cells["draw"], self.layout.title("draw")), DRAW, NONE))
+            claims["draw"] = np.where(flags(rows, cells["draw"], "draw"), DRAW, NONE)
         if "score_a" in cells:
             a, b = (read_numbers(rows, cells[role], "score") for role in ("score_a", "score_b"))
             rows.reject(np.isnan(a) != np.isnan(b), "One of the two scores is missing.")
-            claims.append(np.where(np.isnan(a), NONE, DRAW + (a > b).astype("b") - (a < b)))
+            claims["scores"] = np.where(np.isnan(a), NONE, DRAW + (a > b).astype("b") - (a < b))
             self.scores = np.stack((a, b), axis=1)
         result = np.full(len(rows.live), NONE, "b")
-        for claim in claims:
+        for claim in claims.values():
             differ = (result != NONE) & (claim != NONE) & (result != claim)
             rows.reject(differ, "The result contradicts the score. Correct one of them.")
             np.copyto(result, claim, where=result == NONE, casting="unsafe")
         if self.layout.winner_first:
             rows.reject(result == LOSS, "The result or the scores say that the winner lost.")
+            stated = np.any([claims[role] == DRAW for role in ("result", "draw") if role in claims], axis=0)
+            rows.reject((result == DRAW) & ~stated, "The scores are level, yet it names a winner.")
             result[result == NONE] = WIN
         rows.skip(result == NONE, "no result")
+        cells.clear()
         return result
 
     def _results(self, role: str, named: Column | None) -> Column:
         rows, cells = self.rows, self.cells[role]
-        texts = [fold(text[:200]) for text in cells.texts()]
+        texts = [fold(text[:200].replace("½", " ½")) for text in cells.texts()]
         meanings = self._meanings(role, texts)
         result = cells.spread(meanings, "b")
         if role == "result" and named is not None:
@@ -95,7 +98,10 @@ class Outcomes:
         quote = cells.quoter()
         rows.reject(
             result == UNCLEAR,
-            lambda row: f"The result {quote(row)} is not clear. Write 1, 0.5, 0, 1-0 or the winner's name.",
+            lambda row: (
+                f"The result {quote(row)} under {self.layout.title(role)!r} is not clear. "
+                "Write 1, 0.5, 0, 1-0 or the winner's name."
+            ),
         )
         return result
 
@@ -104,7 +110,9 @@ class Outcomes:
 
     def _meanings(self, role: str, texts: list[str]) -> list[int]:
         present = set(map(squeeze, texts))
-        words = dict(WORDS)
+        values = numbers(texts)
+        # Beside V, a D is a defeat. Beside F, a T is true.
+        words = {w: r for w, r in WORDS.items() if {"d": "v", "t": "f"}.get(w) not in present}
         a, b = self.layout.stems
         if "h" in present:
             words |= {"h": WIN, "a": LOSS} if self.layout.favoured < 1 else {"h": LOSS, "a": WIN}
@@ -117,13 +125,11 @@ class Outcomes:
             elif stem[:-1] == other[:-1] and stem[-1:] in ("a", "b"):
                 names.add(stem[-1])
             words |= {name + end: result for name in names - {""} for end in ("", "win", "wins", "won")}
-        if self._says_who(role) or "x" in present:
-            points = {1.0: WIN, 2.0: LOSS} if "2" in present or "0" not in present else {}
-            if self._says_who(role):
-                words = {word: result for word, result in words.items() if word not in ("true", "false")}
-        else:
-            points = {1.0: WIN, 0.0: LOSS}
-        points[0.5] = DRAW
+        points = {1.0: WIN, 0.5: DRAW, 0.0: LOSS}
+        if "x" in present and 0 not in values:  # 1, X, 2
+            points, words["x"] = {1.0: WIN, 2.0: LOSS}, DRAW
+        elif self._says_who(role):  # the number of the winning side, unless sides are counted from 0
+            points = {1.0: WIN, 2.0: LOSS} if 0 not in values else {}
 
         def meaning(text: str, value: float) -> int:
             if blank(text):
@@ -136,17 +142,23 @@ class Outcomes:
                 return _compare(sum(_compare(int(x), int(y)) - DRAW for x, y in re.findall(_SET, text)), 0)
             return DRAW if text == "=" else words.get(squeeze(text), UNCLEAR)
 
-        return list(map(meaning, texts, numbers(texts)))
+        return list(map(meaning, texts, values))
 
     def _check_coding(self, role: str, texts: list[str]) -> None:
         """Beside 2, 3 or -1, a 0 or a 1 may be a draw. Rejecting only the odd rows would misread the rest."""
         cells, values = self.cells[role], numbers(texts)
-        if role == "result" and 0.5 not in values and "x" not in texts and not self._says_who(role):
+        if (
+            role == "result"
+            and 0.5 not in values
+            and "x" not in texts
+            and not self._says_who(role)
+            and not self.layout.winner_first
+        ):
             odd = cells.spread((value in (2, 3, -1) for value in values), bool) & self.rows.live
             if np.count_nonzero(odd) > max(1, np.count_nonzero(self.rows.live) // 20):
                 raise InvalidError(
-                    f"The column {self.layout.title(role)!r} holds {cells.quoter()(int(odd.argmax()))}, so its "
-                    "numbers could mean several things. Write 1, 0.5 and 0, or add --column result= "
+                    f"The column {self.layout.title(role)!r} holds {cells.quoter()(int(odd.argmax()))}, "
+                    "so its numbers could mean several things. Write 1, 0.5 and 0, or add --column result= "
                     "to go by the scores."
                 )
 
@@ -154,10 +166,16 @@ class Outcomes:
         """Keep 3-1 as scores, but not the 1-0 of chess, beside which 0-0 is a double forfeit."""
         cells, pairs = self.cells[role], [_pair(text) for text in texts]
         found = {pair for pair in pairs if pair}
+        a, b = self.layout.seated()
         chess = (0.5, 0.5) in found or self.layout.stems[0] in ("white", "weiss")
         if found - {(0, 0)} <= _CHESS and chess:
             self.rows.skip_by(cells, ["forfeit" if pair == (0, 0) else None for pair in pairs])
-        elif found - _CHESS or (found and role == "scoreline"):
+        elif found and self.layout.favoured == 0 and not self.layout.named and a[0] > b[0]:
+            raise InvalidError(
+                f"The away side comes first, so {self.layout.title(role)!r} can be read both ways. "
+                "Add --column a=HEADER for the side whose score is first, and --column b=HEADER."
+            )
+        elif (found - _CHESS or (found and role == "scoreline")) and not any(map(_SETS.match, texts)):
             self.scores = np.array([pair or (nan, nan) for pair in pairs], float)[cells.codes]
 
     def _named(self, cells: Cells, people: People, sides: list[list[Column]]) -> Column | None:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.dtypes import StringDType
 
 from .. import limits
+from ..errors import InvalidError
 from ..packed import Column, Matches
 from ..spelling import checked
-from .columns import Ids, Rows, faults
+from .columns import Ids, Rows, combine, faults
 from .headers import Layout
 from .limits import exceeded
 from .outcomes import LOSS, WIN, Outcomes
@@ -27,20 +28,22 @@ class _IdCells:
         self.texts: Column = np.empty(0, StringDType())
         self.hashes = array("q")
         self.faults: dict[int, str] = {}
-        self._parts: list[Column] = []
 
     def add(self, cells: Sequence[str]) -> None:
         cells = list(map(str.strip, cells))
         if not "".join(cells).isprintable() or max(map(len, cells)) > limits.NAME_LENGTH:
             found = faults(cells, lambda text: text and checked(text, "id"))
             self.faults |= {len(self.hashes) + row: fault for row, fault in found.items()}
-        self._parts.append(np.array(cells, StringDType()))
+        start, stop = len(self.hashes), len(self.hashes) + len(cells)
+        if stop > len(self.texts):
+            full, self.texts = self.texts, np.empty(2 * stop, StringDType())
+            self.texts[:start] = full[:start]
+        self.texts[start:stop] = cells
         self.hashes.fromlist(list(map(hash, cells)))
 
     def repeats(self, live: Column) -> Column:
         """The mask of rows whose id an earlier row has. Only those with equal hashes are compared."""
-        self.texts = np.concatenate([self.texts, *self._parts])
-        self._parts.clear()
+        self.texts = self.texts[: len(live)]
         hashes = np.frombuffer(self.hashes, np.int64)
         live = live & (self.texts != "")
         ordered = hashes[live]
@@ -69,22 +72,27 @@ class Pairings(Shape):
         rows, layout = self.rows, self.layout
         seats = self.load()
         split = len(layout.sides[0])
-        a, b = (np.all([seat == NOBODY for seat in side], axis=0) for side in (seats[:split], seats[split:]))
-        rows.skip(a & b, "no players")
-        rows.skip(a | b, "no opponent")
+        empty = np.array(
+            [np.all([seat == NOBODY for seat in side], axis=0) for side in (seats[:split], seats[split:])]
+        )
+        rows.skip(empty[0] & empty[1], "no players")
+        rows.skip(empty[0] | empty[1], "no opponent")
         result = self.outcomes.read(self.people, [seats[:split], seats[split:]])
         self.people.check(seats)
         player = np.stack(seats, axis=1)
-        del seats
+        del seats, empty
         self._reject_doubled(player)
         favoured = np.full(len(result), layout.favoured, np.int16)
         if self.neutral:
-            favoured[flags(rows, self.neutral, layout.title("neutral"))] = -1
+            favoured[flags(rows, self.neutral, "neutral")] = -1
         at = self.dates.instants()
+        self.dates.settle(at)
+        if layout.stems[1] == "opponent" and not layout.named:
+            self._check_once(rows.keep(at), rows.keep(player), rows.keep(result), rows.keep(rows.line))
         ids = self._ids() if "id" in layout.roles else None
 
         player, result = rows.keep(player), rows.keep(result)
-        sides = (np.arange(player.shape[1]) >= split).astype(np.int16)
+        sides = np.array([number for number, side in enumerate(layout.sides) for _ in side], np.int16)
         present = player != NOBODY
         full = present.all()
 
@@ -118,6 +126,20 @@ class Pairings(Shape):
                 lambda row, one=one: self.people.doubled(
                     player[row][self.people.alike[player[row]] == one[row]][0]
                 ),
+            )
+
+    def _check_once(self, at: Column, player: Column, result: Column, line: Column) -> None:
+        """A log of players and their opponents may list a match once for each side."""
+        split, alike = len(self.layout.sides[0]), self.people.alike[player]
+        a, b = alike[:, :split].max(axis=1), alike[:, split:].max(axis=1)
+        _, numbers = combine(
+            [np.concatenate(pair) for pair in ((at, at), (a, b), (b, a), (result, WIN - result))]
+        )
+        if (mirrored := np.isin(numbers[: len(at)], numbers[len(at) :])).any():
+            raise InvalidError(
+                f"The match on line {line[mirrored.argmax()]} seems to be listed from both sides. "
+                "Keep one side with --skip HEADER=VALUE. "
+                f"If each row is a match of its own, add {self.layout.naming()}."
             )
 
     def _ids(self) -> Ids | None:

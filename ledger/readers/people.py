@@ -1,5 +1,6 @@
 """Who the cells name. An id identifies a person where there is one, otherwise the name does."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +14,16 @@ from .values import blank
 
 NOBODY = -1
 
-_STAND_INS = dict.fromkeys(["bye", "(bye)", "-bye-", "*bye*", "spielfrei", "freilos"], "bye")
-_STAND_INS |= dict.fromkeys(["?", "??", "???", "n.n.", "tbd", "tba", "#n/a", "#ref!"], "unknown player")
+_BYES = ("bye", "(bye)", "-bye-", "*bye*", "spielfrei", "freilos")
+_UNKNOWN = ("?", "??", "???", "n.n.", "tbd", "tba", "#n/a", "#ref!")
 _EMPTY = ("", "-", "--", "–", "—")
+
+
+def _plain_ids(ids: list[str]) -> list[str]:
+    """Undo what data tools do to numeric ids once one is missing: they write 7.0, and NA for the gap."""
+    if all(blank(key) or re.fullmatch(r"\d+(\.0)?", key) for key in ids):
+        return ["" if blank(key) and key != "?" else key.removesuffix(".0") for key in ids]
+    return ids
 
 
 class People:
@@ -35,41 +43,37 @@ class People:
         self.first_id = 0
         self.shown: dict[int, int] = {}  # the name beside each id
         self.alike: Column = np.empty(0, np.int32)  # equal for names that differ only by case or spacing
+        self.unknown: Column = np.empty(0, bool)  # rows with a player who is not known
         self._faults: dict[int, str] = {}
 
     def identify(self) -> list[Column]:
         """For each seat, each row's person or NOBODY. Rows with a stand-in for a person are skipped."""
-        self.first_id = len(self._names)
-        self.keys = [text.strip() for text in (*self._names, *self._ids)]
+        names, ids = [text.strip() for text in self._names], _plain_ids([text.strip() for text in self._ids])
         self._names.clear()
         self._ids.clear()
-        names, ids = self.keys[: self.first_id], self.keys[self.first_id :]
+        self.keys, self.first_id = names + ids, len(names)
+        self._faults = faults(self.keys, checked)
         folded = numbering()
         alike = [folded[key if (form := fold(key)) == key else form] for key in names]
         # The extra place at the end is the one that NOBODY indexes.
-        self.alike = np.array([*alike, *range(self.first_id, len(self.keys)), NOBODY], np.int32)
-        stand_ins = {folded[form]: reason for form, reason in _STAND_INS.items() if form in folded}
+        self.alike = np.array([*alike, *range(len(names), len(self.keys)), NOBODY], np.int32)
+        byes, unknown = (
+            np.isin(self.alike, [folded[w] for w in words if w in folded]) for words in (_BYES, _UNKNOWN)
+        )
+        unknown[len(names) : -1] = [key == "?" for key in ids]
         del folded, alike
-        name_of, id_of = self._numbers(names, 0), self._numbers(ids, self.first_id)
-        self._faults = faults(self.keys, checked)
 
-        seats: list[tuple[Column | None, Column | None]] = []
-        while self._cells:
-            id_cells, name_cells = self._cells.pop(0)
-            seats.append(
-                (
-                    id_of[id_cells.codes] if id_cells else None,
-                    name_of[name_cells.codes] if name_cells else None,
-                )
-            )
-            for number, reason in stand_ins.items() if name_cells else ():
-                self.rows.skip(self.alike[name_of[name_cells.codes]] == number, reason)
-        for number, key in enumerate(ids, self.first_id):
-            if key == "?":
-                for keys, _ in seats:
-                    self.rows.skip(np.equal(keys, number), "unknown player")
-        self._join([(keys, names) for keys, names in seats if keys is not None and names is not None])
-        return [column for keys, names in seats if (column := names if keys is None else keys) is not None]
+        name_of, id_of = self._numbers(names, 0), self._numbers(ids, len(names))
+        seats = [
+            [person[cells.codes] for person, cells in zip((id_of, name_of), seat, strict=True) if cells]
+            for seat in self._cells
+        ]
+        self._cells.clear()
+        self.unknown = np.any([unknown[column] for seat in seats for column in seat], axis=0) & self.rows.live
+        self.rows.skip(np.any([byes[seat[-1]] for seat in seats], axis=0), "bye")
+        self.rows.skip(self.unknown, "unknown player")
+        self._join([(seat[0], seat[1]) for seat in seats if len(seat) == 2])
+        return [seat[0] for seat in seats]
 
     def _numbers(self, keys: list[str], start: int) -> Column:
         """Each text's person: cells that differ only by the space around them are one."""
@@ -86,10 +90,11 @@ class People:
             np.stack(columns, axis=1)[self.rows.live].ravel() for columns in zip(*seats, strict=True)
         )
         both = (keys != NOBODY) & (names != NOBODY)
-        pairs = dict.fromkeys((keys[both].astype(np.int64) << 32 | names[both]).tolist())
-        known = [(pair >> 32, pair & 0xFFFFFFFF) for pair in pairs]
+        keys, names = keys[both], names[both]
+        first = np.sort(np.unique(keys.astype(np.int64) << 32 | names, return_index=True)[1])
+        known: list[tuple[int, int]] = list(zip(keys[first].tolist(), names[first].tolist(), strict=True))
         # Programs write NA or 0 for "has no id", but 0 is also a good id for one person.
-        zero = len({self.alike[name] for key, name in known if self.keys[key] == "0"}) > 1
+        zero = len({fold(self.keys[name]) for key, name in known if self.keys[key] == "0"}) > 1
         void = {key for key, _ in known if blank(self.keys[key]) or (zero and self.keys[key] == "0")}
         owner = np.full(len(self.alike), NOBODY, np.int32)
         shared = np.zeros(len(self.alike), bool)

@@ -1,17 +1,17 @@
 """Tables with one row for each player in a match."""
 
 import re
-from math import inf, isnan, nan
+from math import inf, nan
 
 import numpy as np
 
 from .. import limits, times
+from ..errors import InvalidError
 from ..packed import Column, Matches
 from ..spelling import checked, fold
 from .columns import Cells, Rows, combine, faults, numbering
-from .dates import UNREADABLE
 from .headers import Layout, squeeze
-from .outcomes import WORDS
+from .outcomes import WIN, WORDS
 from .people import NOBODY
 from .shape import Shape
 from .sheet import ReadOptions, Sheet
@@ -37,10 +37,14 @@ def _standings(role: str, texts: list[str]) -> list[float]:
 
     values = numbers([plain(text) for text in texts])
     if role == "result":  # 1 and 0 are a win and a loss, but 1, 2 and 3 are places
-        points = all(value in (0, 0.5, 1, inf) or isnan(value) for value in values)
-        values = [
-            -2 * value if points and value < inf else value if 0 not in values else inf for value in values
-        ]
+        found = {value for value in values if value < inf}
+        if found <= {0, 0.5, 1}:
+            values = [-WIN * value if value < inf else value for value in values]
+        elif min(found) != 1 or max(found) > 2 * len(found):
+            raise InvalidError(
+                "The results may be scores or times. Add --column score=HEADER if the highest wins, "
+                "or --column rank=HEADER if the lowest does."
+            )
         values = [-WORDS.get(squeeze(text), -value) for text, value in zip(texts, values, strict=True)]
     elif role == "score":
         values = [-value if value < inf else value for value in values]
@@ -75,7 +79,7 @@ class Placings(Shape):
         role = next(role for role in ("rank", "result", "score") if role in self.cells)
         cells, texts = self.cells[role], self.cells[role].texts()
         standing, quote = cells.spread(_standings(role, texts), float), cells.quoter()
-        rows.skip((player == NOBODY).all(axis=1) & ~np.isfinite(standing), "no players")
+        rows.skip((player == NOBODY).all(axis=1), "no players")
         rows.skip_by(
             cells, ["did not start" if _ABSENT.fullmatch(squeeze(t)) else not_a_game(t) for t in texts]
         )
@@ -85,8 +89,10 @@ class Placings(Shape):
         at = self.dates.instants(self.match)
         label, self.match = self.match, combine([self.match, at])[1]
         rows.skip(~self._any(rows.live & ~np.isnan(standing)), "no result")
+        # A row with a bad date may be part of any match with its label.
+        misdated = np.isin(label, label[self.dates.settle(at)])
+        self.match = combine([label, at])[1]
 
-        rows.skip((player == NOBODY).all(axis=1), "unknown player")
         rows.reject(
             np.all([part == 0 for part in parts], axis=0), "It does not say which match it is part of."
         )
@@ -96,6 +102,14 @@ class Placings(Shape):
         rows.reject(
             standing == inf, lambda row: f"The {role} {quote(row)} is not clear. Write a number or DNF."
         )
+        if (
+            role == "rank"
+            and "rank" not in self.options.columns
+            and not self._any(standing == 0)[rows.live].all()
+        ):
+            rows.reject(
+                standing <= 0, lambda row: f"The rank {quote(row)} is not a place. Write 1 or more, or DNF."
+            )
         self.people.check(seats)
         for column in self.labels:
             rows.reject_by(column.codes, faults(column.texts(), lambda text: text and checked(text, "match")))
@@ -103,14 +117,15 @@ class Placings(Shape):
         leader, side = combine([self.match, np.where((team > 0) & rows.live, team, -1 - np.arange(len(at)))])
         leader = leader[side]  # the first row of each row's side
         favoured = self._favoured(leader)
-        self._check_matches(player, standing, leader, label, at)
+        rows.skip(self._any(self.people.unknown & (team > 0)), "unknown player")  # a team would look smaller
+        self._check_matches(player, standing, leader, misdated)
         return self._build(source, at, player, standing, leader, favoured)
 
     def _favoured(self, leader: Column) -> Column:
         """The mask of rows that lead a side with the advantage."""
         favoured = np.zeros(len(leader), bool)
         if "advantage" in self.cells:
-            favoured[leader[flags(self.rows, self.cells["advantage"], self.layout.title("advantage"))]] = True
+            favoured[leader[flags(self.rows, self.cells["advantage"], "advantage")]] = True
             self.rows.reject(favoured & (self._count(favoured) > 1), "Several sides have the advantage.")
         return favoured
 
@@ -137,13 +152,11 @@ class Placings(Shape):
     def _any(self, rows: Column) -> Column:
         return self._count(rows) > 0
 
-    def _check_matches(
-        self, player: Column, standing: Column, leader: Column, label: Column, at: Column
-    ) -> None:
+    def _check_matches(self, player: Column, standing: Column, leader: Column, misdated: Column) -> None:
         rows = self.rows
         rows.reject(
             standing != standing[leader],
-            "Teammates have different results. If each plays for themselves, add --column team= to ignore teams.",
+            "Teammates have different results. If each plays alone, add --column team= to ignore teams.",
         )
         row, seat = np.nonzero((player != NOBODY) & rows.live[:, None])
         first, pair = combine([self.match[row], self.people.alike[player[row, seat]]])
@@ -155,8 +168,7 @@ class Placings(Shape):
 
         # Without one of its rows, a match would be rated as something that it was not.
         faulty = np.isin(rows.line, [problem.line for problem in rows.invalid])
-        undated = np.isin(label, label[faulty & (at <= UNREADABLE)])
-        rows.skip(self._any(faulty) | undated, "in a match with an invalid row")
+        rows.skip(self._any(faulty) | misdated, "in a match with an invalid row")
         sides = self._count(rows.live & (leader == np.arange(len(leader))))
         rows.skip((sides < 2) & self._any(~rows.live), "no opponent")
         rows.reject(sides < 2, "No other side has this match and date.")
@@ -217,10 +229,11 @@ class Placings(Shape):
         if not self.labels:
             return None
         columns = [np.array(cells.texts(), object)[cells.codes[heads]].tolist() for cells in self.labels]
-        labels = [" ".join(parts).strip() for parts in zip(*columns, strict=True)]
+        labels: list[str] = [" ".join(parts).strip() for parts in zip(*columns, strict=True)]
         ids: list[str | None] = [None] * len(labels)
         used = {""}
-        for match in np.argsort(at, kind="stable").tolist():
+        order: list[int] = np.argsort(at, kind="stable").tolist()
+        for match in order:
             label = labels[match]
             if label and label in used:
                 label = f"{label} {times.show(int(at[match]), self.options.zone)}"

@@ -27,6 +27,9 @@ def listed(rows: Rows, layout: Layout) -> list[Listed]:
         for role in ("rating", "rd", "volatility")
     )
     rows.skip(np.isnan(rating), "no rating")
+    # Federations write 0 for the unrated. It is a rating only on a scale that comes near it.
+    if (others := rating[rows.live & (rating != 0)]).size and others.min() >= 100:
+        rows.skip(rating == 0, "no rating")
     people.check([player])
     first, same = combine([np.where(rows.live, people.alike[player], NOBODY)])
     rows.reject(

@@ -1,8 +1,11 @@
 """What the two shapes of table have in common: people, dates, context, and rows that are not games."""
 
+import re
+
 import numpy as np
 import orjson
 
+from ..errors import InvalidError
 from ..packed import Column
 from .columns import Rows, combine
 from .dates import Dates
@@ -29,12 +32,24 @@ class Shape:
         self.rows.read(self.layout.unwanted)
         reject_shifted(self.rows, self.layout)
         seats = self.people.identify()
+        self._check_single()
         if self.status:
             title = squeeze(self.layout.title("status"))
             # Only a bare word counts: a remark such as "postponed from May" is about a game that was played.
-            words = [title if flag(text) > 0 else text for text in self.status.texts()]
+            marked = not_a_game(title)  # a column called forfeit, say
+            words = [title if marked and flag(text) else text for text in self.status.texts()]
             self.rows.skip_by(self.status, [not_a_game(word, whole=True) for word in words])
         return seats
+
+    def _check_single(self) -> None:
+        """Refuse ann+bo as one player, unless the user says that it is."""
+        names = self.people.keys[: min(self.people.first_id, 1000)]
+        joined = [name for name in names if re.search(r"\w ?\+ ?\w| [/&] ", name)]
+        if 2 * len(joined) > len(names) and not self.layout.named and max(map(len, self.layout.sides)) == 1:
+            raise InvalidError(
+                f"A cell such as {joined[0]!r:.60} seems to hold several players. Give each a column, as in "
+                f"winner1 and winner2. To rate the team as one, add {self.layout.naming()}."
+            )
 
     def metadata(self, which: Column) -> list[str | None] | None:
         """The context of the rows at the given positions, or under the given mask."""
@@ -55,11 +70,13 @@ def reject_shifted(rows: Rows, layout: Layout) -> None:
     roles = ("result", "scoreline", "score_b", "rank", "score", "rating", "rd", "volatility")
     checked = max((layout.roles[role][0] for role in roles if role in layout.roles), default=-1)
     # A split name pushes text into a later result, which is then refused. A split 0,5 leaves a good result.
-    names_safe = checked > max(map(max, layout.seated()))
+    last_seat = max(map(max, layout.seated()))
+    names_safe = checked > last_seat
     numbers_safe = rows.width - checked > 3
     shifted = np.zeros(len(rows.live), bool)
     for row, extra in rows.overflow.items():
-        shifted[row] = not names_safe or (extra.isdecimal() and not numbers_safe)
+        if extra or last_seat < rows.width - 1:
+            shifted[row] = not names_safe or (extra.isdecimal() and not numbers_safe)
     rows.reject(
         shifted, f"It has more cells than the header. Put quotes around a cell with {rows.table.separator!r}."
     )

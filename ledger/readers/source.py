@@ -73,9 +73,10 @@ class Source:
                 self.options.progress(end, self.size)
 
     def lines(self) -> Iterator[str]:
-        return chain.from_iterable(self._blocks())
+        return chain.from_iterable(self.blocks())
 
-    def _blocks(self) -> Iterator[list[str]]:
+    def blocks(self) -> Iterator[list[str]]:
+        """Runs of whole lines."""
         rest = ""
         for chunk in self.chunks():
             lines = io.StringIO(rest + chunk).readlines()

@@ -12,17 +12,17 @@ from .columns import Cells, Rows
 _NOT_GAMES = {
     "bye": r"bye|spielfrei|freilos",
     "walkover": r"w[/.]?o\.?|walk[ -]?over",
-    "forfeit": r"forfeit(ed)?|forfait|default(ed)?|def\.?|ff|kampflos|no[ -]show|awarded",
-    "unfinished": r"\*|unfinished|unterminated|abandoned|abd|abn|aborted|adjourned|suspended|in progress|ongoing",
+    "forfeit": r"forfeit(ed)?|forfait|default(ed)?|def\.?$|ff|kampflos|no[ -]show|awarded",
+    "unfinished": r"\*|unfinished|unterminated|abandoned|abd|abn|aborted|adjourned|suspended|in progress",
     "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result",
 }
 _NOT_GAME = {reason: re.compile(rf"(?<!\w)({words})(?!\w)") for reason, words in _NOT_GAMES.items()}
 _FORFEIT = re.compile(
-    r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?f|f ?- ?[1f]|1 ?- ?f"
+    r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?ff?|f ?- ?[1f]|1 ?- ?f"
 )
-_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "v", "vs", "-:-"}
-_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"], 1)
-_FLAGS |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", *_BLANKS], 0)
+_BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "vs", "-:-"}
+_YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"}
+_NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", *_BLANKS}
 
 _NUMBER = {
     mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?")
@@ -45,12 +45,14 @@ def not_a_game(text: str, whole: bool = False) -> str | None:
 
 def flag(text: str) -> int:
     """1 for yes, 0 for no or nothing, otherwise -1."""
-    return _FLAGS.get(text.lower(), -1)
+    return 1 if text.lower() in _YES else 0 if text.lower() in _NO else -1
 
 
-def flags(rows: Rows, cells: Cells, title: str) -> Column:
+def flags(rows: Rows, cells: Cells, role: str) -> Column:
     found, quote = cells.each(flag, "b"), cells.quoter()
-    rows.reject(found < 0, lambda row: f"{quote(row)} under {title!r} is neither true nor false.")
+    rows.reject(
+        found < 0, lambda row: f"{quote(row)} is not true or false. To ignore it, add --column {role}="
+    )
     return found > 0
 
 
@@ -64,23 +66,24 @@ def _number(text: str, mark: str) -> float | None:
     return value if abs(value) <= limits.SCORE else None
 
 
-def numbers(texts: Sequence[str]) -> list[float]:
+def numbers(texts: Sequence[str], large: bool = False) -> list[float]:
     """Each text's value: NaN where it is blank, infinity where it is no number or could be two.
 
     Whether 1,234 is large or small follows from the decimal mark that the other texts use.
+    Where they do not settle it, `large` does.
     """
     plain = [" ".join(text.lower().replace("−", "-").replace("’", "'").split()) for text in texts]
-    plain = [re.sub(" ?(½|1/2)$", ".5", text) for text in plain]
+    plain = [re.sub(" ?(½|(?<!\\d)1[/⁄]2)$", ".5", text) for text in plain]
     pairs = [(_number(text, "."), _number(text, ",")) for text in plain]
     point = any(a is not None and b is None for a, b in pairs)
     comma = any(a is None and b is not None for a, b in pairs)
-    if not point and not comma:
+    if not point and not comma and not large:
         # 71.234 is a decimal, unless it stands among the likes of 987.
         point = not any("," in text or (len(text) == 3 and text.isdecimal()) for text in plain)
     values: list[float] = []
     for text, (a, b) in zip(texts, pairs, strict=True):
         if a is not None and b is not None and a != b:
-            values.append(inf if point == comma else a if point else b)
+            values.append((max(a, b) if large else inf) if point == comma else a if point else b)
         else:
             values.append(a if a is not None else b if b is not None else nan if blank(text) else inf)
     return values
@@ -88,7 +91,7 @@ def numbers(texts: Sequence[str]) -> list[float]:
 
 def read_numbers(rows: Rows, cells: Cells, what: str) -> Column:
     """A column's numbers, NaN where blank. Rows that hold something else are rejected."""
-    values, quote = cells.spread(numbers(cells.texts()), float), cells.quoter()
+    values, quote = cells.spread(numbers(cells.texts(), large=what == "rating"), float), cells.quoter()
     rows.reject(
         values == inf, lambda row: f"The {what} {quote(row)} is not a clear number. Write 1234 or 12.5."
     )

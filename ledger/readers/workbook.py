@@ -84,6 +84,7 @@ def _refusing_damage() -> Generator[None]:
             zipfile.BadZipFile,
             zlib.error,
             EOFError,
+            OSError,
             RuntimeError,
             ValueError,
             OverflowError,
@@ -92,7 +93,7 @@ def _refusing_damage() -> Generator[None]:
         if not isinstance(error, damage) and type(error).__name__ != "PanicException":
             raise
         raise InvalidError(
-            f"It cannot be read as a workbook ({str(error):.100}). Unzip it, or save it again as .xlsx or CSV."
+            f"It is not a readable workbook ({error!s:.100}). Unzip it, or save it again as .xlsx or CSV."
         ) from None
 
 

@@ -1,0 +1,74 @@
+import pytest
+
+
+def sheet_of(*dates, header="date"):
+    return "\n".join([f"{header};winner;loser", *(f"{date};ann;bo" for date in dates)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "2024-03-14",
+            "2024/3/14",
+            "2024.03.14",
+            "20240314",
+            "14/03/2024",
+            "3/14/2024",
+            "14.3.24",
+            "14-Mar-24",
+        ),
+        *("Thu, 14 March 2024", "March 14th, 2024", "14. März 2024", "45365", "1710374400", "1710374400000"),
+    ],
+)
+def test_ways_to_write_a_date(read, text):
+    assert read.times(read(sheet_of(text))) == ["2024-03-14"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [
+        (["2024-07-14T19:30"], ["2024-07-14 17:30:00"]),
+        (["2024-07-14T19:30Z", "2024-07-14 19:30:00-01:00"], ["2024-07-14 19:30:00", "2024-07-14 20:30:00"]),
+        (["2024-07-14T19:30Z", "2024-01-14 19:30"], ["2024-07-14 19:30:00", "2024-01-14 18:30:00"]),
+        (["7/14/2024 7:30 PM", "45487.5"], ["2024-07-14 17:30:00", "2024-07-14 10:00:00"]),
+        (["2024-10-27T02:30", "2024-03-31T02:30"], ["2024-10-27 00:30:00", "2024-03-31 01:30:00"]),
+    ],
+)
+def test_times_without_an_offset_are_in_the_pools_zone(read, dates, expected):
+    assert read.times(read(sheet_of(*dates), zone="Europe/Berlin")) == expected
+
+
+def test_the_whole_file_settles_the_order(read):
+    early = ["01/02/2024"] * 2000
+    assert read.times(read(sheet_of(*early, "13/02/2024")))[0] == "2024-02-01"
+    assert read.times(read(sheet_of(*early, "02/13/2024")))[0] == "2024-01-02"
+    assert read.times(read(sheet_of("01/02/03"), date_order="ymd")) == ["2001-02-03"]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["01/02/2024"],
+        ["13/02/2024", "02/13/2024"],
+        ["24-03-05"],
+        ["14/08/24", "31/02/24"],
+        ["24/03/15", "24/04/02"],
+    ],
+)
+def test_an_order_that_cannot_be_known_is_refused(read, dates):
+    assert "--date-order" in read.refusal(sheet_of(*dates))
+
+
+def test_at_dates_only_the_undated(read):
+    sheet = read(sheet_of("2024-03-14", "", "2024.??.??", "2024-03"), at="2025-01-01")
+    assert read.times(sheet) == ["2024-03-14", *["2025-01-01"] * 3]
+    assert "--at" in read.refusal("winner,loser / ann,bo")
+
+
+def test_a_clock_column_is_used_whole_or_not_at_all(read):
+    good = read(sheet_of("2024-07-14;19.30", "2024-07-14;", header="date;time"), zone="Europe/London")
+    assert read.times(good) == ["2024-07-14 18:30:00", "2024-07-13 23:00:00"]
+    bad = read(sheet_of("2024-07-14;19:30", "2024-07-14;late", header="date;time"))
+    assert read.times(bad) == ["2024-07-14"] * 2
+    assert "'late' is not a time of day" in bad.reading.notes[0]
