@@ -50,7 +50,8 @@ def _rows(
         raise InvalidError(f"{name}: {error}") from None
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror or error}.") from None
-    table.reading.columns = layout.described()
+    if options.columns or table.reading.format not in ("PGN", "TRF"):  # whose columns are of our own making
+        table.reading.columns = layout.described()
     rows.invalid.sort()
 
 

@@ -98,7 +98,10 @@ class Layout:
             ["player"] if len(self.sides) == 1 else ["winner", "loser"] if self.winner_first else ["a", "b"]
         )
         roles = dict(zip(names, self.seated(), strict=True)) | self.roles
-        return {role: [self.header[at].strip() for at in found] for role, found in roles.items()}
+        return {
+            "score" if role == "scoreline" else role: [self.header[at].strip() for at in found]
+            for role, found in roles.items()
+        }
 
 
 def squeeze(text: str) -> str:

@@ -65,7 +65,7 @@ class Outcomes:
             rows.reject(differ, "The result contradicts the score. Correct one of them.")
             np.copyto(result, claim, where=result == NONE, casting="unsafe")
         if self.layout.winner_first:
-            rows.reject(result == LOSS, "The result or the scores say that the winner lost.")
+            rows.reject(result == LOSS, "The score says that the winner lost. Put the winner's first.")
             stated = np.any([claims[role] == DRAW for role in ("result", "draw") if role in claims], axis=0)
             rows.reject((result == DRAW) & ~stated, "The scores are level, yet it names a winner.")
             result[result == NONE] = WIN
@@ -81,7 +81,8 @@ class Outcomes:
         if role == "result" and named is not None:
             by_word = (result == WIN) | (result == LOSS)
             lead = np.count_nonzero((named != NONE) & rows.live) - np.count_nonzero(by_word & rows.live)
-            if lead > 0 or (lead == 0 and self._says_who(role)):
+            spelled = (by_word & ~cells.each(str.isdecimal)).any()
+            if lead > 0 or (lead == 0 and (spelled or self._says_who(role))):
                 # The column holds names or ids, so a number that is neither player's means nothing.
                 result[cells.each(str.isdecimal)] = UNCLEAR
                 result = np.where(named == NONE, result, named)
@@ -93,14 +94,15 @@ class Outcomes:
         if texts:
             self._check_coding(role, texts)
             self._scorelines(role, texts)
-        if self.layout.winner_first:  # the columns have said who won; this one may describe how
-            result[result == UNCLEAR] = NONE
+        if self.layout.winner_first:  # sets add nothing to who won, but an unknown word may mean a draw
+            sets = cells.each(lambda text: role == "scoreline" or bool(re.match(_SET, text)))
+            result[(result == UNCLEAR) & sets] = NONE
         quote = cells.quoter()
         rows.reject(
             result == UNCLEAR,
             lambda row: (
                 f"The result {quote(row)} under {self.layout.title(role)!r} is not clear. "
-                "Write 1, 0.5, 0, 1-0 or the winner's name."
+                "Write 1, 0.5, 0, 1-0 or the winner's name. To ignore the column, add --column result="
             ),
         )
         return result

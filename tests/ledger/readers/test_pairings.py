@@ -49,6 +49,7 @@ def test_a_winner_is_a_name_before_it_is_a_word(read):
         "Black:1 Void:2",
         "Void:1 ann:2",
     ]
+    assert read.games("player_a,player_b,result / A,B,A / B,A,A") == ["A:1 B:2", "B:2 A:1"]
     assert read.games("a_id,b_id,winner_id / 2,1,1 / 7,2,7") == ["2:2 1:1", "7:1 2:2"]
     assert read.games("a_id,b_id,result / 0,1,1 / 1,0,0") == ["0:1 1:2", "1:2 0:1"]
 
@@ -150,6 +151,7 @@ def test_an_invalid_row_is_listed_and_leaves_no_trace(read, row, said):
         "winner,loser,winner_score,loser_score / ann,bo,2,1 / ann,bo,1,1",
         "a,b,result / ann,bo,1 / ann,bo,0,5",
         "a,b,result / ann,bo,1 / ann,bo,V",
+        "winner,loser,result / ann,bo,6-4 6-4 / ann,bo,stalemate",
     ],
 )
 def test_a_row_that_could_be_misread_is_invalid(read, text):
