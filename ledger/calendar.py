@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from . import times
@@ -29,24 +30,22 @@ class Calendar:
         """What a close event says it belongs to."""
         return "manual" if self.manual else f"{self.period} {self.timezone}"
 
+    @lru_cache(64)  # noqa: B019 - each new match asks about the same few instants
     def end(self, instant: int) -> int:
         """The close of the period that holds `instant`."""
-        return next(self.between(instant, times.FOREVER))
+        if self.manual:
+            return times.FOREVER
+        day = times.local(instant, self.zone).date()
+        boundary = instant
+        while boundary <= instant:  # a day that the zone skipped has no period of its own
+            day = self._next_first_day(day)
+            boundary = times.instant(day, self.zone)
+        return boundary
 
     def between(self, after: int, through: int) -> Iterator[int]:
         """Every boundary later than `after` and not later than `through`."""
-        if self.manual:
-            return
-        zone = self.zone
-        day = times.local(after, zone).date()
-        while True:
-            day = self._next_first_day(day)
-            boundary = times.instant(day, zone)
-            if boundary > through:
-                return
-            if boundary > after:  # a day that the zone skipped has no period of its own
-                yield boundary
-                after = boundary
+        while after < through and (after := self.end(after)) <= through:
+            yield after
 
     def _next_first_day(self, day: date) -> date:
         if self.period in _MONTHS:

@@ -81,6 +81,16 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
     return False
 
 
+def rewrite(conn: sqlite3.Connection) -> None:
+    """Rebuild the file from its live rows and empty the log, which waits for readers of the old state."""
+    patiently(conn, "VACUUM")
+    for _ in range(120):  # each try waits a second
+        if not conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            return
+        time.sleep(0.01)
+    raise sqlite3.OperationalError("another program is still reading it")
+
+
 def open_ledger(path: Path) -> Database:
     """Open an existing ledger, migrating it if it is older."""
     if not path.is_file():

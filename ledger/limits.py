@@ -5,6 +5,7 @@ TEXT_LENGTH = 16_000  # a reason, or a match's metadata as JSON
 METADATA_DEPTH = 20
 SIDES = 1_000
 SEATS = 10_000  # players in one match
+PLAYERS = 5_000_000
 RANK = 30_000
 SCORE = 1e15
 POINTS = 1e6  # ratings, deviations, adjustments and settings given in points

@@ -85,14 +85,35 @@ class Names:
         before = self.store.conn.execute(sql.format("<", "DESC"), (form, reach)).fetchall()
         return before[::-1] + self.store.conn.execute(sql.format(">=", "ASC"), (form, reach)).fetchall()
 
+    def containing(self, form: str, limit: int) -> list[int]:
+        sql = "SELECT player FROM spellings WHERE {} LIMIT ?2"
+        wheres = ("form >= ?1 AND form < ?1 || char(1114111)", "form > ' ' AND instr(form, ?1) > 1")
+        return [
+            row[0] for where in wheres for row in self.store.conn.execute(sql.format(where), (form, limit))
+        ]
+
     def first_names(self, numbers: Iterable[int]) -> dict[int, Name]:
         sql = "SELECT number, players.key, name FROM json_each(?) JOIN players ON number = value"
         rows = self.store.conn.execute(sql, (orjson.dumps(list(numbers)).decode(),))
         return {number: Name(key, name or key) for number, key, name in rows}
 
+    def added_by(self, numbers: list[int], first_event: int) -> list[int]:
+        """Those of these players who were added at or after an event."""
+        sql = "SELECT number FROM json_each(?) JOIN players ON number = value WHERE event >= ?"
+        return [row[0] for row in self.store.conn.execute(sql, (orjson.dumps(numbers).decode(), first_event))]
+
     def add_ids(self, rows: Iterable[tuple[str, str | None, int]]) -> None:
         """Index (pool, id, event). A generated id needs no index, as it holds its event's number."""
         self.store.conn.executemany("INSERT INTO match_ids VALUES (?, ?, ?)", given_ids(rows))
+
+    def has_ids(self, pool: str) -> bool:
+        return bool(self.store.value("SELECT 1 FROM match_ids WHERE pool = ?", pool))
+
+    def shared_ids(self, pool: str, first: int, last: int) -> list[int]:
+        """Later events that have the id of a match among the events from `first` to `last`."""
+        sql = """SELECT later.event FROM match_ids AS own JOIN match_ids AS later USING (pool, id)
+            WHERE pool = ?1 AND own.event BETWEEN ?2 AND ?3 AND later.event > ?3"""
+        return [row[0] for row in self.store.conn.execute(sql, (pool, first, last))]
 
     def events_with_ids(self, pool: str, ids: Sequence[str]) -> list[tuple[str, int]]:
         sql = """SELECT match_ids.id, event FROM json_each(?) CROSS JOIN match_ids

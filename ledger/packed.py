@@ -72,6 +72,13 @@ class Matches:
         """Positions of the matches in which the mask `seats` marks at least one seat."""
         return np.unique(np.searchsorted(self.starts, np.flatnonzero(seats), "right") - 1)
 
+    def with_repeats(self) -> Column:
+        """Positions of the matches that seat a player twice."""
+        if len(self.player) == 2 * len(self):
+            return np.flatnonzero(self.player[::2] == self.player[1::2])
+        seats = np.sort(self.per_seat(np.arange(len(self))) << 32 | self.player)
+        return np.unique(seats[1:][seats[1:] == seats[:-1]] >> 32)
+
     def cut(self, start: int, stop: int) -> "Matches":
         stop = min(stop, len(self))
         if start == 0 and stop == len(self):
@@ -87,13 +94,15 @@ class Matches:
 
     def in_order(self) -> "Matches":
         """By time played, then by event."""
+        if len(self) < 2:
+            return self
         later = np.diff(self.at)
         if np.all((later > 0) | ((later == 0) & (np.diff(self.event) > 0))):
             return self
         return self.take(np.lexsort((self.event, self.at)))
 
-    def renumbered(self, numbers: Column) -> "Matches":
-        return replace(self, player=numbers[self.player].astype(np.int32, copy=False))
+    def renumbered(self, players: Column) -> "Matches":
+        return replace(self, player=players.astype(np.int32, copy=False))
 
     def pieces(self, seats: int) -> Iterator["Matches"]:
         """Consecutive runs of about `seats` seats."""
@@ -101,6 +110,9 @@ class Matches:
         for start, stop in zip(edges, [*edges[1:], len(self)], strict=False):
             if start < stop:
                 yield self.cut(start, stop)
+
+    def __getitem__(self, index: int) -> Match:
+        return next(iter(self.cut(index, index + 1)))
 
     def __iter__(self) -> Iterator[Match]:
         player, side, rank, score = (getattr(self, name).tolist() for name in PER_SEAT)

@@ -4,7 +4,8 @@ from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"RLdg")
 # The few events that say how to read the many. Queries repeat this text so that SQLite uses the index.
-DECISIONS = "type NOT IN ('match', 'close', 'player', 'seed', 'list')"
+BULK = ("match", "close", "player", "seed", "list")
+DECISIONS = f"type NOT IN {BULK}"
 
 migrations = Migrations("rating-ledger")
 

@@ -35,8 +35,8 @@ class Tip(NamedTuple):
     hash: bytes = GENESIS
 
 
-def digest(salt: bytes, text: str) -> str:
-    return sha256(salt + text.encode()).hexdigest()
+def digest(salt: bytes, text: bytes) -> str:
+    return sha256(salt + text).hexdigest()
 
 
 def login_name() -> str:
@@ -54,7 +54,8 @@ class Store:
         self.present = 0  # the wall clock when the transaction began
         self.read_only = not connection.writable(path) and path.exists()
         self._seen = connection.fingerprint(path) if self.read_only else None
-        self._txn = self._recorded = self._actor = 0
+        self.entry = 0  # the first event of the transaction being written
+        self._recorded = self._actor = 0
         self._actor_name = ""
         self._checkpoint_due = False
 
@@ -83,7 +84,7 @@ class Store:
     def open_entry(self, actor: str) -> None:
         """Start one of the ledger's own transactions. Several may share a commit."""
         self.present = times.now()
-        self._txn = self.tip.number + 1
+        self.entry = self.tip.number + 1
         self._recorded = max(self.present, self.tip.recorded)  # the clock may step back
         self._actor_name = checked(actor, "actor")
         self._actor = 0
@@ -121,12 +122,14 @@ class Store:
                 digests = digests or [b""] * len(payloads)
                 own = _seal(number + 1, {"actor": self._actor_name}, beside)
                 digests[0] = orjson.dumps(orjson.loads(own) | orjson.loads(digests[0] or b"{}"))
-        shared = b"%d\n%d\n%d\n%s" % (self._txn, self._recorded, self._actor, kind.encode())
+        shared = b"%d\n%d\n%d\n%s" % (self.entry, self._recorded, self._actor, kind.encode())
         rows: list[tuple[int, str, str, bytearray]] = []
         for payload, sealed in zip(payloads, digests or repeat(b""), strict=False):
             number += 1
             link = sha256(b"%s%d\n%s\n%s\n%s" % (link, number, shared, sealed, payload)).digest()
-            rows.append((number, payload.decode(), sealed.decode(), bytearray(link)))  # binds faster than bytes
+            rows.append(
+                (number, payload.decode(), sealed.decode(), bytearray(link))
+            )  # binds faster than bytes
         self._insert(kind, rows)
         if beside:
             self.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", beside)
@@ -135,7 +138,7 @@ class Store:
 
     def _insert(self, kind: str, rows: list[tuple[int, str, str, bytearray]]) -> None:
         """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
-        shared = [self._txn, self._recorded, self._actor, kind]
+        shared = [self.entry, self._recorded, self._actor, kind]
         whole = len(rows) - len(rows) % _ROWS
         for start in range(0, whole, _ROWS):
             self.conn.execute(_INSERT_MANY, shared + [v for row in rows[start : start + _ROWS] for v in row])
@@ -183,12 +186,15 @@ def _seal(event: int, texts: Texts, beside: list[tuple[int, str, bytes, str]]) -
         if text is not None:
             salt = os.urandom(16)
             beside.append((event, field, salt, text))
-            digests[field] = digest(salt, text)
+            digests[field] = digest(salt, text.encode())
     return orjson.dumps(digests) if digests else b""
 
 
 def _insert_statement(count: int) -> str:
-    rows = (f"(?{i}, ?1, ?2, ?3, ?4, ?{i + 1}, nullif(?{i + 2}, ''), ?{i + 3})" for i in range(5, 5 + 4 * count, 4))
+    rows = (
+        f"(?{i}, ?1, ?2, ?3, ?4, ?{i + 1}, nullif(?{i + 2}, ''), ?{i + 3})"
+        for i in range(5, 5 + 4 * count, 4)
+    )
     return f"INSERT INTO events VALUES {', '.join(rows)}"
 
 

@@ -14,7 +14,7 @@ from . import kernel, maths
 from .model import Columns, Player, Rules, Run, Step
 
 # Loading compiled code takes about as long as plain Python takes for this much work, where a duel is 4.
-WORTH_COMPILING = 150_000
+WORTH_COMPILING = 160_000
 # Below this, handing the arrays to compiled code costs more than it saves.
 _TOO_SMALL = 12
 
@@ -25,19 +25,27 @@ _compiling = threading.Lock()
 def expect(work: int) -> None:
     """Announce work to come, so that a long job is compiled from its first match."""
     global _work_seen
-    _work_seen += work
+    _work_seen = max(_work_seen, work)
 
 
 def execute(run: Run, rules: Rules, matches: Columns, through: int, work: int) -> None:
     """Play over the numpy arrays in `run` and `matches`, in place."""
     if work >= _TOO_SMALL:
-        expect(work)
+        expect(_work_seen + work)
         if _work_seen >= WORTH_COMPILING:
             with _compiling:
                 play = compiled()
-            play(run, rules, matches, through)
+            play(run, rules, Columns(*map(_frozen, matches)), through)
             return
     interpret(run, rules, matches, through)
+
+
+def _frozen(column: Any) -> Any:
+    """Columns read from a file are read-only. Making all so spares a second compilation."""
+    if column.flags.writeable:
+        column = column.view()
+        column.flags.writeable = False
+    return column
 
 
 def interpret(run: Run, rules: Rules, matches: Columns, through: int) -> None:
@@ -46,7 +54,7 @@ def interpret(run: Run, rules: Rules, matches: Columns, through: int) -> None:
     # Unlike arrays, memoryviews hand out Python's own numbers, which are several times faster to work on.
     plain: Any = (
         players, arrays.active.data, arrays.counts.data, arrays.closes.data, arrays.seeds.data,
-        arrays.sums.data, run.watch, steps, arrays.opening.data, arrays.forecasts.data,
+        arrays.sums.data, steps, arrays.opening.data, arrays.forecasts.data,
     )  # fmt: skip
     kernel.play(Run(*plain), rules, Columns(*(cast(Any, column).data for column in matches)), through)
     players.store()

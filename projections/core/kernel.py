@@ -79,8 +79,8 @@ def play_match(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size
         player.pending += 1
         player.matches += 1
         player.last = at
-        if number == run.watch:
-            note(run, player, MATCH, at).event = matches.event[k]
+        if player.watched:
+            note(run, number, MATCH, at).event = matches.event[k]
     if size == 2:
         duel(run, rules, matches, k, seat, seat + 1)
         duel(run, rules, matches, k, seat + 1, seat)
@@ -198,8 +198,8 @@ def compare(
     surprise = weight * (g * part) * (score - expected)
     player.information += information
     player.surprise += surprise
-    if number == run.watch:
-        step = note(run, player, PAIR, matches.at[k])
+    if player.watched:
+        step = note(run, number, PAIR, matches.at[k])
         step.side, step.other_mu, step.other_variance = matches.side[other_seat], other_mu, other_variance
         step.gap, step.g, step.expected, step.score, step.weight = gap, g, expected, score, weight
         step.information, step.surprise = information, surprise
@@ -224,8 +224,8 @@ def update(run: Run, rules: Rules, number: int, occasion: int, at: int) -> None:
         run.counts[HIT_CHANGE] += 1
     if variance != posterior and rules.algorithm != ELO:
         run.counts[HIT_MIN_RD if variance > posterior else HIT_MAX_RD] += 1
-    if number == run.watch:
-        step = note(run, player, occasion, at)
+    if player.watched:
+        step = note(run, number, occasion, at)
         step.information, step.surprise, step.solved_drift = information, surprise, solved
         step.prior, step.posterior, step.gain = prior, posterior, gain
         step.new_mu, step.new_variance, step.new_drift = player.mu + change, variance, drift
@@ -255,9 +255,9 @@ def forecast(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: 
             )
 
 
-def note(run: Run, player: Player, kind: int, at: int) -> Step:
-    step = run.steps[run.counts[STEPS]]
+def note(run: Run, number: int, kind: int, at: int) -> Step:
+    player, step = run.players[number], run.steps[run.counts[STEPS]]
     run.counts[STEPS] += 1
-    step.kind, step.at = kind, at
+    step.player, step.kind, step.at = number, kind, at
     step.mu, step.variance, step.drift = player.mu, player.variance, player.drift
     return step

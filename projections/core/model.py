@@ -100,8 +100,8 @@ def rules(
     )
 
 
-def _small() -> Any:
-    return field(default=0, metadata={"format": "<i4"})
+def _small(size: int = 4) -> Any:
+    return field(default=0, metadata={"format": f"<i{size}"})
 
 
 @dataclass(slots=True)
@@ -118,7 +118,8 @@ class Player:
     last: int = 0  # when they last played
     peak: float = 0.0
     pending: int = _small()  # matches not yet applied
-    updated: int = _small()  # 1 once max_batch has forced an update in this period
+    updated: int = _small(2)  # 1 once max_batch has forced an update in this period
+    watched: int = _small(2)  # 1 while their steps are being recorded
     matches: int = _small()
     wins: int = _small()
     draws: int = _small()
@@ -131,8 +132,9 @@ MATCH, PAIR, CLOSE, BATCH, LIVE = range(5)
 
 @dataclass(slots=True)
 class Step:
-    """One thing the kernel did for the watched player, with the intermediate values."""
+    """One thing the kernel did for a watched player, with the intermediate values."""
 
+    player: int = 0
     kind: int = 0
     at: int = 0
     mu: float = 0.0  # the player's values before the step
@@ -200,7 +202,6 @@ class Run(NamedTuple):
     closes: Sequence[int]
     seeds: Sequence[float]  # μ, φ², σ² for each player in turn; NaN or absent for the initial value
     sums: MutableSequence[float]  # scratch: four numbers for each side
-    watch: int  # the player whose steps are recorded, or -1
     steps: Sequence[Step]
     opening: MutableSequence[float]  # μ, φ² that forecasts may use; empty when not forecasting
     forecasts: MutableSequence[float]  # match position, chance and result for each pair of sides

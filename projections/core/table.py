@@ -11,6 +11,7 @@ from . import engine, kernel
 from .maths import aged
 from .model import (
     ACTIVE,
+    CLOSE,
     FORECASTS,
     GUARDS,
     PERIOD,
@@ -53,10 +54,13 @@ class Setup(NamedTuple):
 
 @dataclass
 class Trace:
-    """Collects what the kernel does for one player."""
+    """Collects what the kernel does for some players."""
 
-    player: int
-    steps: list[Step] = field(default_factory=list[Step])
+    players: list[int]
+    parts: list[Array] = field(default_factory=list[Array])
+
+    def steps(self, player: int) -> list[Step]:
+        return [Step(*row) for part in self.parts for row in part[part["player"] == player].tolist()]
 
 
 class Table:
@@ -100,6 +104,8 @@ class Table:
 
         With `forecast`, returns a row for each pair of sides: match position, chance and result.
         """
+        if trace:
+            self.reserve(max(trace.players) + 1)
         if self._active is None:
             waiting = np.flatnonzero(self.players["pending"])
             self._active = np.empty(len(self.players), np.int32)
@@ -113,8 +119,9 @@ class Table:
                 work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
         steps, forecasts = _NO_STEPS, _NO_FLOATS
         if trace:
-            seats = 0 if matches is None else np.count_nonzero(matches.player == trace.player)
-            steps = np.zeros(1 + seats * (widest + 2), STEP)
+            seats = 0 if matches is None else np.count_nonzero(np.isin(matches.player, trace.players))
+            steps = np.zeros(len(trace.players) + seats * (widest + 2), STEP)
+            self.players["watched"][trace.players] = 1
         if forecast:
             forecasts = np.empty(3 * work // 2)
             if len(self._opening) < 2 * len(self.players):
@@ -125,11 +132,12 @@ class Table:
             work += int(counts[ACTIVE])
         memory: Any = (
             self.players, self._active, counts, setup.closes, setup.seeds, np.empty(4 * widest),
-            trace.player if trace else -1, steps, self._opening if forecast else _NO_FLOATS, forecasts,
+            steps, self._opening if forecast else _NO_FLOATS, forecasts,
         )  # fmt: skip
         engine.execute(Run(*memory), setup.rules, columns, through, work)
         if trace:
-            trace.steps += [Step(*row) for row in steps[: counts[STEPS]].tolist()]
+            self.players["watched"][trace.players] = 0
+            trace.parts.append(steps[: counts[STEPS]])
         return forecasts[: 3 * counts[FORECASTS]].reshape(-1, 3) if forecast else forecasts
 
     def close(self, rules: Rules, at: int, trace: Trace | None = None) -> None:
@@ -151,6 +159,23 @@ class Table:
             ticks = self._now(setup.rules, at) - player.clock
             player.variance = float(aged(player.variance, player.drift, ticks, setup.rules))
         return player
+
+    def preview(self, setup: Setup, number: int, at: int) -> Player:
+        """As `player`, with any pending matches applied."""
+        player = self.player(setup, number, at)
+        if player.pending:
+            alone: Any = ([player], (), [0] * len(self._counts), (), (), (), (), (), ())
+            kernel.update(Run(*alone), setup.rules, 0, CLOSE, at)
+        return player
+
+    def means(self, setup: Setup, count: int) -> Array:
+        """Everyone's μ, as `player` gives it, for at least `count` players."""
+        means = np.full(max(count, len(self.players), len(setup.seeds) // 3), setup.rules.initial_mu)
+        seeds = setup.seeds[::3]
+        np.copyto(means[: len(seeds)], seeds, where=~np.isnan(seeds))
+        own = means[: len(self.players)]
+        own[:] = self.players["mu"] + np.where(self.players["matches"] > 0, 0.0, own)
+        return means
 
     def variances(self, rules: Rules, at: int) -> Array:
         """Everyone's φ² at `at`. Meaningful for those who have played and have nothing pending."""

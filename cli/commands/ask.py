@@ -1,0 +1,61 @@
+"""Questions about ratings, matches and events."""
+
+from typing import Any
+
+import click
+
+from ...projections.facade import RatingLedger
+from .. import options
+from ..options import command
+
+
+@command("club.db", "club.db --as-of 2026-03-31 --min-matches 10 --csv", "game.db --around ann --limit 9")
+@options.question
+@options.paging
+@options.offset
+@click.option("--around", metavar="PLAYER", help="Centre the page on this player.")
+@options.listing
+def leaderboard(ledger: RatingLedger, **given: Any) -> Any:
+    """Show the rating list, today's or that of any date."""
+    return ledger.leaderboard(**given)
+
+
+@command("club.db ann --as-of 2026-03-31")
+@click.argument("player")
+@options.question
+def rating(ledger: RatingLedger, player: str, **given: Any) -> Any:
+    """Show one player's rating and rank, or why they have no rank."""
+    return ledger.rating(player, **given)
+
+
+@command("club.db", "club.db ann bo --from 2026-01-01")
+@click.argument("players", metavar="[PLAYER]...", nargs=-1)
+@click.option("--player", "more", multiple=True, metavar="PLAYER", help="The same as naming them.")
+@click.option("--from", "since", metavar="DATE", help="Only those played on or after it.")
+@options.question
+@options.paging
+@options.offset
+def matches(ledger: RatingLedger, players: tuple[str, ...], more: tuple[str, ...], **given: Any) -> Any:
+    """List matches and their ids, the latest first.
+
+    With players, only the matches that all of them were in.
+    """
+    return ledger.matches(*players, *more, **given)
+
+
+@command("club.db --player ann", "club.db --exceptions --all --csv")
+@click.option("--player", metavar="PLAYER", help="Only events about this player.")
+@click.option("--match", metavar="ID", help="Only this match and its corrections.")
+@click.option("--type", "types", multiple=True, metavar="TYPE", help="Only this type, such as void.")
+@click.option("--actor", "--by", "actor", metavar="NAME", help="Only what this person did.")
+@click.option("--exceptions", is_flag=True, help="Only late entries, corrections and changes of settings.")
+@click.option(
+    "--after", type=click.IntRange(0), metavar="EVENT", help="Read on from here, not back from the end."
+)
+@click.option("--pool", metavar="NAME", help="Only this pool.")
+@options.known_at
+@options.published
+@options.paging
+def log(ledger: RatingLedger, **given: Any) -> Any:
+    """List the latest events, with who recorded them and why."""
+    return ledger.log(**given)

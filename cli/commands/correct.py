@@ -1,0 +1,120 @@
+"""Corrections."""
+
+from typing import Any
+
+import click
+
+from ...projections.facade import RatingLedger
+from .. import options
+from ..options import command
+
+_in_pool = options.together(options.needed_reason, options.write)
+# Players and event numbers belong to the whole ledger, so --pool is taken but changes nothing.
+_any_pool = click.option("--pool", hidden=True, expose_value=False)
+_everywhere = options.together(options.needed_reason, options.by, options.dry_run, _any_pool)
+_at = click.option("--at", metavar="TIME", help="When it takes effect. The default is now.")
+
+
+@command('club.db r42 --reason "Entered twice" --dry-run')
+@click.argument("match")
+@_in_pool
+def void(ledger: RatingLedger, match: str, **given: Any) -> Any:
+    """Make a match not count. MATCH is its id, which matches shows."""
+    return ledger.void(match, **given)
+
+
+@command('club.db r42 --sides bo ann --reason "Wrong way round"', 'club.db r42 --ranks 1,1 --reason "A draw"')
+@click.argument("match")
+@click.argument("more", metavar="", nargs=-1)
+@click.option("--sides", multiple=True, metavar="SIDE SIDE...", help="All its sides, in finishing order.")
+@options.result
+@_in_pool
+def amend(
+    ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[str, ...], **given: Any
+) -> Any:
+    """Make a match count with another result, other players or another time.
+
+    Ranks and scores follow the order in which its sides were recorded, or that of --sides. To remove them,
+    give --scores none or --advantage-to 0.
+    """
+    if more and len(sides) != 1:
+        raise click.UsageError(f"Got the unexpected argument {more[0]!r}. Put the sides after one --sides.")
+    named = [*sides, *more]
+    if len(named) == 1:
+        named = named[0].split(",")
+    return ledger.amend(match, sides=options.teams(ledger, named) or None, typed=True, **given)
+
+
+@command('game.db cy --from 2026-03-01 --to 2026-03-31 --reason "Fair-play ruling"')
+@click.argument("player")
+@click.option("--from", "start", metavar="DATE", help="The first day. The default is their first.")
+@click.option("--to", "end", metavar="DATE", help="The last day. Without it, later matches are annulled too.")
+@_in_pool
+def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
+    """Make a player's matches not count, and recompute everybody else."""
+    return ledger.annul(player, **given)
+
+
+@command('club.db anne ann --reason "A typing mistake"')
+@click.argument("duplicate")
+@click.argument("into")
+@_everywhere
+def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
+    """Make two players one, in every pool."""
+    return ledger.merge(duplicate, into, **given)
+
+
+@command('club.db ann --points -50 --at 2026-03-10 --reason "Committee ruling"')
+@click.argument("player")
+@click.option("--points", type=float, required=True, help="Points to add; negative to take away.")
+@_at
+@_in_pool
+def adjust(ledger: RatingLedger, player: str, points: float, **given: Any) -> Any:
+    """Add points to a rating."""
+    return ledger.adjust(player, points, **given)
+
+
+@command('game.db --fraction 0.25 --rd 150 --at 2026-04-01 --reason "Spring season"')
+@click.option("--fraction", default=0.0, help="How far ratings move toward the initial one, from 0 to 1.")
+@click.option("--rd", default=0.0, help="The least RD afterwards.")
+@_at
+@_in_pool
+def season(ledger: RatingLedger, **given: Any) -> Any:
+    """Start a new season: draw ratings together, and let them move freely again."""
+    return ledger.season(**given)
+
+
+@command('club.db 57 --reason "Appeal upheld"')
+@click.argument("event", type=int)
+@_everywhere
+def undo(ledger: RatingLedger, event: int, **given: Any) -> Any:
+    """Reverse a correction, a seed, a setting, a whole import or an undo. EVENT is its number in log."""
+    return ledger.undo(event, **given)
+
+
+@command('club.db ann "Ann B" --reason "At her request"')
+@click.argument("player")
+@click.argument("name")
+@_everywhere
+def rename(ledger: RatingLedger, player: str, name: str, **given: Any) -> Any:
+    """Show a player under another name. The old one still finds them."""
+    return ledger.rename(player, name, **given)
+
+
+@command('club.db di --reason "Left the club"')
+@click.argument("player")
+@_in_pool
+def hide(ledger: RatingLedger, player: str, **given: Any) -> Any:
+    """Take a player off the lists. Their matches still count."""
+    return ledger.hide(player, **given)
+
+
+@command("club.db di --dry-run")
+@click.argument("player")
+@options.together(options.reason, options.by, options.dry_run, _any_pool)
+def erase(ledger: RatingLedger, player: str, **given: Any) -> Any:
+    """Remove a person's names from the file for good. This cannot be undone.
+
+    Ratings, hashes and checkpoints stay valid.
+    """
+    return ledger.erase(player, **given)

@@ -1,0 +1,161 @@
+"""Entering results."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...projections.facade import RatingLedger
+from ...projections.history.projection import Progress
+from .. import options
+from ..options import command
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
+    for value in values:
+        if "=" not in value:
+            raise click.BadParameter(f"{value!r} is not of the form {option.metavar}.")
+    return [(left, right) for left, _, right in (value.partition("=") for value in values)]
+
+
+def _columns(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for role, header in _pairs(context, option, values):
+        columns.setdefault(role, []).append(header)
+    return columns
+
+
+_reading = options.together(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=HEADER",
+        callback=_columns,
+        help="Say what a column holds.",
+    ),
+    click.option(
+        "--skip",
+        multiple=True,
+        metavar="HEADER=VALUE",
+        callback=_pairs,
+        help="Leave out rows with this value.",
+    ),
+    click.option("--skip-invalid", is_flag=True, help="Take the valid rows, and list the others."),
+    click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
+    click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+)
+
+
+class _DryRun(Exception):
+    """Leaves a new ledger unfinished, so that it never appears."""
+
+
+@command(
+    "club.db results.csv --period month",
+    "club.db games.pgn --at 2026-03-02",
+    "club.db results.xlsx --sync",
+    name="import",
+    opens=False,
+)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@_reading
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2026.")
+@click.option("--at", metavar="TIME", help="The time of undated rows.")
+@click.option("--source", metavar="NAME", help="What to know the file by next time. The default is its name.")
+@click.option("--sync", is_flag=True, help="Amend and void matches whose rows were edited or removed.")
+@click.option("--append", is_flag=True, help="Keep such matches, and take the rows as new ones.")
+@options.write
+@options.reason
+@options.settings
+def import_files(
+    path: Path, progress: Progress, files: tuple[str, ...], settings: dict[str, Any], **given: Any
+) -> Any:
+    """Import files of results, creating the ledger if need be.
+
+    Reads CSV, TSV, Excel, ODS, JSON, JSON Lines, PGN and TRF, also compressed; - is standard input. All or
+    nothing, and importing a file again adds only what is new. Settings are for a new ledger or pool.
+    """
+    answer = None
+    new = not path.exists()
+    opened = (
+        RatingLedger.creating(path, pool=given["pool"], by=given["by"], **settings)
+        if new
+        else RatingLedger.open(path)
+    )
+    with suppress(_DryRun), opened as ledger:
+        ledger.progress = progress
+        answer = ledger.import_files(*files, **given, **settings)
+        if answer.dry_run:
+            raise _DryRun
+    return answer
+
+
+@command(
+    "club.db ann bo --at 2026-03-02",
+    "club.db ann bo --ranks 1,1",
+    "game.db ann+bo cy+di --scores 21,17 --id r42",
+)
+@click.argument("sides", metavar="SIDE SIDE...", nargs=-1, required=True)
+@options.result
+@click.option("--id", "id", metavar="ID", help="The match's id, which makes it safe to repeat the command.")
+@click.option("--meta", multiple=True, metavar="KEY=VALUE", callback=_pairs, help="Metadata to keep with it.")
+@options.write
+def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, str]], **given: Any) -> Any:
+    """Record a match, winner first.
+
+    Sides are in finishing order, and a team is ann+bo. Write \\+ for a plus sign in a new name.
+    """
+    if len(sides) < 2:
+        raise click.UsageError("A match needs at least two sides, winner first.")
+    return ledger.record(options.teams(ledger, sides), metadata=dict(meta), typed=True, **given)
+
+
+@command("club.db ann --rating 1850 --rd 80", "club.db --file ratings.csv")
+@click.argument("player", required=False)
+@click.option("--rating", type=float, help="Their rating at their first match.")
+@click.option("--rd", type=float, help="How uncertain it is. The default is a newcomer's.")
+@click.option("--volatility", type=float, help="The default is a newcomer's.")
+@click.option("--file", metavar="FILE", help="A list of players and ratings instead.")
+@_reading
+@options.write
+@options.reason
+def seed(
+    ledger: RatingLedger,
+    player: str | None,
+    rating: float | None,
+    rd: float | None,
+    volatility: float | None,
+    file: str | None,
+    **given: Any,
+) -> Any:
+    """Set the values that a player starts with."""
+    if file is not None and (player, rating, rd, volatility) == (None,) * 4:
+        return ledger.seed_file(file, **given)
+    if file is not None or player is None or rating is None:
+        raise click.UsageError("Give PLAYER with --rating, or --file alone.")
+    write = {name: given[name] for name in ("pool", "by", "dry_run", "reason")}
+    return ledger.seed(player, rating, rd, volatility, typed=True, **write)
+
+
+@command("club.db", "club.db --at 2026-03-31")
+@click.option("--at", metavar="TIME", help="Only periods that had ended by then. A bare date means its end.")
+@options.write
+def close(ledger: RatingLedger, **given: Any) -> Any:
+    """Close the periods that have ended, which makes their ratings official.
+
+    With manual periods, this ends one now or at --at.
+    """
+    return ledger.close_periods(**given)
+
+
+@command("club.db --as-of 2026-03-31")
+@options.as_of
+@options.listing
+@options.write
+def publish(ledger: RatingLedger, **given: Any) -> Any:
+    """Store the list as it stands, for --published to return unchanged."""
+    return ledger.publish(**given)

@@ -1,0 +1,55 @@
+"""Starting a ledger, and its settings."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...projections.answers.writes import Written
+from ...projections.facade import RatingLedger
+from ...projections.history.projection import Progress
+from ...projections.jobs import words
+from .. import options
+from ..options import command
+
+
+@command("club.db --period month --timezone Europe/Oslo", "game.db --mode live --pool duels", opens=False)
+@options.pool
+@options.by
+@options.settings
+def init(path: Path, progress: Progress, pool: str, by: str | None, settings: dict[str, Any]) -> Any:
+    """Create a ledger, or open another pool in one."""
+    if path.exists() and pool != "main":
+        with RatingLedger.open(path) as ledger:
+            return ledger.add_pool(pool, by=by, **settings)
+    with RatingLedger.create(path, pool=pool, by=by, **settings) as ledger:
+        status = ledger.status()
+    chosen = status.pools[0].settings.model_dump(
+        include={"algorithm", "mode", "period", "timezone", *settings}
+    )
+    return Written(
+        event=status.event,
+        summary=f"Created {path} with the pool {pool!r}: {words.settings(chosen)}.",
+        notes=["Add results with record or import."],
+    )
+
+
+@command("club.db --tau 0.3", "club.db --settings tuned.json --from start --dry-run")
+@click.option("--from", "start", metavar="DATE|start", help="Re-rate from the period that holds this date.")
+@options.write
+@options.reason
+@options.settings
+def configure(ledger: RatingLedger, settings: dict[str, Any], **given: Any) -> Any:
+    """Change settings, from the unfinished period on.
+
+    Old periods keep the settings they had, unless --from says otherwise. The algorithm, mode, period and
+    time zone change only with --from start.
+    """
+    return ledger.configure(**given, **settings)
+
+
+@command("club.db")
+@click.option("--pool", metavar="NAME", help="Only this pool.")
+def status(ledger: RatingLedger, pool: str | None) -> Any:
+    """Show what the ledger holds, and its settings."""
+    return ledger.status(pool=pool)

@@ -1,0 +1,72 @@
+"""The rating-ledger command."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+# Each job's commands, and the module that holds them. A command loads only its own.
+JOBS = {
+    "Start": {"init": "start", "demo": "demo", "configure": "start", "status": "start"},
+    "Enter": dict.fromkeys(["import", "record", "seed", "close", "publish"], "enter"),
+    "Ask": dict.fromkeys(["leaderboard", "rating", "matches", "log"], "ask")
+    | {"history": "report"}
+    | dict.fromkeys(["predict", "matchmake"], "match"),
+    "Correct": dict.fromkeys(
+        ["void", "amend", "annul", "merge", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"
+    ),
+    "Audit": {
+        "explain": "audit",
+        "diff": "audit",
+        "report": "report",
+        "checkpoint": "audit",
+        "verify": "audit",
+    },
+    "Retune": dict.fromkeys(["replay", "evaluate", "tune"], "retune"),
+    "Operate": dict.fromkeys(["export", "restore", "backup", "rebuild"], "operate") | {"serve": "serve"},
+}
+_MODULES = {name: module for job in JOBS.values() for name, module in job.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        found = vars(import_module(f".commands.{_MODULES[cmd_name]}", __package__)).values()
+        return next(item for item in found if isinstance(item, click.Command) and item.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in JOBS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(job):
+                formatter.write_dl([(f"{n:11}", c.get_short_help_str(200)) for n, c in commands.items() if c])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from ..ledger.errors import LedgerError
+
+        try:
+            return super().invoke(ctx)
+        except LedgerError as error:
+            from .output import safe
+
+            raise click.ClickException(safe(str(error))) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="rating-ledger")
+def cli() -> None:
+    """Ratings that you can ask about as of any date, explain, correct and retune.
+
+    LEDGER is one SQLite file. To see it at work, run: rating-ledger demo
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no crash
+    cli(prog_name="rating-ledger")

@@ -1,0 +1,1 @@
+"""HTML and SVG that reports and the server share."""

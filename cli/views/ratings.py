@@ -1,0 +1,190 @@
+"""Lists, ratings, histories, matches and status."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import fill
+from typing import Any
+
+from ...projections.answers.ratings import (
+    History,
+    Leaderboard,
+    MatchList,
+    PlayerRating,
+    Replay,
+    Row,
+    Standing,
+    Status,
+)
+from ...projections.jobs import words
+from ..output import figure, records, table, text
+from ..wording import day, named, record, title
+
+
+def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
+    seen = Counter(row.name for row in rows)
+    return table(
+        [
+            ">Rank",
+            "Player",
+            ">Rating",
+            ">RD",
+            ">95% interval",
+            ">Matches",
+            ">W-D-L",
+            ">Change",
+            ">Places",
+            ">Preview",
+            "",
+        ],
+        (
+            [
+                row.rank or "-",
+                named(row) if seen[row.name] > 1 else row.name,
+                figure(row.rating),
+                figure(row.rd, ".0f"),
+                None if row.low is None else f"{row.low:.0f} to {row.high:.0f}",
+                row.matches,
+                record(row),
+                figure(row.change, change),
+                f"{row.rank_change:+}" if row.rank_change else None,
+                _preview(row),
+                "provisional" if row.provisional else None,
+            ]
+            for row in rows
+        ),
+    )
+
+
+def _preview(row: Standing) -> str | None:
+    return row.preview and f"{row.preview.rating:.1f} ({figure(row.preview.rating - row.rating, '+.1f')})"
+
+
+def _shown(board: Leaderboard) -> Iterator[str]:
+    if len(board.players) < board.total:
+        span = f"{board.offset + 1} to {board.offset + len(board.players)}" if board.players else "none"
+        yield f"Showing {span} of {board.total:,}. For more, use --offset or --all."
+
+
+@text.register
+def _(board: Leaderboard) -> Iterator[str]:
+    published = f", as published in event {board.published}" if board.published else ""
+    since = f" Change since {board.since}." if any(row.change is not None for row in board.players) else ""
+    yield f"{title('Ratings', board)}{published}: {board.ranked:,} ranked of {words.count(board.total, 'player')}.{since}"
+    if board.players:
+        yield ""
+        yield standings(board.players)
+    yield from _shown(board)
+
+
+@text.register
+def _(replay: Replay) -> Iterator[str]:
+    supposed = words.settings(replay.changes) or "the same settings"
+    yield f"{title('Ratings', replay)} with {supposed}. Change is against the ledger, which stays as it is."
+    yield ""
+    yield standings(replay.players, "+.2f")
+    yield from _shown(replay)
+    yield ""
+    yield (
+        f"Of {words.count(replay.total, 'player')}, {replay.moved:,} would move by half a point or more, "
+        f"and {replay.reranked:,} would change rank."
+    )
+    if replay.movers:
+        furthest = (f"{row.name} {figure(row.change, '+.2f')}" for row in replay.movers[:5])
+        yield f"Furthest: {', '.join(furthest)}."
+
+
+@text.register
+def _(rating: PlayerRating) -> Iterator[str]:
+    yield title(named(rating), rating)
+    interval = "" if rating.low is None else f" (95% interval {rating.low:.0f} to {rating.high:.0f})"
+    facts = {
+        "Rating": f"{rating.rating:.1f}{interval}",
+        "RD": figure(rating.rd),
+        "Volatility": figure(rating.volatility, ".4f"),
+        "Rank": rating.rank or f"none, {rating.unranked}",
+        "Matches": f"{rating.matches} (won {rating.wins}, drawn {rating.draws}, lost {rating.losses})",
+        "Peak": figure(rating.peak),
+        "Last played": day(rating.last_played),
+        "Preview": rating.preview
+        and f"{_preview(rating)} after {words.count(rating.pending, 'match')} not yet official",
+    }
+    yield from (f"  {name:12}{value}" for name, value in facts.items() if value)
+
+
+@text.register
+def _(history: History) -> Iterator[str]:
+    yield title(f"History of {named(history)}", history)
+    yield ""
+    rows = [
+        [
+            e.label,
+            e.match or (e.kind if e.kind != "period" else None),
+            None if e.match else e.matches or None,
+            figure(e.change, "+.1f"),
+            figure(e.rating),
+            figure(e.rd),
+            figure(e.volatility, ".4f"),
+        ]
+        for e in history.entries
+    ]
+    yield (
+        table(["When", "What", ">Matches", ">Change", ">Rating", ">RD", ">Volatility"], rows)
+        or "No rated match yet."
+    )
+
+
+@text.register
+def _(found: MatchList) -> Iterator[str]:
+    rows = [[m.id, day(m.at), m.summary, None if m.status == "counted" else m.status] for m in found.matches]
+    yield table(["Id", "Played", "Result", "Status"], rows) or "No matches."
+    if found.more:
+        yield "There are older ones. For more, use --offset or --all."
+
+
+@text.register
+def _(status: Status) -> Iterator[str]:
+    yield f"Ledger {status.ledger}, format {status.format}: {words.count(status.event, 'event')}, {words.count(status.players, 'player')}."
+    for pool in status.pools:
+        settings = pool.settings.model_dump()
+        shape = {name: settings.pop(name) for name in ("algorithm", "mode", "period", "timezone")}
+        span = f", {day(pool.first_match)} to {day(pool.last_match)}" if pool.matches else ""
+        last = f", the last at {day(pool.closed, midnight=True)}" if pool.closed else ""
+        ends = f", which ends at {day(pool.closes, midnight=True)}" if pool.closes else ""
+        earlier = " (earlier periods had others: see log --type configure)" if pool.earlier_settings else ""
+        yield ""
+        yield f"Pool {pool.pool}: {words.settings(shape)}"
+        yield f"  {words.count(pool.matches, 'match')} among {words.count(pool.players, 'player')}{span}"
+        yield f"  {words.count(pool.periods, 'period')} closed{last}"
+        if pool.pending:
+            yield f"  {words.count(pool.pending, 'match')} in the unfinished period{ends}"
+        yield fill(
+            f"Settings{earlier}: {words.settings(settings)}",
+            100,
+            initial_indent="  ",
+            subsequent_indent="    ",
+        )
+
+
+@records.register
+def _(board: Leaderboard) -> Iterable[Any]:
+    return board.players
+
+
+@records.register
+def _(history: History) -> Iterable[Any]:
+    return history.entries
+
+
+@records.register
+def _(status: Status) -> Iterable[Any]:
+    return status.pools
+
+
+@records.register
+def _(found: MatchList) -> Iterator[Any]:
+    for match in found.matches:
+        yield match.model_dump(mode="json", exclude={"sides", "metadata"}) | {
+            "sides": ["+".join(player.name for player in side.players) for side in match.sides],
+            "ranks": [side.rank for side in match.sides],
+            "scores": [f"{side.score:.12g}" for side in match.sides if side.score is not None],
+        }

@@ -1,0 +1,153 @@
+"""What a write did, or would do."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import Any
+
+from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded, Written
+from ...projections.jobs import words
+from ..output import figure, records, remarks, table, text
+
+MOVE_HEADERS = ["Player", "Pool", ">Before", ">After", ">Change", ">Rank", ">Preview"]
+
+
+def move_rows(moves: Sequence[Move]) -> list[list[Any]]:
+    pools = len({move.pool for move in moves}) > 1
+    rows: list[list[Any]] = []
+    for move in moves:
+        rank = (
+            f"{move.rank_before or '-'} → {move.rank_after or '-'}"
+            if move.rank_before != move.rank_after
+            else None
+        )
+        previews = [figure(value, ".2f") or "-" for value in (move.preview_before, move.preview_after)]
+        figures = figure(move.before, ".2f"), figure(move.after, ".2f"), figure(move.change, "+.2f")
+        rows.append(
+            [
+                move.name,
+                move.pool if pools else None,
+                *figures,
+                rank,
+                " → ".join(previews) if previews != ["-", "-"] else None,
+            ]
+        )
+    return rows
+
+
+def _headline(answer: Written) -> str:
+    return (
+        f"Dry run, nothing written. It would say: {answer.summary}"
+        if answer.dry_run
+        else f"{answer.summary} (Event {answer.event}.)"
+    )
+
+
+def _moves(answer: Written) -> Iterator[str]:
+    if answer.moved is None:
+        return
+    verb = "would move" if answer.dry_run else "moved"
+    yield f"{words.count(answer.moved, 'rating')} {verb}{':' if answer.moves else '.'}"
+    if answer.moves:
+        yield ""
+        yield table(MOVE_HEADERS, move_rows(answer.moves))
+    if answer.moved > len(answer.moves):
+        yield "These moved furthest. For the rest, use diff --all."
+
+
+@text.register
+def _(answer: Written) -> Iterator[str]:
+    yield _headline(answer)
+    yield from _moves(answer)
+
+
+@text.register
+def _(answer: Recorded) -> Iterator[str]:
+    yield ("Already recorded. " if answer.retry else "") + _headline(answer)
+    yield ""
+    yield table(
+        ["Player", ">Before", ">After" if answer.official else ">Preview", ">Change", ">RD"],
+        (
+            [
+                p.name,
+                figure(p.before.rating),
+                figure(p.after.rating),
+                figure(p.change, "+.1f"),
+                figure(p.after.rd),
+            ]
+            for p in answer.players
+        ),
+    )
+    if answer.closes:
+        last = answer.closes - timedelta(hours=12)
+        yield f"\nThis becomes official when its period closes: once {last:%Y-%m-%d} has ended, run close or record a later match."
+    elif not answer.official:
+        yield "\nThis becomes official when you run close."
+    if answer.dry_run:
+        yield ""
+        yield from _moves(answer)
+
+
+@text.register
+def _(answer: ImportResult) -> Iterator[str]:
+    for file in answer.files:
+        yield from _file(file)
+    yield _headline(answer)
+    if answer.skipped:
+        yield "Skipped: " + ", ".join(
+            f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items()
+        )
+    yield from (f"  {problem}" for problem in answer.invalid)
+    if answer.added_players:
+        names = [player.name for player in answer.new_players[:12]]
+        more = (
+            f", and {answer.added_players - len(names):,} more" if answer.added_players > len(names) else ""
+        )
+        yield f"{words.count(answer.added_players, 'new player')}: {', '.join(names)}{more}"
+    if answer.moves:
+        yield from _moves(answer)
+
+
+def _file(file: FileRead) -> Iterator[str]:
+    kind = ", ".join(
+        part for part in (file.format, file.encoding, file.sheet and f"sheet {file.sheet}") if part
+    )
+    yield f"{file.source}: {kind}"
+    facts = {
+        "Columns": ", ".join(f"{role} = {' + '.join(headers)}" for role, headers in file.columns.items()),
+        "Dates": file.dates,
+        "Accents": ", ".join(file.accented),
+        "First": "\n           ".join(file.first),
+        "Notes": "\n           ".join(file.notes),
+    }
+    yield from (f"  {name:9}{value}" for name, value in facts.items() if value)
+    yield ""
+
+
+@remarks.register
+def _(answer: Written) -> Iterator[str]:
+    for player in answer.new_players:
+        hint = (
+            f" Is that a typo of {' or '.join(map(repr, player.similar))}? If so, use merge."
+            if player.similar
+            else ""
+        )
+        yield f"New player: {player.name}.{hint}"
+    yield from answer.notes
+
+
+@remarks.register
+def _(answer: ImportResult) -> Iterator[str]:
+    alike = [f"{p.name!r} and {' or '.join(map(repr, p.similar))}" for p in answer.new_players if p.similar]
+    if alike:
+        yield f"Names that look like duplicates, to merge if they are: {words.some(alike, '; ', 20)}."
+    yield from answer.notes
+
+
+@records.register
+def _(answer: Written) -> Iterable[Any]:
+    return answer.moves or [answer]
+
+
+@records.register
+def _(answer: Recorded) -> Iterable[Any]:
+    return answer.players

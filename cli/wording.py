@@ -1,0 +1,26 @@
+"""Small phrases that terminals, pages and reports share."""
+
+from datetime import datetime
+
+from ..projections.answers.common import Context, Who
+from ..projections.answers.ratings import Standing
+
+
+def day(when: datetime | None, *, midnight: bool = False) -> str:
+    """A date, with its time to the minute unless that is midnight."""
+    shown = "" if when is None else f"{when:%Y-%m-%d %H:%M}"
+    return shown if midnight else shown.removesuffix(" 00:00")
+
+
+def named(who: Who) -> str:
+    """The name, and the key where it is something else."""
+    return who.name if who.player == who.name else f"{who.name} [{who.player}]"
+
+
+def record(standing: Standing) -> str:
+    return f"{standing.wins}-{standing.draws}-{standing.losses}"
+
+
+def title(subject: str, context: Context) -> str:
+    pool = "" if context.pool == "main" else f" in {context.pool}"
+    return f"{subject}{pool}" + (f" as of {context.moment}" if context.as_of else "")

@@ -1,0 +1,116 @@
+"""Checking the hash chain, the texts bound to it, and checkpoints."""
+
+import re
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from itertools import groupby
+from typing import NamedTuple
+
+import orjson
+
+from .errors import InvalidError
+from .events import Erased
+from .store import GENESIS, HASHED, Store, digest
+
+_STEP = 100_000
+
+
+class Fault(NamedTuple):
+    event: int | None
+    problem: str
+
+
+class Mark(NamedTuple):
+    """A checkpoint: enough for somebody else to tell later that this history is still in the file."""
+
+    ledger: str
+    event: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"rating-ledger:{self.ledger}:{self.event}:{self.hash}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Mark":
+        # Mail and print fold long lines, so white space is ignored.
+        found = re.search(
+            r"rating-ledger:([0-9a-f]{16}):(\d{1,12}):([0-9a-f]{64})", "".join(text.lower().split())
+        )
+        if not found:
+            raise InvalidError(
+                "That is not a checkpoint. Give the whole line that begins with rating-ledger:."
+            )
+        return cls(found[1], int(found[2]), found[3])
+
+
+def broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
+    """The first event whose hash does not follow from the one before and its own stored bytes."""
+    link, number = GENESIS, 0
+    cursor = store.conn.execute(f"SELECT {HASHED}, CAST(hash AS BLOB) FROM events ORDER BY number")
+    while rows := cursor.fetchmany(_STEP):
+        for row, stored in rows:
+            number += 1
+            link = sha256(link + (row or b"")).digest()
+            if link != stored:
+                if not store.value("SELECT 1 FROM events WHERE number = ?", number):
+                    return Fault(number, f"Event {number} is missing.")
+                return Fault(
+                    number, f"Event {number} does not match its hash: it was changed, moved or put in."
+                )
+        progress(number)
+    if store.value("SELECT min(number) FROM events") != 1 or number != store.tip.number:
+        return Fault(1, "The events are not numbered from 1 on.")
+    return None
+
+
+def broken_text(store: Store) -> Fault | None:
+    return min(_broken_texts(store), default=None)
+
+
+def _broken_texts(store: Store) -> Iterator[Fault]:
+    erased = {
+        text
+        for row in store.decisions(store.tip.number)
+        if isinstance(e := row.parsed(), Erased)
+        for text in e.texts
+    }
+    sql = """SELECT number, digests, field, CAST(salt AS BLOB), CAST(text AS BLOB) FROM events
+        LEFT JOIN texts ON event = number WHERE digests IS NOT NULL ORDER BY number"""
+    bound = 0
+    for (number, digests), rows in groupby(store.conn.execute(sql), lambda row: row[:2]):
+        expected = {f: value for f, value in orjson.loads(digests).items() if (number, f) not in erased}
+        found = {row[2]: digest(row[3], row[4]) for row in rows if row[2] is not None}
+        bound += len(found)
+        if found != expected:
+            field = min(field for field, _ in found.items() ^ expected.items())
+            how = (
+                "is missing"
+                if field not in found
+                else "was changed"
+                if field in expected
+                else "does not belong there"
+            )
+            yield Fault(number, f"The text {field!r} of event {number} {how}.")
+            return
+    if bound != store.value("SELECT count(*) FROM texts"):
+        number = store.value(
+            "SELECT min(event) FROM texts LEFT JOIN events ON number = event WHERE digests IS NULL"
+        )
+        yield Fault(number, f"A text is stored for event {number}, which has none.")
+
+
+def against(store: Store, ledger: str, mark: Mark) -> Fault | None:
+    if mark.ledger != ledger:
+        return Fault(1, f"The checkpoint is of the ledger {mark.ledger}, and this is another one, {ledger}.")
+    if mark.event > store.tip.number:
+        last = store.tip.number
+        return Fault(
+            last + 1,
+            f"The log ends at event {last}, but the checkpoint is of event {mark.event}: its tail was cut off.",
+        )
+    if store.value("SELECT lower(hex(hash)) FROM events WHERE number = ?", mark.event) != mark.hash:
+        return Fault(
+            mark.event,
+            f"Event {mark.event} has another hash than the checkpoint: history up to it was rewritten.",
+        )
+    return None

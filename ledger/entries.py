@@ -1,0 +1,126 @@
+"""A match as a program or a person gives it, checked before anything is written."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from itertools import pairwise
+from typing import Annotated, Any, Self, cast
+
+import orjson
+from pydantic import AfterValidator, Field, Strict, ValidationError, model_validator
+
+from . import limits
+from .errors import InvalidError, invalid
+from .settings import Model
+from .spelling import checked
+
+Key = Annotated[str, AfterValidator(checked)]
+Sides = Sequence[str | Sequence[str]]
+
+
+class SideEntry(Model):
+    players: list[Key] = Field(min_length=1, max_length=limits.SEATS)
+    rank: int | None = Field(
+        default=None, ge=0, le=limits.RANK, description="Lower is better; equal is a tie."
+    )
+    score: float | None = Field(default=None, ge=-limits.SCORE, le=limits.SCORE)
+    advantage: bool = Field(default=False, description="At home, or with white.")
+
+
+class MatchEntry(Model):
+    sides: list[SideEntry] = Field(
+        min_length=2, max_length=limits.SIDES, description="Without ranks, in finishing order."
+    )
+    id: Annotated[str, AfterValidator(lambda text: checked(text, "match id"))] | None = Field(
+        default=None, description="Makes the request safe to repeat."
+    )
+    # Strict, or pydantic would read a bare date as a midnight and a number as a Unix time.
+    at: str | Annotated[datetime, Strict()] | Annotated[date, Strict()] | None = Field(
+        default=None, description="ISO 8601. The default is now."
+    )
+    pool: Key = "main"
+    metadata: dict[str, Any] | None = None
+    names: dict[str, Key] | None = Field(default=None, description="Display names for new players, by key.")
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if sum(len(side.players) for side in self.sides) > limits.SEATS:
+            raise ValueError(f"a match has at most {limits.SEATS:,} players")
+        if sum(side.advantage for side in self.sides) > 1:
+            raise ValueError("only one side can have the advantage")
+        self.ranks()
+        self.metadata_text()
+        return self
+
+    @classmethod
+    def of(
+        cls,
+        sides: Sides,
+        ranks: Sequence[int] | None = None,
+        scores: Sequence[float | None] | None = None,
+        advantage_to: int | None = None,
+        **rest: Any,
+    ) -> "MatchEntry":
+        """From sides as keys or lists of keys, with ranks and scores alongside and sides counted from 1."""
+        if isinstance(sides, str):
+            raise InvalidError("Give the sides as a list, such as ['ann', 'bo'].")
+        for what, given in (("ranks", ranks), ("scores", scores)):
+            if given is not None and len(given) != len(sides):
+                raise InvalidError(
+                    f"There are {len(sides)} sides but {len(given)} {what}. Give one for each."
+                )
+        if advantage_to is not None and not 1 <= advantage_to <= len(sides):
+            raise InvalidError(f"The advantage goes to a side from 1 to {len(sides)}, not to {advantage_to}.")
+        entries = [
+            {
+                "players": [side] if isinstance(side, str) else side,
+                "rank": None if ranks is None else ranks[i],
+                "score": None if scores is None else scores[i],
+                "advantage": advantage_to == i + 1,
+            }
+            for i, side in enumerate(sides)
+        ]
+        try:
+            return cls.model_validate({"sides": entries} | rest)
+        except ValidationError as error:
+            raise InvalidError(f"Match refused: {invalid(error)}".rstrip(".") + ".") from None
+
+    def ranks(self) -> list[int]:
+        """As given, or else by the order of the sides, with equal scores tied."""
+        given = [side.rank for side in self.sides if side.rank is not None]
+        if len(given) == len(self.sides):
+            return given
+        if given:
+            raise ValueError("give a rank for every side, or for none")
+        ranks = [1]
+        for place, (ahead, side) in enumerate(pairwise(self.sides), 2):
+            if ahead.score is not None and side.score is not None and side.score > ahead.score:
+                raise ValueError(
+                    f"sides go in finishing order, but side {place} has a higher score than side {place - 1}. "
+                    "Put the winner first or, if the lower score wins, give the ranks (--ranks 1,2)"
+                )
+            ranks.append(ranks[-1] if side.score is not None and side.score == ahead.score else place)
+        return ranks
+
+    @property
+    def favoured(self) -> int:
+        return next((i for i, side in enumerate(self.sides) if side.advantage), -1)
+
+    def metadata_text(self) -> str | None:
+        if not self.metadata:
+            return None
+        _check_depth(self.metadata, limits.METADATA_DEPTH)
+        try:
+            text = orjson.dumps(self.metadata, option=orjson.OPT_SORT_KEYS).decode()
+        except TypeError as error:
+            raise ValueError(f"metadata must be plain JSON ({error})") from None
+        if len(text) > limits.TEXT_LENGTH:
+            raise ValueError(f"metadata is longer than {limits.TEXT_LENGTH:,} characters")
+        return text
+
+
+def _check_depth(value: Any, room: int) -> None:
+    if isinstance(value, Mapping | list | tuple):
+        if not room:
+            raise ValueError(f"metadata is nested more than {limits.METADATA_DEPTH} deep")
+        for item in cast(Any, value.values() if isinstance(value, Mapping) else value):
+            _check_depth(item, room - 1)

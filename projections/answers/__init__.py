@@ -1,0 +1,1 @@
+"""What the ledger answers. The same models serve Python, --json and HTTP."""

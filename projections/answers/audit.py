@@ -1,0 +1,116 @@
+"""Answers that settle a dispute."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from .common import Answer, Context, MatchView, Values, Who
+from .writes import Move
+
+
+class Comparison(Answer):
+    """The player against one other side."""
+
+    opponents: list[Who]
+    rating: float = Field(description="The side's mean rating at the time.")
+    rd: float | None
+    advantage: float = Field(description="Points added to the player's side for this comparison.")
+    expected: float
+    score: float
+    change: float
+    steps: dict[str, float] | None = None
+
+
+class Line(Answer):
+    kind: str = Field(description="match, guard, adjustment, season or ageing.")
+    at: datetime | None
+    text: str
+    change: float
+    shown: float = Field(
+        default=0.0, description="`change` to two decimals, rounded so that the lines add up."
+    )
+    match: str | None = None
+    event: int | None = None
+    result: str | None = Field(default=None, description="won, drew or lost.")
+    expected: float | None = Field(default=None, description="The mean over the other sides.")
+    score: float | None = None
+    against: list[Comparison] = []
+    opponent_change: float | None = Field(default=None, description="What a duel was worth to the opponent.")
+
+
+class NotCounted(MatchView):
+    why: str
+    correction: int | None
+
+
+class Explanation(Context, Who):
+    period: str
+    start: datetime | None
+    end: datetime | None
+    official: bool = Field(description="False if the period is unfinished, so that `after` is a preview.")
+    match: str | None = Field(description="The match that was asked about.")
+    before: Values
+    after: Values
+    lines: list[Line]
+    not_counted: list[NotCounted]
+    answers: list[str] = Field(description="Why the change may not be what the player expected.")
+    steps: list[dict[str, float]] | None = Field(description="Each update's intermediate values, on request.")
+
+
+class LogEntry(Answer):
+    event: int
+    transaction: int
+    recorded: datetime
+    type: str
+    pool: str | None
+    summary: str = Field(description="Holds no actor, reason, file name or metadata.")
+    late: bool = Field(default=False, description="A match entered after its period had closed.")
+    undone_by: int | None = None
+    payload: dict[str, Any]
+    players: dict[int, Who] = Field(description="The players that the payload names by number.")
+    hash: str
+    actor: str | None = None
+    reason: str | None = None
+    metadata: dict[str, Any] | None = None
+    sources: list[str] = []
+
+    def public(self) -> "LogEntry":
+        """Without free text, which may accuse someone, or what would help to guess an erased name."""
+        payload = {key: value for key, value in self.payload.items() if key not in ("secret", "marks")}
+        blank: dict[str, Any] = {"actor": None, "reason": None, "metadata": None, "sources": []}
+        return self.model_copy(update=blank | {"payload": payload})
+
+
+class Log(Answer):
+    events: list[LogEntry]
+    more: bool = Field(description="Whether the limit cut the list short.")
+
+
+class Moved(Move):
+    via: list[str] = Field(default=[], description="The opponents through whom an indirect change came.")
+    cause: int | None = Field(default=None, description="The first event whose effect reached them.")
+
+
+class Diff(Context):
+    from_known: int
+    players: list[Moved]
+    moved: int
+    causes: list[LogEntry]
+    more_causes: bool
+
+
+class Checkpoint(Answer):
+    checkpoint: str
+    event: int
+
+
+class Verification(Answer):
+    ok: bool
+    events: int
+    problem: str | None = None
+    event: int | None = Field(default=None, description="The first bad event.")
+    checkpoint: str | None = Field(default=None, description="Of the ledger as verified.")
+    checked_against: int | None = Field(
+        default=None, description="The event of the checkpoint that was given."
+    )

@@ -1,0 +1,50 @@
+"""Parts that many answers share."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Who(Answer):
+    player: str = Field(description="The player's key.")
+    name: str
+
+
+class Values(Answer):
+    rating: float
+    rd: float | None = Field(description="Null under Elo.")
+    volatility: float | None = Field(description="Null except under Glicko-2.")
+
+
+class Context(Answer):
+    """Which moment an answer is about. Times are in the pool's zone."""
+
+    pool: str
+    as_of: datetime | None = Field(description="Null while the pool is empty.")
+    moment: str = Field(description="`as_of` in words.")
+    known_at: int = Field(description="The last event that the answer knows of.")
+    restated: bool = Field(
+        default=False, description="Later events have changed what this moment looked like."
+    )
+    notes: list[str] = []
+
+
+class SideView(Answer):
+    players: list[Who]
+    rank: int
+    score: float | None
+    advantage: bool
+
+
+class MatchView(Answer):
+    id: str
+    event: int
+    pool: str
+    at: datetime
+    sides: list[SideView]
+    summary: str
+    status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")

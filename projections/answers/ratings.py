@@ -1,0 +1,114 @@
+"""Answers about ratings."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from ...ledger.settings import Settings
+from .common import Answer, Context, MatchView, Values, Who
+
+
+class Standing(Values, Who):
+    low: float | None = Field(description="The 95% interval: the rating ± 1.96 RD.")
+    high: float | None
+    matches: int = Field(description="Matches counted in this rating.")
+    wins: int = Field(description="Matches finished first alone.")
+    draws: int = Field(description="Matches with first place shared.")
+    losses: int
+    peak: float | None
+    last_played: datetime | None
+    provisional: bool
+    rank: int | None
+    unranked: str | None = Field(description="Why there is no rank.")
+    pending: int = Field(description="Matches in the unfinished period.")
+    preview: Values | None = Field(description="The values if that period closed now.")
+
+
+class Period(Context):
+    closed: datetime | None = Field(description="The last close at or before `as_of`.")
+    closes: datetime | None = Field(description="When the next calendar period ends.")
+
+
+class PlayerRating(Period, Standing):
+    pass
+
+
+class Row(Standing):
+    change: float | None = Field(
+        default=None, description="Points since the last list; in a replay, against the ledger."
+    )
+    rank_change: int | None = Field(default=None, description="Places gained, measured likewise.")
+
+
+class Leaderboard(Period):
+    players: list[Row]
+    total: int = Field(description="Players on the whole list.")
+    ranked: int
+    offset: int
+    since: str | None = Field(description="What `change` is measured from.")
+    published: int | None = Field(default=None, description="The event that published this list.")
+
+
+class Replay(Leaderboard):
+    settings: Settings
+    changes: dict[str, Any] = Field(description="The settings that were supposed.")
+    moved: int = Field(description="Players whose rating differs by half a point or more.")
+    reranked: int
+    movers: list[Row] = Field(description="Those who move furthest.")
+
+
+class HistoryEntry(Values):
+    at: datetime
+    label: str = Field(description="The period, or the time of the match or adjustment.")
+    kind: str = Field(description="period, match, adjustment, season or preview.")
+    change: float
+    matches: int
+    match: str | None = Field(default=None, description="The match's id, in live mode.")
+
+
+class History(Context, Who):
+    entries: list[HistoryEntry]
+
+
+class MatchRow(MatchView):
+    metadata: dict[str, Any] | None
+
+
+class MatchList(Context):
+    matches: list[MatchRow]
+    more: bool = Field(description="Whether older matches follow.")
+
+
+class HeadToHead(Context):
+    players: list[Who]
+    played: int
+    wins: int = Field(description="Matches in which the first player finished above the second.")
+    draws: int
+    losses: int
+
+
+class Found(Answer):
+    players: list[Who]
+
+
+class PoolStatus(Answer):
+    pool: str
+    settings: Settings
+    earlier_settings: int = Field(description="How many earlier stretches had other settings.")
+    matches: int
+    players: int
+    pending: int = Field(description="Matches that wait for their period's close.")
+    first_match: datetime | None
+    last_match: datetime | None
+    periods: int
+    closed: datetime | None
+    closes: datetime | None
+
+
+class Status(Answer):
+    ledger: str
+    format: int
+    event: int
+    players: int
+    pools: list[PoolStatus]

@@ -1,0 +1,85 @@
+"""Answers to writes."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from .common import Answer, Values, Who
+
+
+class Move(Who):
+    pool: str
+    before: float
+    after: float
+    change: float
+    rank_before: int | None
+    rank_after: int | None
+    preview_before: float | None
+    preview_after: float | None
+
+
+class NewPlayer(Who):
+    similar: list[str] = Field(description="Known names that this may be a typo of.")
+
+
+class Written(Answer):
+    event: int = Field(description="The last event in the ledger afterwards.")
+    summary: str
+    dry_run: bool = False
+    moved: int | None = Field(
+        default=None, description="How many ratings changed, where that was worked out."
+    )
+    moves: list[Move] = Field(default=[], description="The largest moves; in a dry run, all of them.")
+    new_players: list[NewPlayer] = []
+    notes: list[str] = []
+
+
+class PlayerChange(Who):
+    before: Values
+    after: Values
+    change: float
+
+
+class Recorded(Written):
+    id: str
+    pool: str
+    at: datetime
+    players: list[PlayerChange]
+    official: bool = Field(description="False while the values are previews of an unfinished period.")
+    closes: datetime | None = Field(description="When that period ends.")
+    # Kept out of the JSON, so that a retry gets the very same answer.
+    retry: bool = Field(default=False, exclude=True)
+
+
+class PeriodsClosed(Written):
+    closed: int
+
+
+class FileRead(Answer):
+    source: str
+    format: str
+    encoding: str | None
+    sheet: str | None
+    columns: dict[str, list[str]]
+    dates: str | None
+    first: list[str] = Field(description="The first rows, as understood.")
+    accented: list[str] = Field(description="Some names beyond ASCII, by which to check the encoding.")
+    notes: list[str]
+
+
+class ImportResult(Written):
+    imported: int
+    already_present: int
+    skipped: int
+    skipped_by_reason: dict[str, int]
+    invalid: list[str] = Field(description="The first invalid rows that were skipped.")
+    amended: int = 0
+    voided: int = 0
+    added_players: int = Field(description="`new_players` holds the first of them, and those like another.")
+    files: list[FileRead]
+
+
+class Saved(Answer):
+    event: int
+    path: str
+    summary: str

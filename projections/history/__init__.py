@@ -1,0 +1,1 @@
+"""From events to ratings: corrections applied, matches replayed, and the caches that make it quick."""

@@ -1,0 +1,89 @@
+"""The cache tables: packed arrays in blobs, each with a few facts that can be read without it."""
+
+import secrets
+from typing import Any
+
+import orjson
+
+from ...ledger import names
+from ...ledger.errors import StorageError
+from ...ledger.store import Store
+
+VERSION = 1  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+TABLES = {
+    "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL)",
+    "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT NOT NULL, kind TEXT NOT NULL, facts TEXT NOT NULL)",
+    "cache_blobs": "(id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
+} | names.TABLES
+
+
+def damaged() -> StorageError:
+    return StorageError("A cache in the ledger is damaged. Run rebuild; the events are not affected.")
+
+
+def usable(store: Store) -> bool:
+    present = {name for (name,) in store.conn.execute("SELECT name FROM sqlite_master")}
+    return present >= set(TABLES) and store.value("SELECT version FROM cache_state") == VERSION
+
+
+def start_afresh(store: Store) -> None:
+    for table, columns in TABLES.items():
+        store.conn.execute(f"DROP TABLE IF EXISTS {table}")
+        store.conn.execute(f"CREATE TABLE {table} {columns}")
+    for view, query in names.VIEWS.items():
+        store.conn.execute(f"DROP VIEW IF EXISTS {view}")
+        store.conn.execute(f"CREATE VIEW {view} AS {query}")
+    store.conn.execute("INSERT INTO cache_state VALUES (?, 0, 0)", (VERSION,))
+
+
+def state(store: Store) -> tuple[int, int]:
+    """The event that the packed caches were built through, and a token that changes whenever they do."""
+    row = store.conn.execute("SELECT through, token FROM cache_state").fetchone()
+    if not row or row[0] > store.tip.number:
+        raise StorageError("The caches hold events that the log does not. Run verify, with a checkpoint.")
+    return row
+
+
+def advance(store: Store, through: int) -> int:
+    token = secrets.randbits(62)
+    store.conn.execute("UPDATE cache_state SET through = ?, token = ?", (through, token))
+    return token
+
+
+class Parts:
+    """One pool's share of the tables."""
+
+    def __init__(self, store: Store, pool: str, *, stored: bool) -> None:
+        self.store, self.pool = store, pool
+        self.stored = stored  # False to work from the events alone, as verify does
+
+    def listed(self, kind: str) -> list[tuple[int, Any]]:
+        if not self.stored:
+            return []
+        sql = "SELECT id, facts FROM cache_parts WHERE pool = ? AND kind = ?"
+        try:
+            return [(i, orjson.loads(facts)) for i, facts in self.store.conn.execute(sql, (self.pool, kind))]
+        except orjson.JSONDecodeError:
+            raise damaged() from None
+
+    def read(self, part: int, length: int = -1) -> bytes:
+        with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
+            return blob.read(length)
+
+    def write(self, kind: str, facts: Any, data: Any, part: int | None = None) -> int:
+        """Add a part, or replace one. SQLite then writes only the pages that differ."""
+        conn, text = self.store.conn, orjson.dumps(facts).decode()
+        if len(data) > 200_000:
+            self.store.wrote_much()
+        if part is None:
+            sql = "INSERT INTO cache_parts VALUES (NULL, ?, ?, ?)"
+            part = conn.execute(sql, (self.pool, kind, text)).lastrowid or 0
+            conn.execute("INSERT INTO cache_blobs VALUES (?, ?)", (part, data))
+        else:
+            conn.execute("UPDATE cache_parts SET facts = ? WHERE id = ?", (text, part))
+            conn.execute("UPDATE cache_blobs SET data = ? WHERE id = ?", (data, part))
+        return part
+
+    def delete(self, part: int) -> None:
+        for table in ("cache_parts", "cache_blobs"):
+            self.store.conn.execute(f"DELETE FROM {table} WHERE id = ?", (part,))

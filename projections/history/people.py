@@ -1,0 +1,80 @@
+"""Finding players by key or name, and naming them, through renames, merges and erasures."""
+
+from collections.abc import Iterable
+
+from ...ledger import events, spelling
+from ...ledger.errors import InvalidError, NotFoundError
+from ...ledger.names import Name, key_form
+from .decisions import Decisions
+from .projection import Projection
+
+REACH = 10_000  # spellings on either side of a name that are searched for near matches
+
+
+class People:
+    def __init__(self, projection: Projection, decisions: Decisions | None = None) -> None:
+        self._projection, self._index = projection, projection.names
+        self.decisions = decisions or projection.decisions()
+
+    def find(self, text: str, *, typed: bool) -> int | None:
+        """The number under which this spelling was registered, which may since have been merged.
+
+        A key matches exactly. A `typed` name also matches loosely, when that leaves one player.
+        """
+        form = spelling.fold(text)
+        rows = self._index.spelled(form)
+        for number, key, _ in rows:
+            if key == text:
+                return number
+        numbers = [number for number, _, _ in rows] if typed else []
+        if not numbers and self.decisions.of(events.Erased):
+            secret = self._projection.created.secret
+            numbers = self._index.marked(secret, key_form(text))
+            numbers = numbers or (self._index.marked(secret, form) if typed else [])
+        if len({self.decisions.who(number) for number in numbers}) > 1:
+            keys = ", ".join(repr(name.key) for name in self.names(numbers[:10]).values())
+            raise InvalidError(f"{text!r} could be more than one player. Give one of their keys: {keys}.")
+        return numbers[0] if numbers else None
+
+    def get(self, text: str) -> int:
+        """As `find`, for a name that somebody asks about and that must exist."""
+        number = self.find(spelling.checked(text), typed=True)
+        if number is None:
+            similar = self.similar(text)
+            hint = f"Did you mean {' or '.join(map(repr, similar))}?" if similar else "See leaderboard --all."
+            raise NotFoundError(f"There is no player {text!r}. {hint}")
+        return number
+
+    def who(self, text: str) -> int:
+        return self.decisions.who(self.get(text))
+
+    def similar(self, text: str, *, before: int | None = None, reach: int = REACH) -> list[str]:
+        """Names that `text` may be a slip for: anybody's, or those of the players added `before` a new one."""
+        known = self._index.around(spelling.fold(text), reach)
+        if before is not None:
+            known = [row for row in known if row[1] < before]
+        found = spelling.near(text, [form for form, _ in known], loosely=before is None)
+        numbers = [self.decisions.who(known[at][1]) for at in found]
+        names = self.names(numbers) if numbers else {}
+        return list(dict.fromkeys(names[number].name for number in numbers))
+
+    def search(self, text: str, limit: int) -> list[int]:
+        """Players with `text` in a name, those it begins first; failing that, players with a similar one."""
+        form = spelling.fold(text)
+        numbers = self._index.containing(form, limit)
+        if not numbers:
+            known = self._index.around(form, REACH)
+            numbers = [
+                known[at][1] for at in spelling.near(text, [other for other, _ in known], loosely=True)
+            ]
+        return list(dict.fromkeys(map(self.decisions.who, numbers)))[:limit]
+
+    def names(self, numbers: Iterable[int]) -> dict[int, Name]:
+        names = self._index.first_names(numbers)
+        for number in names.keys() & self.decisions.renamed.keys():
+            if name := self._projection.store.texts(self.decisions.renamed[number]).get("name"):
+                names[number] = Name(names[number].key, name)
+        return names
+
+    def name(self, number: int) -> Name:
+        return self.names([number])[number]

@@ -1,0 +1,1 @@
+"""The methods of RatingLedger, one file for each job."""

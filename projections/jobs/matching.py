@@ -1,0 +1,7 @@
+"""Forecasts and matchmaking."""
+
+from .questions import Questions
+
+
+class Matching(Questions):
+    pass

@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+from rating_ledger.cli.main import cli
+from rating_ledger.projections import RatingLedger
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture
+def shared():
+    """Gives the path of a file of public results, which are not ours to ship."""
+
+    def find(name):
+        if not (path := SHARED / "data" / name).exists():
+            pytest.skip(f"the public results file ../shared/data/{name} is not here")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def new(tmp_path):
+    """Makes ledgers with the given settings, and closes them afterwards."""
+    made = []
+
+    def make(**settings):
+        made.append(RatingLedger.create(tmp_path / f"ledger{len(made)}.db", **settings))
+        return made[-1]
+
+    yield make
+    for ledger in made:
+        ledger.close()
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a command in a scratch folder and checks its exit status. With --json, returns the parsed answer."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, status=0, input=None):
+        result = CliRunner().invoke(cli, [str(a) for a in arguments], input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments and result.stdout else result
+
+    return invoke
