@@ -1,0 +1,37 @@
+"""The Jinja environment of pages and reports. Everything is escaped unless it is Markup."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from .. import wording
+from ..output import figure
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+@cache
+def stylesheet() -> Markup:
+    return Markup((TEMPLATES / "style.css").read_text("utf-8"))
+
+
+def environment(*folders: Path) -> Environment:
+    """Finds templates in `folders`, then among the shared ones."""
+    made = Environment(
+        loader=FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    cast(dict[str, Any], made.filters).update(figure=figure, day=wording.day, record=wording.record)
+    cast(dict[str, Any], made.globals).update(stylesheet=stylesheet(), wording=wording)
+    return made
+
+
+def render(template: str, **values: Any) -> str:
+    return environment().get_template(template).render(values)
