@@ -1,0 +1,101 @@
+"""A match that has not been played: its chances, how even it is, and the points at stake."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .maths import aged, chance, damping, edge
+from .model import GLICKO1, PLAYER, SCALE, Columns, Player, Rules
+from .table import Array, Setup, Table
+
+Lineup = Sequence[Sequence[Player]]
+
+
+class Odds(NamedTuple):
+    expected: list[float]  # each side's mean expected score against the others
+    quality: float
+
+
+class Stake(NamedTuple):
+    """Rating points for finishing above every other side, level with them all, and below them all."""
+
+    win: float
+    draw: float
+    loss: float
+
+
+def odds(sides: Lineup, rules: Rules, favoured: int = -1) -> Odds:
+    """Quality is 4p(1 − p) averaged over what the true chance p may be, and over the pairs of sides.
+
+    p(1 − p) is the slope of the logistic curve, so its mean is the slope of the forecast: g·P(1 − P).
+    """
+    totals, quality = [0.0] * len(sides), 0.0
+    for (a, mu, variance), (b, other_mu, other_variance) in combinations(_means(sides), 2):
+        both = variance + other_variance
+        score = chance(mu - other_mu + edge(a, b, favoured, rules), both, rules)
+        totals[a] += score
+        totals[b] += 1.0 - score
+        quality += damping(both, rules) * score * (1.0 - score)
+    others = len(sides) - 1
+    return Odds([total / others for total in totals], 8.0 * quality / (len(sides) * others))
+
+
+def _means(sides: Lineup) -> Iterator[tuple[int, float, float]]:
+    for i, side in enumerate(sides):
+        yield i, sum(p.mu for p in side) / len(side), sum(p.variance for p in side) / len(side) ** 2
+
+
+def opening(table: Table, setup: Setup, number: int, at: int) -> Player:
+    """A player of a table with nothing pending, as their next opponent sees them."""
+    player, rules = table.player(setup, number, at), setup.rules
+    if rules.algorithm == GLICKO1 and not rules.live and player.matches:
+        player.variance = float(aged(player.variance, player.drift, 1, rules))
+    return player
+
+
+def excerpt(table: Table, setup: Setup, numbers: Sequence[int]) -> tuple[Table, Setup]:
+    """A copy of some players, renumbered from 0. Those for whom the table has no row are newcomers."""
+    chosen, seeded = np.array(numbers), setup.seeds.reshape(-1, 3)
+    rows, seeds = np.zeros(len(chosen), PLAYER), np.full((len(chosen), 3), np.nan)
+    for own, source in ((rows, table.players), (seeds, seeded)):
+        own[chosen < len(source)] = source[chosen[chosen < len(source)]]
+    return Table(rows, table.period), Setup(setup.rules, seeds=seeds.ravel())
+
+
+def stakes(table: Table, setup: Setup, sizes: Sequence[int], favoured: int, at: int) -> list[Stake]:
+    """For each player of an excerpt, who fill sides of the given sizes in order.
+
+    The result changes only a player's surprise, by a sum over the other sides. So there is no need to play
+    the match once for each side: start with all level, and halve the tied groups until none is left. Each
+    halving settles some of a player's comparisons, all one way, and together they add up to a clean win.
+    """
+    rules, start = setup.rules, table.copy()
+    held = setup
+    if rules.live:  # keep the kernel from applying the surprise at once
+        start.age(rules, at)
+        held = setup._replace(rules=rules._replace(live=False, per_tick=0.0))
+    side = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
+
+    def played(ranks: Array) -> Table:
+        columns: Any = (
+            np.array([at], np.int64), np.zeros(1, np.int32), np.array([len(side)], np.int16),
+            np.array([favoured], np.int16), np.arange(len(side), dtype=np.int32), side, ranks,
+            np.full(len(side), np.nan),
+        )  # fmt: skip
+        match: Any = Columns(*columns)
+        after = start.copy()
+        after.play(held, match, at)
+        return after
+
+    level = played(np.zeros_like(side))
+    drawn = level.players["surprise"].copy()
+    halved = [played(side >> bit).players["surprise"] for bit in reversed(range((len(sizes) - 1).bit_length()))]
+    swing = np.abs(np.diff([drawn, *halved], axis=0)).sum(axis=0)
+    before = [table.preview(setup, number, at).mu for number in range(len(side))]
+    changes: list[list[float]] = []
+    for surprise in (drawn + swing, drawn, drawn - swing):
+        level.players["surprise"] = surprise
+        changes.append([SCALE * (level.preview(setup, n, at).mu - mu) for n, mu in enumerate(before)])
+    return [Stake(*row) for row in zip(*changes, strict=True)]
