@@ -29,7 +29,7 @@ class Stake(NamedTuple):
 def odds(sides: Lineup, rules: Rules, favoured: int = -1) -> Odds:
     """Quality is 4p(1 − p) averaged over what the true chance p may be, and over the pairs of sides.
 
-    p(1 − p) is the slope of the logistic curve, so its mean is the slope of the forecast: g·P(1 − P).
+    p(1 − p) is the slope of the logistic curve, so its mean is about the forecast's slope: g·P(1 − P).
     """
     totals, quality = [0.0] * len(sides), 0.0
     for (a, mu, variance), (b, other_mu, other_variance) in combinations(_means(sides), 2):

@@ -70,7 +70,7 @@ class Matching(Questions):
             standings, fields = self._standings_for(question), self._supposed(question, roll)
             official, setup = forecast.excerpt(standings.table, standings.setup, roll.numbers)
             table, _ = forecast.excerpt(standings.open or standings.table, standings.setup, roll.numbers)
-            due = self._closes_due(question)
+            due = _closes_due(question)
         rules, at, seats = setup.rules, question.cut[0], range(len(roll.numbers))
         if due:  # recording the match would close these first
             table.play(Setup(rules, np.full(table.period + due, at)), None, at)
@@ -126,10 +126,8 @@ class Matching(Questions):
         if isinstance(players, str):
             raise InvalidError("Give the waiting players as a list, such as ['ann', 'bo'].")
         _check_count(len(players))
-        _check_days(avoid_recent)
+        _check_wishes(avoid_recent, min_quality)
         size, sides = _shape(len(players), size, teams)
-        if not 0 <= min_quality <= 1:
-            raise InvalidError(f"The least quality must be from 0 to 1, not {min_quality}.")
         with self._reading():
             question = self._question(pool, as_of, known_at, published)
             roll = self._roll(question, players, newcomers)
@@ -177,7 +175,7 @@ class Matching(Questions):
         """
         if not 1 <= limit <= QUEUE:
             raise InvalidError(f"The limit must be from 1 to {QUEUE:,}, not {limit}.")
-        _check_days(avoid_recent)
+        _check_wishes(avoid_recent, min_quality)
         with self._reading():
             question = self._question(pool, as_of, known_at, published)
             since = listing_of(question, 0, active_days, False).active_since
@@ -218,14 +216,15 @@ class Matching(Questions):
             fields["notes"].append(f"Not in the ledger, so at the initial values: {words.some(roll.newcomers)}.")
         return fields | {"newcomers": roll.newcomers}
 
-    def _closes_due(self, question: Question) -> int:
-        """How many calendar periods had ended by the question's moment and still wait for their close."""
-        timeline = question.timeline
-        if timeline.live or question.published or not question.dated:
-            return 0
-        closed = timeline.period_start(question.cut)
-        through = min(question.cut[0], self._store.present)
-        return sum(closed < at <= through for at in timeline.missing_closes(through))
+
+def _closes_due(question: Question) -> int:
+    """How many calendar periods had ended by the question's moment and still wait for their close."""
+    timeline = question.timeline
+    if timeline.live or question.published or not question.dated:
+        return 0
+    closed = timeline.period_start(question.cut)
+    through = min(question.cut[0], times.now())
+    return sum(closed < at <= through for at in timeline.missing_closes(through))
 
 
 def _check_count(players: int) -> None:
@@ -233,7 +232,9 @@ def _check_count(players: int) -> None:
         raise InvalidError(f"One question takes at most {QUEUE:,} players, not {players:,}. Ask about fewer.")
 
 
-def _check_days(days: float | None) -> None:
+def _check_wishes(days: float | None, quality: float) -> None:
+    if not 0 <= quality <= 1:
+        raise InvalidError(f"The least quality must be from 0 to 1, not {quality}.")
     if days is not None and not 0 < days <= _MOST_DAYS:
         raise InvalidError(f"The days in which to avoid rematches must be above 0 and at most {_MOST_DAYS:,}.")
 
