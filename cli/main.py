@@ -1,9 +1,11 @@
 """The rating-ledger command."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -67,6 +69,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no crash
+    # A name that the terminal cannot show is no reason to crash.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    gc.set_threshold(200_000)  # start-up makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there need to look for any on the way out
     cli(prog_name="rating-ledger")

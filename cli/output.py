@@ -12,7 +12,6 @@ from typing import Any, cast
 
 import click
 from pydantic import BaseModel
-from tabulate import tabulate
 
 from ..projections.history.projection import Progress
 
@@ -61,13 +60,26 @@ def emit(answer: BaseModel, form: str | None) -> None:
 def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     """A header that begins with ">" is set to the right. A column with nothing in it is left out."""
     cells = [["" if cell is None else safe(str(cell)).replace("\n", " ") for cell in row] for row in rows]
-    used = [i for i in range(len(headers)) if any(row[i] for row in cells)]
-    return tabulate(
-        [[row[i] for i in used] for row in cells],
-        [headers[i].removeprefix(">") for i in used],
-        colalign=["right" if headers[i].startswith(">") else "left" for i in used],
-        disable_numparse=True,
-    )
+    columns: list[list[str]] = []
+    for header, column in zip(headers, zip(*cells, strict=True), strict=False):
+        if any(column):
+            title = header.removeprefix(">")
+            widths = [_width(cell) for cell in (title, *column)]
+            widest, right = max(widths), title != header
+            padded = [
+                " " * (widest - width) + cell if right else cell + " " * (widest - width)
+                for cell, width in zip((title, *column), widths, strict=True)
+            ]
+            columns.append([padded[0], "-" * widest, *padded[1:]])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    from rich.cells import cell_len
+
+    return cell_len(cell)
 
 
 def figure(value: float | None, form: str = ".1f") -> str:

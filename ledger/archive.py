@@ -37,13 +37,13 @@ def load(store: Store, path: Path, progress: Callable[[int, int], None]) -> str:
         with path.open(encoding="utf-8-sig") as file:
             lines = ((number, line) for number, line in enumerate(file, 1) if not line.isspace())
             checkpoint = _header(path, next(lines, (1, ""))[1])
-            size, count = path.stat().st_size, 0
+            size, count, done = path.stat().st_size, 0, 0
             while batch := list(islice(lines, _STEP)):
                 texts: list[tuple[int, str, bytes, str]] = []
                 rows = [_row(path, number, line, count := count + 1, texts) for number, line in batch]
                 store.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
                 store.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", texts)
-                progress(file.buffer.tell(), size)
+                progress(done := done + sum(len(line) for _, line in batch), size)
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -70,7 +70,7 @@ def _row(
     try:
         item = orjson.loads(line)
         values = [item[field] for field in _FIELDS]
-        if not all(map(isinstance, values, _KINDS)) or max(map(abs, values[:4])) >= 2**63:
+        if not all(map(isinstance, values, _KINDS)) or max(abs(value) for value in values[:4]) >= 2**63:
             raise ValueError("a field has the wrong type")
         if values[0] != event:
             raise ValueError(f"event {event} should be here, not {values[0]}")

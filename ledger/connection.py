@@ -9,11 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
-
 from .errors import ConflictError, StorageError
-from .events import FORMAT
-from .schema import APPLICATION_ID, migrations
+from .events import APPLICATION_ID, FORMAT
 
 PathLike = str | os.PathLike[str]
 
@@ -30,7 +27,7 @@ def fingerprint(path: Path) -> tuple[int, bool]:
     return path.stat().st_mtime_ns, Path(f"{path.resolve()}-wal").exists()
 
 
-def connect(path: Path, *, draft: bool = False) -> Database:
+def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
     """A `draft` is private to this process and worthless until it is finished, so it needs no durability."""
     # Without a write-ahead log to read, a reader must not try to create one.
     mode = "mode=rw" if writable(path) else "mode=ro" if fingerprint(path)[1] else "immutable=1"
@@ -53,7 +50,7 @@ def connect(path: Path, *, draft: bool = False) -> Database:
     except BaseException:
         conn.close()
         raise
-    return Database(conn, execute_plugins=False)
+    return conn
 
 
 def patiently(conn: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
@@ -74,7 +71,7 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
     Older SQLite can corrupt a file when a checkpoint races a commit, so the write lock is held meanwhile.
     What was committed is safe in the log either way.
     """
-    with suppress(sqlite3.Error, OSError), closing(connect(path).conn) as guard:
+    with suppress(sqlite3.Error, OSError), closing(connect(path)) as guard:
         guard.execute("BEGIN IMMEDIATE")
         conn.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
         return True
@@ -91,30 +88,39 @@ def rewrite(conn: sqlite3.Connection) -> None:
     raise sqlite3.OperationalError("another program is still reading it")
 
 
-def open_ledger(path: Path) -> Database:
+def open_ledger(path: Path) -> sqlite3.Connection:
     """Open an existing ledger, migrating it if it is older."""
     if not path.is_file():
         raise StorageError(f"There is no ledger at {path}. Check the path, or make one with init or import.")
     with explained(path):
-        db = connect(path)
+        conn = connect(path)
         try:
-            _bring_up_to_date(path, db)
+            _bring_up_to_date(path, conn)
         except BaseException:
-            db.close()
+            conn.close()
             raise
-    return db
+    return conn
 
 
-def _bring_up_to_date(path: Path, db: Database) -> None:
-    if patiently(db.conn, "PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+def _bring_up_to_date(path: Path, conn: sqlite3.Connection) -> None:
+    if patiently(conn, "PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise StorageError(f"{path} is not a rating ledger. Check the path.")
-    version = patiently(db.conn, "PRAGMA user_version").fetchone()[0]
+    version = patiently(conn, "PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise too_new(str(path), version)
     if version < FORMAT:
-        patiently(db.conn, "BEGIN IMMEDIATE")
-        migrations.apply(db)
-        db.conn.commit()
+        patiently(conn, "BEGIN IMMEDIATE")
+        _migrate(conn)
+        conn.commit()
+
+
+def _migrate(conn: sqlite3.Connection) -> None:
+    # Imported here because it takes as long to load as a whole question takes to answer.
+    from sqlite_utils import Database
+
+    from .schema import migrations
+
+    migrations.apply(Database(conn, execute_plugins=False))
 
 
 def too_new(what: str, version: int) -> StorageError:
@@ -150,14 +156,14 @@ def new_file(path: Path) -> Generator[Path]:
 
 
 @contextmanager
-def new_ledger(path: Path) -> Generator[Database]:
+def new_ledger(path: Path) -> Generator[sqlite3.Connection]:
     """Yield a database with the current schema and no events, as for `new_file`."""
     with new_file(path) as draft:
-        db = connect(draft, draft=True)
-        with closing(db):
-            migrations.apply(db)
-            yield db
-            db.execute("PRAGMA journal_mode = WAL").fetchall()
+        conn = connect(draft, draft=True)
+        with closing(conn):
+            _migrate(conn)
+            yield conn
+            conn.execute("PRAGMA journal_mode = WAL").fetchall()
 
 
 def _sync_folder(folder: Path) -> None:

@@ -15,6 +15,7 @@ from .settings import Model, Settings
 
 FORMAT = 1
 RULES = 1
+APPLICATION_ID = int.from_bytes(b"RLdg")
 GENERATED = "auto-"  # a generated match id is this and the event's number
 
 
@@ -209,6 +210,9 @@ _KINDS = (
     Hidden, Adjusted, SeasonStarted, Merged, Undone, Renamed, Erased, Listed, Published,
 )  # fmt: skip
 TYPES: dict[str, type[Event]] = {kind.type: kind for kind in _KINDS}
+BULK = ("match", "close", "player", "seed", "list")
+# The few events that say how to read the many. Queries repeat this text so that SQLite uses its index.
+DECISIONS = f"type NOT IN {BULK}"
 
 
 class Row(NamedTuple):

@@ -81,15 +81,15 @@ class Names:
 
     def around(self, form: str, reach: int) -> list[tuple[str, int]]:
         """The spellings nearest to `form` in alphabetical order: all of them, in a small ledger."""
-        sql = "SELECT form, player FROM spellings WHERE form > ' ' AND form {} ? ORDER BY form {} LIMIT ?"
-        before = self.store.conn.execute(sql.format("<", "DESC"), (form, reach)).fetchall()
-        return before[::-1] + self.store.conn.execute(sql.format(">=", "ASC"), (form, reach)).fetchall()
+        sql = "SELECT form, player FROM spellings WHERE {} LIMIT ?"
+        wheres = ("form > ' ' AND form < ? ORDER BY form DESC", "form >= ? ORDER BY form")
+        return [row for where in wheres for row in self.store.conn.execute(sql.format(where), (form, reach))]
 
     def containing(self, form: str, limit: int) -> list[int]:
-        sql = "SELECT player FROM spellings WHERE {} LIMIT ?2"
-        wheres = ("form >= ?1 AND form < ?1 || char(1114111)", "form > ' ' AND instr(form, ?1) > 1")
+        sql = "SELECT player FROM spellings WHERE {} LIMIT :limit"
+        wheres = ("form >= :form AND form < :form || char(1114111)", "form > ' ' AND instr(form, :form) > 1")
         return [
-            row[0] for where in wheres for row in self.store.conn.execute(sql.format(where), (form, limit))
+            row[0] for where in wheres for row in self.store.conn.execute(sql.format(where), {"form": form, "limit": limit})
         ]
 
     def first_names(self, numbers: Iterable[int]) -> dict[int, Name]:
@@ -104,7 +104,13 @@ class Names:
 
     def add_ids(self, rows: Iterable[tuple[str, str | None, int]]) -> None:
         """Index (pool, id, event). A generated id needs no index, as it holds its event's number."""
-        self.store.conn.executemany("INSERT INTO match_ids VALUES (?, ?, ?)", given_ids(rows))
+        self.store.conn.executemany("INSERT INTO match_ids VALUES (?, ?, ?)", rows)
+
+    def add_new_ids(self, pool: str, events: dict[str | None, int]) -> None:
+        """As `add_ids`, and quicker, for ids that differ from each other."""
+        events.pop(None, None)
+        sql = "INSERT INTO match_ids SELECT ?, key, value FROM json_each(?)"
+        self.store.conn.execute(sql, (pool, orjson.dumps(events).decode()))
 
     def has_ids(self, pool: str) -> bool:
         return bool(self.store.value("SELECT 1 FROM match_ids WHERE pool = ?", pool))
@@ -112,8 +118,8 @@ class Names:
     def shared_ids(self, pool: str, first: int, last: int) -> list[int]:
         """Later events that have the id of a match among the events from `first` to `last`."""
         sql = """SELECT later.event FROM match_ids AS own JOIN match_ids AS later USING (pool, id)
-            WHERE pool = ?1 AND own.event BETWEEN ?2 AND ?3 AND later.event > ?3"""
-        return [row[0] for row in self.store.conn.execute(sql, (pool, first, last))]
+            WHERE pool = ? AND own.event BETWEEN ? AND ? AND later.event > ?"""
+        return [row[0] for row in self.store.conn.execute(sql, (pool, first, last, last))]
 
     def events_with_ids(self, pool: str, ids: Sequence[str]) -> list[tuple[str, int]]:
         sql = """SELECT match_ids.id, event FROM json_each(?) CROSS JOIN match_ids

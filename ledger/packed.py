@@ -18,6 +18,12 @@ PER_SEAT = {"player": "i", "side": "h", "rank": "h", "score": "d"}
 COLUMNS = PER_MATCH | PER_SEAT
 
 
+def distinct(values: Column) -> Column:
+    """As np.unique, whose first call spends longer on imports than most questions take."""
+    values = np.sort(values)
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
+
+
 class Match(NamedTuple):
     """One match, with players by number."""
 
@@ -70,14 +76,14 @@ class Matches:
 
     def holding(self, seats: Column) -> Column:
         """Positions of the matches in which the mask `seats` marks at least one seat."""
-        return np.unique(np.searchsorted(self.starts, np.flatnonzero(seats), "right") - 1)
+        return distinct(np.searchsorted(self.starts, np.flatnonzero(seats), "right") - 1)
 
     def with_repeats(self) -> Column:
         """Positions of the matches that seat a player twice."""
         if len(self.player) == 2 * len(self):
             return np.flatnonzero(self.player[::2] == self.player[1::2])
         seats = np.sort(self.per_seat(np.arange(len(self))) << 32 | self.player)
-        return np.unique(seats[1:][seats[1:] == seats[:-1]] >> 32)
+        return distinct(seats[1:][seats[1:] == seats[:-1]] >> 32)
 
     def cut(self, start: int, stop: int) -> "Matches":
         stop = min(stop, len(self))

@@ -1,14 +1,16 @@
 """Match payloads to and from packed columns, in bulk. The shape is that of `events.Played`."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import orjson
 
-from . import times
 from .events import GENERATED
 from .packed import Matches
+
+_IN_UTC = orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z
 
 
 def encode(
@@ -22,21 +24,21 @@ def encode(
             seat["score"] = int(score) if score.is_integer() else score
     side = matches.side.tolist()
     payloads: list[bytes] = []
-    stop, last, stamp = 0, None, ""
-    columns = (matches.at, matches.event, matches.size, matches.favoured)
-    for k, (at, event, size, favoured) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
+    stop = 0
+    columns = (matches.at.view("datetime64[us]"), matches.event, matches.size, matches.favoured)
+    for at, event, size, favoured, given, source in zip(
+        *(column.tolist() for column in columns), ids or repeat(None), sources or repeat(0), strict=False
+    ):
         start, stop = stop, stop + size
         sides = seats[start:stop]
         if side[stop - 1] != size - 1:
             sides = _teams(sides, side[start:stop])
         if favoured >= 0:
             sides[favoured]["advantage"] = True
-        if at != last:
-            last, stamp = at, times.stamp(at)
-        payload = {"pool": pool, "id": (ids and ids[k]) or f"{GENERATED}{event}", "at": stamp, "sides": sides}
-        if sources and sources[k]:
-            payload["source"] = sources[k]
-        payloads.append(orjson.dumps(payload))
+        payload: dict[str, Any] = {"pool": pool, "id": given or f"{GENERATED}{event}", "at": at, "sides": sides}
+        if source:
+            payload["source"] = source
+        payloads.append(orjson.dumps(payload, None, _IN_UTC))
     return payloads
 
 

@@ -2,10 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-APPLICATION_ID = int.from_bytes(b"RLdg")
-# The few events that say how to read the many. Queries repeat this text so that SQLite uses the index.
-BULK = ("match", "close", "player", "seed", "list")
-DECISIONS = f"type NOT IN {BULK}"
+from .events import APPLICATION_ID, DECISIONS
 
 migrations = Migrations("rating-ledger")
 
@@ -32,7 +29,7 @@ def format_1(db: Database) -> None:
         f"PRAGMA application_id = {APPLICATION_ID}",
         "PRAGMA user_version = 1",
     ):
-        db.execute(statement)
+        db.conn.execute(statement)
     db.create_view(
         "event_log",
         """SELECT number, txn, datetime(recorded / 1000000, 'unixepoch') AS recorded,

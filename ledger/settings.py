@@ -51,41 +51,41 @@ Volatility = Annotated[float, Field(gt=0, le=limits.VOLATILITY)]
 
 class Settings(Model):
     algorithm: Annotated[Literal["glicko2", "glicko1", "elo"], Word] = Field(
-        "glicko2", description="glicko2, glicko1 or elo."
+        default="glicko2", description="glicko2, glicko1 or elo."
     )
     mode: Annotated[Literal["period", "live"], Word] = Field(
-        "period", description="period rates matches together when their period closes; live, each at once."
+        default="period", description="period rates matches together when their period closes; live, each at once."
     )
     period: Annotated[Literal["day", "week", "month", "quarter", "year", "manual"], Word] = Field(
-        "week", description="day, week (from Monday), month, quarter, year or manual."
+        default="week", description="day, week (from Monday), month, quarter, year or manual."
     )
-    timezone: str = Field("UTC", description="IANA zone of period boundaries and of times without an offset.")
-    tau: float = Field(0.5, ge=0.01, le=5, description="How fast volatility may change (Glicko-2).")
-    initial_rating: Points = Field(1500.0, description="A newcomer's rating.")
-    initial_rd: Deviation = Field(350.0, description="A newcomer's rating deviation (RD).")
-    initial_volatility: Volatility = Field(0.06, description="A newcomer's volatility (Glicko-2).")
-    c: Amount = Field(10.4, description="RD growth per period (Glicko-1).")
-    k: Deviation = Field(32.0, description="Elo's K.")
-    advantage: Points = Field(0.0, description="Rating points for the side at home, or with white.")
+    timezone: str = Field(default="UTC", description="IANA zone of period boundaries and of times without an offset.")
+    tau: float = Field(default=0.5, ge=0.01, le=5, description="How fast volatility may change (Glicko-2).")
+    initial_rating: Points = Field(default=1500.0, description="A newcomer's rating.")
+    initial_rd: Deviation = Field(default=350.0, description="A newcomer's rating deviation (RD).")
+    initial_volatility: Volatility = Field(default=0.06, description="A newcomer's volatility (Glicko-2).")
+    c: Amount = Field(default=10.4, description="RD growth per period (Glicko-1).")
+    k: Deviation = Field(default=32.0, description="Elo's K.")
+    advantage: Points = Field(default=0.0, description="Rating points for the side at home, or with white.")
     margin_scale: Annotated[Deviation | Off, Switch] = Field(
-        "off", description="Count score differences: a win by this much is worth 0.73 of a whole one."
+        default="off", description="Count score differences: a win by this much is worth 0.73 of a whole one."
     )
     field_damping: float = Field(
-        1.0, ge=0, le=10, description="How far a many-sided match is discounted; 0 counts each pair in full."
+        default=1.0, ge=0, le=10, description="How far a many-sided match is discounted; 0 counts each pair in full."
     )
-    min_rd: Annotated[Amount | Off, Switch] = Field(30.0, description="Guard: lowest RD, or off.")
-    max_rd: Annotated[Deviation | Off, Switch] = Field(350.0, description="Guard: highest RD, or off.")
+    min_rd: Annotated[Amount | Off, Switch] = Field(default=30.0, description="Guard: lowest RD, or off.")
+    max_rd: Annotated[Deviation | Off, Switch] = Field(default=350.0, description="Guard: highest RD, or off.")
     max_volatility: Annotated[Volatility | Off | Literal["auto"], Switch] = Field(
-        "auto", description="Guard: highest volatility, auto (twice the initial one) or off."
+        default="auto", description="Guard: highest volatility, auto (twice the initial one) or off."
     )
     max_change: Annotated[Deviation | Off, Switch] = Field(
-        700.0, description="Guard: most points gained or lost in one update, or off."
+        default=700.0, description="Guard: most points gained or lost in one update, or off."
     )
     max_batch: Annotated[Annotated[int, Field(ge=1, le=10**9)] | Off, Switch] = Field(
-        20, description="Guard: most matches of one player in one update, or off."
+        default=20, description="Guard: most matches of one player in one update, or off."
     )
     provisional_rd: Annotated[Deviation | Off, Switch] = Field(
-        110.0, description="A player with a higher RD is listed but not ranked; off ranks everyone."
+        default=110.0, description="A player with a higher RD is listed but not ranked; off ranks everyone."
     )
 
     @field_validator("timezone")

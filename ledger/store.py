@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-from sqlite_utils import Database
 
 from . import connection, times
 from .errors import NotFoundError, StorageError
-from .events import Event, Row
-from .schema import DECISIONS
+from .events import DECISIONS, Event, Row
 from .spelling import checked
 
 Texts = Mapping[str, str | None]
@@ -47,9 +45,8 @@ def login_name() -> str:
 
 
 class Store:
-    def __init__(self, path: Path, db: Database) -> None:
-        self.path, self.db = path, db
-        self.conn: sqlite3.Connection = db.conn
+    def __init__(self, path: Path, conn: sqlite3.Connection) -> None:
+        self.path, self.conn = path, conn
         self.tip = Tip()
         self.present = 0  # the wall clock when the transaction began
         self.read_only = not connection.writable(path) and path.exists()
@@ -60,7 +57,7 @@ class Store:
         self._checkpoint_due = False
 
     def close(self) -> None:
-        self.db.close()
+        self.conn.close()
 
     # Transactions
 
@@ -71,9 +68,8 @@ class Store:
                     f"{self.path} is read-only, or its folder is. Allow writing to both, or work on a backup."
                 )
             if (seen := connection.fingerprint(self.path)) != self._seen:
-                self.db.close()
-                self.db, self._seen = connection.connect(self.path), seen
-                self.conn = self.db.conn
+                self.conn.close()
+                self.conn, self._seen = connection.connect(self.path), seen
         connection.patiently(self.conn, "BEGIN IMMEDIATE" if write else "BEGIN")
         self.read_tip()
 
@@ -123,26 +119,25 @@ class Store:
                 own = _seal(number + 1, {"actor": self._actor_name}, beside)
                 digests[0] = orjson.dumps(orjson.loads(own) | orjson.loads(digests[0] or b"{}"))
         shared = b"%d\n%d\n%d\n%s" % (self.entry, self._recorded, self._actor, kind.encode())
-        rows: list[tuple[int, str, str, bytearray]] = []
+        rows: list[Any] = []  # four values for each event
         for payload, sealed in zip(payloads, digests or repeat(b""), strict=False):
             number += 1
             link = sha256(b"%s%d\n%s\n%s\n%s" % (link, number, shared, sealed, payload)).digest()
-            rows.append(
-                (number, payload.decode(), sealed.decode(), bytearray(link))
-            )  # binds faster than bytes
+            rows += number, payload.decode(), sealed.decode(), bytearray(link)  # binds faster than bytes
         self._insert(kind, rows)
         if beside:
             self.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", beside)
         self._checkpoint_due |= number // _CHECKPOINT_EVERY > self.tip.number // _CHECKPOINT_EVERY
         self.tip = Tip(number, self._recorded, link)
 
-    def _insert(self, kind: str, rows: list[tuple[int, str, str, bytearray]]) -> None:
+    def _insert(self, kind: str, values: list[Any]) -> None:
         """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
-        shared = [self.entry, self._recorded, self._actor, kind]
-        whole = len(rows) - len(rows) % _ROWS
-        for start in range(0, whole, _ROWS):
-            self.conn.execute(_INSERT_MANY, shared + [v for row in rows[start : start + _ROWS] for v in row])
-        self.conn.executemany(_INSERT_ONE, [(*shared, *row) for row in rows[whole:]])
+        shared, step = [self.entry, self._recorded, self._actor, kind], 4 * _ROWS
+        whole = len(values) - len(values) % step
+        for start in range(0, whole, step):
+            self.conn.execute(_INSERT_MANY, shared + values[start : start + step])
+        for start in range(whole, len(values), 4):
+            self.conn.execute(_INSERT_ONE, shared + values[start : start + 4])
 
     # Reading
 
@@ -191,12 +186,10 @@ def _seal(event: int, texts: Texts, beside: list[tuple[int, str, bytes, str]]) -
 
 
 def _insert_statement(count: int) -> str:
-    rows = (
-        f"(?{i}, ?1, ?2, ?3, ?4, ?{i + 1}, nullif(?{i + 2}, ''), ?{i + 3})"
-        for i in range(5, 5 + 4 * count, 4)
-    )
-    return f"INSERT INTO events VALUES {', '.join(rows)}"
+    rows = ", ".join(["(?, ?, ?, ?)"] * count)
+    return f"INSERT INTO events SELECT column1, ?, ?, ?, ?, column2, nullif(column3, ''), column4 FROM (VALUES {rows})"
 
 
-_ROWS = 200
-_INSERT_ONE, _INSERT_MANY = _insert_statement(1), _insert_statement(_ROWS)
+_ROWS = 50
+_INSERT_MANY = _insert_statement(_ROWS)
+_INSERT_ONE = "INSERT INTO events (txn, recorded, actor, type, number, payload, digests, hash) VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)"

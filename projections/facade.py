@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Generator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,8 +61,8 @@ class RatingLedger(
         cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any
     ) -> Generator[Self]:
         """As `create`, but the file appears only if the block succeeds, with all that the block wrote."""
-        with connection.new_ledger(Path(path)) as db:
-            ledger = cls(Store(Path(path), db))
+        with connection.new_ledger(Path(path)) as conn:
+            ledger = cls(Store(Path(path), conn))
             parts.start_afresh(ledger._store)
             with ledger._writing(by):
                 ledger._append(
@@ -78,12 +79,12 @@ class RatingLedger(
     @classmethod
     def restore(cls, path: PathLike, export: PathLike, *, progress: Progress | None = None) -> Self:
         """Make a new ledger from an export, which must be whole and unaltered."""
-        with connection.new_ledger(Path(path)) as db, in_bulk():
-            ledger = cls(Store(Path(path), db))
+        with connection.new_ledger(Path(path)) as conn, in_bulk():
+            ledger = cls(Store(Path(path), conn))
             ledger.progress = progress or ledger.progress
             with ledger._transaction(write=True):
                 claimed = archive.load(
-                    ledger._store, Path(export), lambda *done: ledger.progress("Reading", *done)
+                    ledger._store, Path(export), partial(ledger.progress, "Reading")
                 )
                 ledger._store.read_tip()
                 if fault := ledger._broken_log(Mark.parse(claimed)):

@@ -52,3 +52,15 @@ def run(tmp_path, monkeypatch):
         return json.loads(result.stdout) if "--json" in arguments and result.stdout else result
 
     return invoke
+
+
+@pytest.fixture
+def tiny_caches(monkeypatch):
+    """Makes a history of a few dozen matches span many chunks, snapshots and flushes."""
+    from rating_ledger.projections.history import positions, projection, records, snapshots
+
+    for module in (positions, records):
+        monkeypatch.setattr(module, "CHUNK_SEATS", 16)
+    monkeypatch.setattr(snapshots, "_LEAST_SEATS", 20)
+    monkeypatch.setattr(snapshots, "_SEATS_PER_PLAYER", 1)
+    monkeypatch.setattr(projection, "MOST_TRAILING", 7)

@@ -3,15 +3,16 @@
 import threading
 from collections.abc import Callable
 from functools import cache
-from inspect import getmembers, isfunction
+from inspect import getmembers, getsource, isfunction
 from operator import attrgetter
 from typing import Any, cast
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import kernel, maths
-from .model import Columns, Player, Rules, Run, Step
+from . import kernel, maths, model
+from .model import COUNTS, NO_MATCHES, PLAYER, STEP, Columns, Player, Rules, Run, Step, rules
 
 # Loading compiled code takes about as long as plain Python takes for this much work, where a duel is 4.
 WORTH_COMPILING = 160_000
@@ -26,6 +27,14 @@ def expect(work: int) -> None:
     """Announce work to come, so that a long job is compiled from its first match."""
     global _work_seen
     _work_seen = max(_work_seen, work)
+
+
+def warm() -> None:
+    """Load the compiled kernel now, compiling it if this installation has not yet, and use it from here on."""
+    expect(WORTH_COMPILING)
+    kinds = (PLAYER, "i", "q", "q", "d", "d", STEP, "d", "d")
+    memory: Any = [np.zeros(COUNTS if i == 2 else 0, kind) for i, kind in enumerate(kinds)]
+    execute(Run(*memory), rules(), NO_MATCHES, 0, _TOO_SMALL)
 
 
 def execute(run: Run, rules: Rules, matches: Columns, through: int, work: int) -> None:
@@ -83,16 +92,22 @@ def _getter(row: Any) -> Callable[[Any], Any]:
 
 
 @cache
-def compiled() -> Callable[[Run, Rules, Columns, int], None]:
+def compiled() -> Callable[[Run, Rules, Columns, int], int]:
     numba: Any = __import__("numba.extending")
     # The kernel allocates nothing and never divides by zero, so it needs no reference counts or checks.
     options = {"_nrt": False, "error_model": "numpy"}
     rare = (maths.illinois, kernel.contest, kernel.forecast)
     for module in (maths, kernel):
         for _, function in getmembers(module, isfunction):
-            if function.__module__ == module.__name__ and function is not kernel.play:
+            if function.__module__ == module.__name__:
                 numba.extending.register_jitable(forceinline=function not in rare, **options)(function)
+    sources = crc32("".join(map(getsource, (model, maths, kernel))).encode())
+
+    def play(run: Run, rules: Rules, matches: Columns, through: int) -> int:
+        kernel.play(run, rules, matches, through)
+        return sources  # numba's cache watches this file and what is captured here, not the files called
+
     try:
-        return numba.njit(cache=True, nogil=True, **options)(kernel.play)
+        return numba.njit(cache=True, nogil=True, **options)(play)
     except RuntimeError:  # no writable folder to keep the compiled code in
-        return numba.njit(nogil=True, **options)(kernel.play)
+        return numba.njit(nogil=True, **options)(play)

@@ -7,7 +7,7 @@ same attributes, which is why one source serves both.
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field, fields
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -161,7 +161,7 @@ class Step:
 
 
 def record_type(row: type) -> np.dtype[Any]:
-    formats = {float: "<f8", int: "<i8"}
+    formats: dict[Any, str] = {float: "<f8", int: "<i8"}
     return np.dtype([(f.name, f.metadata.get("format", formats[type(f.default)])) for f in fields(row)])
 
 
@@ -182,8 +182,11 @@ class Columns(NamedTuple):
     score: Sequence[float]  # NaN where unknown; read only when margins count
 
 
+NO_MATCHES = Columns(*(cast(Any, np.empty(0, code)) for code in "qihhihhd"))
+
 # Slots of Run.counts.
-ACTIVE, PERIOD, STEPS, FORECASTS, HIT_VOLATILITY, HIT_CHANGE, HIT_MIN_RD, HIT_MAX_RD, HIT_BATCH = range(9)
+COUNTS = 9
+ACTIVE, PERIOD, STEPS, FORECASTS, HIT_VOLATILITY, HIT_CHANGE, HIT_MIN_RD, HIT_MAX_RD, HIT_BATCH = range(COUNTS)
 GUARDS = {
     "max_volatility": HIT_VOLATILITY,
     "max_change": HIT_CHANGE,

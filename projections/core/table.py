@@ -12,8 +12,10 @@ from .maths import aged
 from .model import (
     ACTIVE,
     CLOSE,
+    COUNTS,
     FORECASTS,
     GUARDS,
+    NO_MATCHES,
     PERIOD,
     PLAYER,
     SCALE,
@@ -32,7 +34,6 @@ Array = NDArray[Any]
 _NO_FLOATS = np.empty(0)
 _NO_INSTANTS = np.empty(0, np.int64)
 _NO_STEPS = np.empty(0, STEP)
-_NO_MATCHES = Columns(*(cast(Any, np.empty(0, code)) for code in "qihhihhd"))
 
 
 class Packed(Protocol):
@@ -66,7 +67,7 @@ class Trace:
 class Table:
     def __init__(self, players: Array | None = None, period: int = 0) -> None:
         self.players: Array = np.zeros(0, PLAYER) if players is None else players
-        self._counts = np.zeros(max(GUARDS.values()) + 1, np.int64)
+        self._counts = np.zeros(COUNTS, np.int64)
         self._counts[PERIOD] = period
         self._active: Array | None = None
         self._opening = _NO_FLOATS
@@ -111,7 +112,7 @@ class Table:
             self._active = np.empty(len(self.players), np.int32)
             self._active[: len(waiting)] = waiting
             self._counts[ACTIVE] = len(waiting)
-        columns, work, widest = _NO_MATCHES, 0, 2
+        columns, work, widest = NO_MATCHES, 0, 2
         if matches is not None:
             columns = Columns(*(getattr(matches, name) for name in Columns._fields))
             work = 4 * len(matches.size)
@@ -164,7 +165,7 @@ class Table:
         """As `player`, with any pending matches applied."""
         player = self.player(setup, number, at)
         if player.pending:
-            alone: Any = ([player], (), [0] * len(self._counts), (), (), (), (), (), ())
+            alone: Any = ([player], (), [0] * COUNTS, (), (), (), (), (), ())
             kernel.update(Run(*alone), setup.rules, 0, CLOSE, at)
         return player
 

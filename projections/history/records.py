@@ -4,7 +4,7 @@ Corrections do not touch them: a Timeline applies those while reading.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -135,7 +135,7 @@ class Records:
         stored = (self.load(chunk, False) for chunk in self.chunks if chunk.top >= lowest)
         return self._first(stored, lambda m: m.holding(np.isin(m.player, players)))
 
-    def _first(self, stored: Iterator[Matches], pick: Any) -> Position:
+    def _first(self, stored: Iterator[Matches], pick: Callable[[Matches], Column]) -> Position:
         def first(chunks: Iterator[Matches]) -> Position:
             return next((position(m, found[0]) for m in chunks if len(found := pick(m))), END)
 

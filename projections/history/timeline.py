@@ -10,7 +10,7 @@ import numpy as np
 
 from ...ledger import events, times
 from ...ledger.calendar import NOMINAL_DAYS
-from ...ledger.packed import Column, Match, Matches
+from ...ledger.packed import Column, Match, Matches, distinct
 from ...ledger.settings import Settings
 from ..core import Setup, model, rules
 from .decisions import Decisions
@@ -77,7 +77,7 @@ class Timeline:
         self.calendar = self.settings.calendar
         rows = records.closes(self.calendar.name).rows
         self.close_rows = rows[rows["event"] <= decisions.known]
-        self.closes: Column = np.unique(self.close_rows["at"])
+        self.closes: Column = distinct(self.close_rows["at"])
         self.hidden = {decisions.who(e.player) for _, e in decisions.of(events.Hidden, pool)}
         self.annulments = [
             Annulment(decisions.who(e.player), _or(e.start, times.NEVER), _or(e.end, times.FOREVER), number)

@@ -81,7 +81,7 @@ class Diffing(Logbook):
                 ],
                 causes=self._log_entries([row for row in rows if row.number in sources]),
                 more_causes=len(rows) > _CAUSES,
-                **self._context(question) | {"restated": False, "notes": []},
+                **self._moment(question),
             )  # fmt: skip
 
     def _causes(self, question: Question, since: int) -> list[events.Row]:

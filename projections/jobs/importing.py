@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import islice, pairwise, repeat
 from math import nan
+from operator import methodcaller
 from os import PathLike
 from typing import Any, Literal
 
@@ -135,7 +136,7 @@ class Importing(Entering):
                 _pick(sheet.metadata, kept),
             )
         ids = sheet.ids
-        if ids is not None and any(i and i.startswith(events.GENERATED) for i in ids):
+        if ids is not None and any(map(methodcaller("startswith", events.GENERATED), filter(None, ids))):
             ids = [None if i is None or events.generated_number(i) is not None else i for i in ids]
         name = sheet.source if source is None else spelling.checked(source, "source")
         return Rows(
@@ -273,7 +274,7 @@ class Importing(Entering):
             )
             store.append_all(events.Played.type, encoded[start:stop], texts)
         if ids:
-            self._projection.names.add_ids(zip(repeat(pool.name), ids, matches.event.tolist()))
+            self._projection.names.add_new_ids(pool.name, dict(zip(ids, matches.event.tolist(), strict=True)))
         self._projection.appended(pool, matches)
         return due[done:]
 

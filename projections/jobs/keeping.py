@@ -86,7 +86,7 @@ class Keeping(Writing, Logbook):
         with self._transaction(write=False), connection.new_file(Path(path)) as draft:
             total = self._store.tip.number
             draft.chmod(self.path.stat().st_mode & 0o777 | 0o200)  # no more open to others than the original
-            with closing(connection.connect(draft, draft=True).conn) as copy:
+            with closing(connection.connect(draft, draft=True)) as copy:
                 self._store.conn.backup(
                     copy,
                     pages=20_000,

@@ -98,7 +98,7 @@ class Lists(Writing, Questions):
                 if centre is not None:
                     offset = _centred(order.index(centre) if centre in stored else None, limit, around)
                 page = {number: stored[number] for number in order[offset : offset + limit]}
-                fields = {
+                fields: dict[str, Any] = {
                     "total": len(stored),
                     "since": question.published[1].since,
                     "published": question.known,

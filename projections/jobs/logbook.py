@@ -9,10 +9,9 @@ import orjson
 
 from ...ledger import events, times
 from ...ledger.errors import InvalidError
-from ...ledger.events import Row
+from ...ledger.events import BULK, DECISIONS, Row
 from ...ledger.names import Name
 from ...ledger.packed import Column, Match
-from ...ledger.schema import BULK, DECISIONS
 from ...ledger.spelling import checked
 from ...ledger.times import Moment
 from ..answers.audit import Log, LogEntry

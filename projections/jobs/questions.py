@@ -64,15 +64,15 @@ class Questions(Base):
 
     def _context(self, question: Question, player: int | None = None) -> dict[str, Any]:
         """The fields of a Context. With `player`, only a change to their rating counts as a restatement."""
-        zone = question.timeline.settings.zone
         note = self._restatement(question, player)
+        return self._moment(question) | {"restated": note is not None, "notes": [note] if note else []}
+
+    def _moment(self, question: Question) -> dict[str, Any]:
         return {
             "pool": question.pool.name,
             "as_of": question.time(question.cut[0]),
-            "moment": words.moment(question.cut, zone),
+            "moment": words.moment(question.cut, question.timeline.settings.zone),
             "known_at": question.known,
-            "restated": note is not None,
-            "notes": [note] if note else [],
         }
 
     def _restatement(self, question: Question, player: int | None) -> str | None:

@@ -1,0 +1,78 @@
+"""Random histories, and the comparison of a ledger with the plain model."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from model import Game, Model
+from pytest import approx
+
+NAMES = [f"p{n}" for n in range(9)]
+FIRST = datetime(2024, 2, 20, tzinfo=UTC)  # the clocks change within the next six weeks
+SPAN = 50  # days
+
+
+def settings(chance):
+    chosen = {
+        "algorithm": chance.choice(["glicko2", "glicko2", "glicko1", "elo"]),
+        "mode": chance.choice(["period", "live"]),
+        "period": chance.choice(["day", "week", "week", "month"]),
+        "timezone": chance.choice(["UTC", "Europe/Oslo", "America/Santiago"]),
+    }
+    return chosen | tunable(chance) | tunable(chance)
+
+
+def tunable(chance):
+    options = {
+        "tau": chance.choice([0.2, 1.2]), "advantage": chance.choice([40, 90]), "margin_scale": chance.choice([1, 3]),
+        "max_batch": chance.choice([2, 3]), "max_change": chance.choice([60, 150]), "min_rd": chance.choice([50, 80]),
+        "field_damping": chance.choice([0, 0.5]), "c": chance.choice([5, 60]), "k": chance.choice([10, 24]),
+        "initial_rating": chance.choice([1200, 1600]), "initial_rd": chance.choice([100, 250]),
+    }  # fmt: skip
+    return dict(chance.sample(sorted(options.items()), 2))
+
+
+def moment(chance):
+    """Often on the hour or at a midnight, so that matches meet each other and the period boundaries."""
+    hours = chance.choice([0, 23, 3, chance.randrange(24), chance.random() * 24])
+    return FIRST + timedelta(days=chance.randrange(SPAN), hours=hours)
+
+
+def game(chance, names=NAMES, at=None):
+    sizes = chance.choice([[1, 1], [1, 1], [1, 1], [2, 2], [1, 3], [1, 1, 1], [1, 2, 1, 1]])
+    seats = iter(chance.sample(names, sum(sizes)))
+    scores = [chance.randrange(4) for _ in sizes]
+    return Game(
+        at or moment(chance),
+        [[next(seats) for _ in range(size)] for size in sizes],
+        [1 + sum(other > score for other in scores) for score in scores],
+        chance.choice([scores, None]),
+        chance.choice([None, chance.randrange(len(sizes))]),
+    )
+
+
+def record(ledger, played, **options):
+    home = None if played.home is None else played.home + 1
+    return ledger.record(played.sides, ranks=played.ranks, scores=played.scores, advantage_to=home, at=played.at, **options)
+
+
+def agree(board, history, as_of):
+    """A leaderboard has the model's players, values and previews. `as_of` is a datetime or a date."""
+    day = not isinstance(as_of, datetime)
+    if day:
+        zone = ZoneInfo(history.settings.get("timezone", "UTC"))
+        as_of = (datetime(as_of.year, as_of.month, as_of.day, tzinfo=zone) + timedelta(1)).astimezone(UTC)
+    model = Model(history, as_of, day)
+    assert {row.player for row in board.players} == model.official.keys() | model.previews.keys()
+    for row in board.players:
+        assert row.matches == model.official.get(row.player, [0])[-1]
+        assert (row.preview is not None) == (row.player in model.previews)
+        for values, expected in ((row, model.official.get(row.player)), (row.preview, model.previews.get(row.player))):
+            if expected:
+                assert values.rating == approx(expected[0], abs=1e-3)
+                assert values.rd is None or values.rd == approx(expected[1], abs=1e-3)
+                assert values.volatility is None or values.volatility == approx(expected[2], abs=1e-6)
+
+
+def figures(board):
+    """What must not change about an answer, whatever is recorded later."""
+    return [row.model_dump() for row in board.players]
