@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .maths import aged, chance, damping, edge
+from .maths import aged, damping, logistic
 from .model import GLICKO1, PLAYER, SCALE, Columns, Player, Rules
 from .table import Array, Setup, Table
 
@@ -32,19 +32,21 @@ def odds(sides: Lineup, rules: Rules, favoured: int = -1) -> Odds:
     p(1 − p) is the slope of the logistic curve, so its mean is about the forecast's slope: g·P(1 − P).
     """
     totals, quality = [0.0] * len(sides), 0.0
-    for (a, mu, variance), (b, other_mu, other_variance) in combinations(_means(sides), 2):
-        both = variance + other_variance
-        score = chance(mu - other_mu + edge(a, b, favoured, rules), both, rules)
+    means = _means(sides, favoured, rules)
+    for (a, mu, variance), (b, other_mu, other_variance) in combinations(means, 2):
+        g = damping(variance + other_variance, rules)
+        score = logistic(g * (mu - other_mu))
         totals[a] += score
         totals[b] += 1.0 - score
-        quality += damping(both, rules) * score * (1.0 - score)
+        quality += g * score * (1.0 - score)
     others = len(sides) - 1
     return Odds([total / others for total in totals], 8.0 * quality / (len(sides) * others))
 
 
-def _means(sides: Lineup) -> Iterator[tuple[int, float, float]]:
+def _means(sides: Lineup, favoured: int, rules: Rules) -> Iterator[tuple[int, float, float]]:
     for i, side in enumerate(sides):
-        yield i, sum(p.mu for p in side) / len(side), sum(p.variance for p in side) / len(side) ** 2
+        mu = sum(p.mu for p in side) / len(side) + (rules.advantage if i == favoured else 0.0)
+        yield i, mu, sum(p.variance for p in side) / len(side) ** 2
 
 
 def opening(table: Table, setup: Setup, number: int, at: int) -> Player:
