@@ -7,6 +7,7 @@ from typing import Any, cast
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...projections.jobs import words
 from .. import wording
 from ..output import figure
 
@@ -29,7 +30,7 @@ def environment(*folders: Path) -> Environment:
         auto_reload=False,
     )
     cast(dict[str, Any], made.filters).update(figure=figure, day=wording.day, record=wording.record)
-    cast(dict[str, Any], made.globals).update(stylesheet=stylesheet(), wording=wording)
+    cast(dict[str, Any], made.globals).update(stylesheet=stylesheet(), wording=wording, count=words.count)
     return made
 
 
