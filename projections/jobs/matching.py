@@ -206,7 +206,7 @@ class Matching(Questions):
                 also = "" if numbers[number] == text else f", also as {numbers[number]!r}"
                 raise InvalidError(f"{text!r} is named twice{also}. Name each player once.")
             numbers[number] = text
-        names = people.names(numbers)
+        names = people.names([number for number in numbers if number < unused])
         return Roll(list(numbers), [names.get(n) or Name(key, key) for n, key in numbers.items()], list(new))
 
     def _supposed(self, question: Question, roll: Roll) -> dict[str, Any]:
