@@ -49,8 +49,6 @@ class Proposal(Answer):
 
 
 class Matchmaking(Supposed):
-    """Players' values include the unfinished period."""
-
     matches: list[Proposal]
     waiting: list[Entrant]
 
@@ -61,6 +59,4 @@ class Opponent(Entrant):
 
 
 class Opponents(Supposed, Entrant):
-    """Players' values include the unfinished period."""
-
     opponents: list[Opponent]

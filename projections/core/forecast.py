@@ -1,6 +1,7 @@
 """A match that has not been played: its chances, how even it is, and the points at stake."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -49,17 +50,16 @@ def _means(sides: Lineup, favoured: int, rules: Rules) -> Iterator[tuple[int, fl
         yield i, mu, sum(p.variance for p in side) / len(side) ** 2
 
 
-def opening(table: Table, setup: Setup, number: int, at: int) -> Player:
-    """A player of a table with nothing pending, as their next opponent sees them."""
-    player, rules = table.player(setup, number, at), setup.rules
-    if rules.algorithm == GLICKO1 and not rules.live and player.matches:
-        player.variance = float(aged(player.variance, player.drift, 1, rules))
-    return player
+def opening(players: list[Player], rules: Rules) -> list[Player]:
+    """Official values as the next opponents see them: Glicko-1 grows RD as a period opens."""
+    if rules.algorithm != GLICKO1 or rules.live:
+        return players
+    return [replace(p, variance=float(aged(p.variance, p.drift, min(p.matches, 1), rules))) for p in players]
 
 
 def excerpt(table: Table, setup: Setup, numbers: Sequence[int]) -> tuple[Table, Setup]:
     """A copy of some players, renumbered from 0. Those for whom the table has no row are newcomers."""
-    chosen, seeded = np.array(numbers), setup.seeds.reshape(-1, 3)
+    chosen, seeded = np.array(numbers, np.int64), setup.seeds.reshape(-1, 3)
     rows, seeds = np.zeros(len(chosen), PLAYER), np.full((len(chosen), 3), np.nan)
     for own, source in ((rows, table.players), (seeds, seeded)):
         own[chosen < len(source)] = source[chosen[chosen < len(source)]]

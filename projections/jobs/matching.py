@@ -23,9 +23,8 @@ from ..answers.matching import (
     ProposedSide,
     Stakes,
 )
-from ..core import Setup, forecast, matchmaking, model
+from ..core import Setup, Table, forecast, matchmaking, model
 from ..core.model import Player, Rules
-from ..history.moves import padded
 from ..history.positions import LAST
 from ..history.standings import Standings, highest, values
 from . import words
@@ -43,6 +42,42 @@ class Roll(NamedTuple):
     numbers: list[int]  # a newcomer's is one that nobody has yet
     names: list[Name]
     newcomers: list[str]
+
+
+class Eve:
+    """The players just before a match played at a question's moment.
+
+    Matchmaking uses these values and not previews: a match is rated against them, so pairing a period's
+    winners with each other would hide their strength from the ratings.
+    """
+
+    def __init__(self, question: Question, standings: Standings) -> None:
+        self._standings, self.rules, self.at = standings, standings.setup.rules, question.cut[0]
+        self.due = 0  # periods that have ended, and that recording the match would close first
+        if question.dated and not self.rules.live:
+            through = min(self.at, times.now())
+            self.due = sum(standings.closed < t <= through for t in question.timeline.missing_closes(through))
+
+    def everyone(self) -> Table:
+        """With the unfinished period's matches pending. To be read only."""
+        table = self._standings.open or self._standings.table
+        return self._closed(table.copy()) if self.due else table
+
+    def excerpt(self, numbers: list[int]) -> tuple[Table, Setup]:
+        """As `everyone`, for a few."""
+        standings = self._standings
+        table, setup = forecast.excerpt(standings.open or standings.table, standings.setup, numbers)
+        return self._closed(table) if self.due else table, setup
+
+    def official(self, numbers: list[int]) -> list[Player]:
+        if not self.due:
+            return [self._standings.player(number) for number in numbers]
+        table, setup = self.excerpt(numbers)
+        return [table.player(setup, seat, self.at) for seat in range(len(numbers))]
+
+    def _closed(self, table: Table) -> Table:
+        table.play(Setup(self.rules, np.full(table.period + self.due, self.at)), None, self.at)
+        return table
 
 
 class Matching(Questions):
@@ -67,25 +102,19 @@ class Matching(Questions):
         with self._reading():
             question = self._question(pool, as_of, known_at, published)
             roll = self._roll(question, [key for side in entry.sides for key in side.players], newcomers)
-            standings, fields = self._standings_for(question), self._supposed(question, roll)
-            official, setup = forecast.excerpt(standings.table, standings.setup, roll.numbers)
-            table, _ = forecast.excerpt(standings.open or standings.table, standings.setup, roll.numbers)
-            due = _closes_due(question)
-        rules, at, seats = setup.rules, question.cut[0], range(len(roll.numbers))
-        if due:  # recording the match would close these first
-            table.play(Setup(rules, np.full(table.period + due, at)), None, at)
-            official = table
-            fields["notes"].append(f"This supposes the close of {words.count(due, 'period')} that had ended.")
+            eve = Eve(question, self._standings_for(question))
+            fields, rules, at = self._supposed(question, roll, eve), eve.rules, eve.at
+            official = eve.official(roll.numbers)
+            table, setup = eve.excerpt(roll.numbers)
         if rules.margin_scale:
             fields["notes"].append("The stakes are for a result without scores. A narrow win earns less.")
-        opening = [forecast.opening(official, setup, seat, at) for seat in seats]
-        odds, previews = forecast.odds(_split(opening, sizes), rules, favoured), None
+        odds, previews = forecast.odds(_split(forecast.opening(official, rules), sizes), rules, favoured), None
         if table.players["pending"].any():
-            latest = [table.preview(setup, seat, at) for seat in seats]
+            latest = [table.preview(setup, seat, at) for seat in range(len(official))]
             previews = forecast.odds(_split(latest, sizes), rules, favoured).expected
         players = [
             Stakes(
-                **_described(roll.names[seat], official.player(setup, seat, at), rules),
+                **_described(roll.names[seat], official[seat], rules),
                 win=win,
                 draw=draw if len(sizes) == 2 else None,
                 loss=loss,
@@ -131,10 +160,12 @@ class Matching(Questions):
         with self._reading():
             question = self._question(pool, as_of, known_at, published)
             roll = self._roll(question, players, newcomers)
-            standings, fields = self._standings_for(question), self._supposed(question, roll)
-            queue, rules = _latest(standings, roll.numbers), standings.setup.rules
+            eve = Eve(question, self._standings_for(question))
+            fields, rules = self._supposed(question, roll, eve), eve.rules
+            official = eve.official(roll.numbers)
+            queue = forecast.opening(official, rules)
             met = _met(question, roll.numbers, avoid_recent) if avoid_recent and queue else None
-        entrants = [Entrant(**_described(*pair, rules)) for pair in zip(roll.names, queue, strict=True)]
+        entrants = [Entrant(**_described(*pair, rules)) for pair in zip(roll.names, official, strict=True)]
         mu, phi = np.array([p.mu for p in queue]), _deviation(np.array([p.variance for p in queue]), rules)
         matches: list[Proposal] = []
         waiting = set(range(len(queue)))
@@ -180,16 +211,17 @@ class Matching(Questions):
             question = self._question(pool, as_of, known_at, published)
             since = listing_of(question, 0, active_days, False).active_since
             roll = self._roll(question, [player], newcomers)
-            standings, fields = self._standings_for(question), self._supposed(question, roll)
-            (own,), rules = _latest(standings, roll.numbers), standings.setup.rules
+            eve = Eve(question, self._standings_for(question))
+            fields, rules = self._supposed(question, roll, eve), eve.rules
+            (own,) = eve.official(roll.numbers)
             barred = {*roll.numbers, *question.timeline.hidden}
             if avoid_recent:
                 barred.update(_faced(question, roll.numbers[0], avoid_recent))
-            numbers = _nearest(standings, own, barred, since, limit)
-            names, others = question.people.names(numbers), _latest(standings, numbers)
+            numbers = _nearest(eve, own, barred, since, limit)
+            names, others = question.people.names(numbers), eve.official(numbers)
         found: list[Opponent] = []
         for number, other in zip(numbers, others, strict=True):
-            expected, quality = forecast.odds([[own], [other]], rules)
+            expected, quality = forecast.odds(_split(forecast.opening([own, other], rules), [1, 1]), rules)
             if quality >= min_quality:
                 described = _described(names[number], other, rules)
                 found.append(Opponent(**described, expected=expected[0], quality=quality))
@@ -209,22 +241,15 @@ class Matching(Questions):
         names = people.names([number for number in numbers if number < unused])
         return Roll(list(numbers), [names.get(n) or Name(key, key) for n, key in numbers.items()], list(new))
 
-    def _supposed(self, question: Question, roll: Roll) -> dict[str, Any]:
+    def _supposed(self, question: Question, roll: Roll, eve: Eve) -> dict[str, Any]:
         """The fields of a Supposed."""
         fields = self._context(question)
+        if eve.due:
+            closed = words.count(eve.due, "period")
+            fields["notes"].append(f"This supposes the close of {closed} that had ended.")
         if roll.newcomers:
             fields["notes"].append(f"Not in the ledger, so at the initial values: {words.some(roll.newcomers)}.")
         return fields | {"newcomers": roll.newcomers}
-
-
-def _closes_due(question: Question) -> int:
-    """How many calendar periods had ended by the question's moment and still wait for their close."""
-    timeline = question.timeline
-    if timeline.live or question.published or not question.dated:
-        return 0
-    closed = timeline.period_start(question.cut)
-    through = min(question.cut[0], times.now())
-    return sum(closed < at <= through for at in timeline.missing_closes(through))
 
 
 def _check_count(players: int) -> None:
@@ -263,22 +288,13 @@ def _described(name: Name, player: Player, rules: Rules) -> dict[str, Any]:
     return {"player": name.key, "name": name.name} | vars(values(player, rules))
 
 
-def _latest(standings: Standings, numbers: list[int]) -> list[Player]:
-    """Previews where there are any: a queue is best matched on all that is known, official or not."""
-    previews = standings.latest(numbers)
-    return [previews.get(number) or standings.player(number) for number in numbers]
-
-
 def _deviation(variance: Any, rules: Rules) -> Any:
     return variance**0.5 * (rules.algorithm != model.ELO)
 
 
-def _nearest(standings: Standings, own: Player, barred: set[int], since: int, limit: int) -> list[int]:
-    rows, rules = (standings.open or standings.table).players, standings.setup.rules
-    mu, variance = rows["mu"].copy(), padded(standings.variances, len(rows)).copy()
-    if len(standings.waiting):
-        previews = standings.previews(standings.waiting)
-        mu[standings.waiting], variance[standings.waiting] = previews["mu"], previews["variance"]
+def _nearest(eve: Eve, own: Player, barred: set[int], since: int, limit: int) -> list[int]:
+    table, rules = eve.everyone(), eve.rules
+    rows, mu, variance = table.players, table.players["mu"], table.variances(rules, eve.at)
     free = (rows["matches"] > 0) & (rows["last"] >= since)
     free[[number for number in barred if number < len(rows)]] = False
     numbers = np.flatnonzero(free)

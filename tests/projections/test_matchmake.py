@@ -107,14 +107,18 @@ def test_who_waits(new):
     assert (lineups(choosy), keys(choosy.waiting)) == (["a c"], ["far", "b"])
 
 
-def test_the_unfinished_period_counts(new):
+def test_results_count_once_their_period_has_ended(new):
     ledger = new()
     ledger.record(["a", "b"], at="2026-01-05")
     ledger.record(["c", "d"], at="2026-01-05")
-    made = ledger.matchmake(list("abcd"))
+    assert lineups(ledger.matchmake(list("abcd"))) == ["a b", "c d"]
+    assert [o.rating for o in ledger.opponents("a").opponents] == [1500] * 3
+    made = ledger.matchmake(list("abcd"), as_of="2026-01-12")
     assert lineups(made) == ["a c", "b d"]
-    assert made.matches[0].sides[0].rating == ledger.rating("a").preview.rating
-    assert keys(ledger.opponents("a").opponents)[0] == "c"
+    assert made.matches[0].sides[0].rating == pytest.approx(ledger.rating("a").preview.rating)
+    assert keys(ledger.opponents("a", as_of="2026-01-12").opponents) == ["c", "b", "d"]
+    assert ledger.opponents("a", as_of="2026-03-01", active_days=1).opponents == []
+    assert ledger.rating("a").pending == 1
 
 
 def test_recent_rematches(new):
