@@ -13,6 +13,7 @@ from typing import Any, cast
 import click
 from pydantic import BaseModel
 
+from ..projections.core import engine
 from ..projections.history.projection import Progress
 
 # Control characters could redraw a terminal, and direction overrides could reorder a line.
@@ -136,5 +137,12 @@ def progress_bars() -> Generator[Progress]:
             tasks[task] = bars.add_task(task)
         bars.update(tasks[task], completed=done, total=total or None)
 
+    def spinner() -> Any:
+        from rich.console import Console
+
+        return (bars.console if bars else Console(stderr=True)).status("Loading the fast core (slow only the first time)")
+
+    if sys.stderr.isatty():
+        engine.while_loading = spinner
     with ExitStack() as stack:
         yield report

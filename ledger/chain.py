@@ -94,7 +94,7 @@ def _broken_texts(store: Store) -> Iterator[Fault]:
             return
     if bound != store.value("SELECT count(*) FROM texts"):
         number = store.value(
-            "SELECT min(event) FROM texts LEFT JOIN events ON number = event WHERE digests IS NULL"
+            "SELECT CAST(min(event) AS INTEGER) FROM texts LEFT JOIN events ON number = event WHERE digests IS NULL"
         )
         yield Fault(number, f"A text is stored for event {number}, which has none.")
 

@@ -4,7 +4,7 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from .events import APPLICATION_ID, FORMAT
 PathLike = str | os.PathLike[str]
 
 PATIENCE = 3600  # seconds to wait for another writer, which may be a long import
+# The last is how Python reports an SQLite message that quotes damaged bytes.
+FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
@@ -65,16 +67,23 @@ def patiently(conn: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
             time.sleep(0.001)
 
 
+@contextmanager
+def writers_held_off(path: Path) -> Generator[sqlite3.Connection | None]:
+    """Yield a second connection that holds the write lock, or None if somebody else keeps it for long."""
+    with closing(connect(path)) as guard:
+        with suppress(sqlite3.OperationalError):
+            guard.execute("BEGIN IMMEDIATE")
+        yield guard if guard.in_transaction else None
+
+
 def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
     """Move the write-ahead log into the file, and say whether that was possible.
 
     Older SQLite can corrupt a file when a checkpoint races a commit, so the write lock is held meanwhile.
     What was committed is safe in the log either way.
     """
-    with suppress(sqlite3.Error, OSError), closing(connect(path)) as guard:
-        guard.execute("BEGIN IMMEDIATE")
-        conn.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
-        return True
+    with suppress(sqlite3.Error, OSError), writers_held_off(path) as guard:
+        return bool(guard and conn.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
     return False
 
 
@@ -86,6 +95,19 @@ def rewrite(conn: sqlite3.Connection) -> None:
             return
         time.sleep(0.01)
     raise sqlite3.OperationalError("another program is still reading it")
+
+
+@contextmanager
+def checking_structure(path: Path) -> Generator[Callable[[], str | None]]:
+    """Run SQLite's own check of the file on another core. Yields a call that waits for the first thing wrong."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with closing(connect(path)) as conn, ThreadPoolExecutor(1) as thread:
+        found = thread.submit(lambda: patiently(conn, "PRAGMA integrity_check(1)").fetchone()[0])
+        try:
+            yield lambda: None if found.result() == "ok" else " ".join(found.result().split())
+        finally:
+            conn.interrupt()
 
 
 def open_ledger(path: Path) -> sqlite3.Connection:
@@ -179,7 +201,7 @@ def _sync_folder(folder: Path) -> None:
 def explained(path: Path) -> Generator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
+    except FAILURES as error:
         raise explain(path, error) from error
 
 

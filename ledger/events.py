@@ -226,6 +226,8 @@ class Row(NamedTuple):
     payload: str
 
     def parsed(self) -> Event:
+        if any(type(value) is not int or not 0 <= value < 2**57 for value in self[:4]):
+            raise unreadable(self.number, "its row is damaged")
         try:
             return TYPES[self.type].model_validate_json(self.payload)
         except KeyError:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
+from .errors import StorageError
 from .events import Erased, PlayerAdded, Renamed, generated_number
 from .readers.sheet import Person
 from .spelling import fold
@@ -29,6 +30,7 @@ VIEWS = {
     JOIN players ON players.number = seat.value WHERE events.type = 'match'"""
 }
 _MARK = "\x01"  # sorts marks apart from names, which hold no control characters
+_REMEMBERED = 200_000
 
 PlayerRow = tuple[int, int, str, str | None]
 
@@ -51,6 +53,12 @@ def key_form(key: str) -> str:
 class Names:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.by_key: dict[str, int] = {}  # players already looked up
+        self._first_names: dict[int, Name] = {}
+
+    def forget(self) -> None:
+        self.by_key.clear()
+        self._first_names.clear()
 
     def count(self) -> int:
         return self.store.value("SELECT coalesce(max(number) + 1, 0) FROM players")
@@ -93,9 +101,16 @@ class Names:
         ]
 
     def first_names(self, numbers: Iterable[int]) -> dict[int, Name]:
-        sql = "SELECT number, players.key, name FROM json_each(?) JOIN players ON number = value"
-        rows = self.store.conn.execute(sql, (orjson.dumps(list(numbers)).decode(),))
-        return {number: Name(key, name or key) for number, key, name in rows}
+        if len(self._first_names) > _REMEMBERED or len(self.by_key) > _REMEMBERED:
+            self.forget()
+        numbers, known = list(numbers), self._first_names
+        if missing := [number for number in numbers if number not in known]:
+            sql = "SELECT number, players.key, name FROM json_each(?) JOIN players ON number = value"
+            for number, key, name in self.store.conn.execute(sql, (orjson.dumps(missing).decode(),)):
+                known[number], self.by_key[key] = Name(key, name or key), number
+        if not known.keys() >= set(missing):
+            raise StorageError("The index of players is damaged. Run rebuild; the events are not affected.")
+        return {number: known[number] for number in numbers}
 
     def added_by(self, numbers: list[int], first_event: int) -> list[int]:
         """Those of these players who were added at or after an event."""
@@ -122,6 +137,9 @@ class Names:
         return [row[0] for row in self.store.conn.execute(sql, (pool, first, last, last))]
 
     def events_with_ids(self, pool: str, ids: Sequence[str]) -> list[tuple[str, int]]:
+        if len(ids) == 1:
+            sql = "SELECT id, event FROM match_ids WHERE pool = ? AND id = ?"
+            return self.store.conn.execute(sql, (pool, ids[0])).fetchall()
         sql = """SELECT match_ids.id, event FROM json_each(?) CROSS JOIN match_ids
             WHERE pool = ? AND match_ids.id = value"""
         return self.store.conn.execute(sql, (orjson.dumps(ids).decode(), pool)).fetchall()
@@ -147,6 +165,7 @@ class Names:
         return players, spellings
 
     def reindex(self) -> None:
+        self.forget()
         for table in ("players", "spellings"):
             self.store.conn.execute(f"DELETE FROM {table}")
         self.insert(*self.index_rows())

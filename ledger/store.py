@@ -169,6 +169,14 @@ class Store:
     def last_recorded_by(self, instant: int) -> int:
         return self._last_with("recorded", instant)
 
+    def settled(self, instant: int) -> bool:
+        """Whether this transaction sees everything that will ever count as recorded by an instant now past."""
+        if self.read_only or self.value("PRAGMA journal_mode") != "wal":
+            return True
+        with connection.writers_held_off(self.path) as guard:
+            sql = "SELECT recorded FROM events WHERE number = ?"
+            return guard is not None and all(at > instant for (at,) in guard.execute(sql, (self.tip.number + 1,)))
+
     def _last_with(self, column: str, most: int) -> int:
         sql = f"SELECT {column} FROM events WHERE number >= ? ORDER BY number LIMIT 1"
         return bisect_right(range(1, self.tip.number + 1), most, key=lambda number: self.value(sql, number))

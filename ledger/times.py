@@ -27,7 +27,7 @@ def from_datetime(value: datetime) -> int:
 
 
 def to_datetime(instant: int) -> datetime:
-    return _EPOCH + timedelta(microseconds=instant)
+    return _EPOCH + timedelta(0, 0, instant)
 
 
 def local(instant: int, zone: ZoneInfo) -> datetime:
@@ -41,7 +41,7 @@ def stamp(instant: int) -> str:
 
 def show(instant: int, zone: ZoneInfo) -> str:
     """The form for messages: a bare date at midnight, otherwise the local time."""
-    return f"{local(instant, zone):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
+    return local(instant, zone).isoformat(" ")[:19].removesuffix(" 00:00:00")
 
 
 def parse(value: Moment) -> date | datetime:

@@ -25,10 +25,11 @@ from .jobs.matching import Matching
 from .jobs.recording import Recording
 from .jobs.replaying import Replaying
 from .jobs.retuning import Retuning
+from .jobs.seeding import Seeding
 
 
 class RatingLedger(
-    Recording, Importing, Correcting, Retuning, Replaying, Browsing, Matching, Explaining, Diffing, Keeping
+    Recording, Importing, Seeding, Correcting, Retuning, Replaying, Browsing, Matching, Explaining, Diffing, Keeping
 ):
     """A ledger file, open. Each method is one transaction, and sees what other processes have written.
 

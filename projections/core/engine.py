@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from inspect import getmembers, getsource, isfunction
 from operator import attrgetter
@@ -16,8 +17,11 @@ from .model import COUNTS, NO_MATCHES, PLAYER, STEP, Columns, Player, Rules, Run
 
 # Loading compiled code takes about as long as plain Python takes for this much work, where a duel is 4.
 WORTH_COMPILING = 160_000
-# Below this, handing the arrays to compiled code costs more than it saves.
-_TOO_SMALL = 12
+# Single small matches never set off the compiler, so that it does not hold up somebody who only records.
+_SINGLE = 64
+
+# A front end may put something here to show during the wait, which is some seconds for a new installation.
+while_loading: Callable[[], AbstractContextManager[Any]] = nullcontext
 
 _work_seen = 0
 _compiling = threading.Lock()
@@ -32,28 +36,27 @@ def expect(work: int) -> None:
 def warm() -> None:
     """Load the compiled kernel now, compiling it if this installation has not yet, and use it from here on."""
     expect(WORTH_COMPILING)
-    kinds = (PLAYER, "i", "q", "q", "d", "d", STEP, "d", "d")
-    memory: Any = [np.zeros(COUNTS if i == 2 else 0, kind) for i, kind in enumerate(kinds)]
-    execute(Run(*memory), rules(), NO_MATCHES, 0, _TOO_SMALL)
+    with _compiling:
+        compiled()
 
 
 def execute(run: Run, rules: Rules, matches: Columns, through: int, work: int) -> None:
     """Play over the numpy arrays in `run` and `matches`, in place."""
-    if work >= _TOO_SMALL:
+    if work > _SINGLE:
         expect(_work_seen + work)
-        if _work_seen >= WORTH_COMPILING:
-            with _compiling:
-                play = compiled()
-            play(run, rules, Columns(*map(_frozen, matches)), through)
-            return
-    interpret(run, rules, matches, through)
+    if _work_seen >= WORTH_COMPILING and (work > _SINGLE or compiled.cache_info().currsize):
+        with _compiling:
+            play = compiled()
+        play(run, rules, Columns(*map(_frozen, matches)), through)
+    else:
+        interpret(run, rules, matches, through)
 
 
 def _frozen(column: Any) -> Any:
     """Columns read from a file are read-only. Making all so spares a second compilation."""
     if column.flags.writeable:
         column = column.view()
-        column.flags.writeable = False
+        column.setflags(write=False)
     return column
 
 
@@ -93,6 +96,16 @@ def _getter(row: Any) -> Callable[[Any], Any]:
 
 @cache
 def compiled() -> Callable[[Run, Rules, Columns, int], int]:
+    with while_loading():
+        play = _compile()
+        kinds = (PLAYER, "i", "q", "q", "d", "d", STEP, "d", "d")
+        memory: Any = [np.zeros(COUNTS, kind) for kind in kinds]
+        run, nothing = Run(*memory), Columns(*map(_frozen, NO_MATCHES))
+        play(run, rules(), nothing, -1)  # numba does its work at the first call
+        return play
+
+
+def _compile() -> Callable[[Run, Rules, Columns, int], int]:
     numba: Any = __import__("numba.extending")
     # The kernel allocates nothing and never divides by zero, so it needs no reference counts or checks.
     options = {"_nrt": False, "error_model": "numpy"}

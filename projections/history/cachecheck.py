@@ -26,6 +26,8 @@ def stale_cache(store: Store, progress: Progress) -> str | None:
             fresh.catch_up(min(through, fresh.position + 25 * BATCH), ids.add)
             progress("Replaying", fresh.position, store.tip.number)
         if through == stored.through:
+            if stored.recorded != fresh.recorded:
+                return "the index of corrections"
             for name, pool in stored.pools.items():
                 for what in _differences(pool, fresh.pools[name], store):
                     return f"{what} of the pool {name!r}"

@@ -2,17 +2,19 @@
 
 import secrets
 from typing import Any
+from zlib import crc32
 
+import numpy as np
 import orjson
 
 from ...ledger import names
 from ...ledger.errors import StorageError
 from ...ledger.store import Store
 
-VERSION = 1  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+VERSION = 2  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
 TABLES = {
     "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL)",
-    "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT NOT NULL, kind TEXT NOT NULL, facts TEXT NOT NULL)",
+    "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT, kind TEXT, facts TEXT, facts_sum INTEGER, data_sum INTEGER)",
     "cache_blobs": "(id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
 } | names.TABLES
 
@@ -38,7 +40,7 @@ def start_afresh(store: Store) -> None:
 
 def state(store: Store) -> tuple[int, int]:
     """The event that the packed caches were built through, and a token that changes whenever they do."""
-    row = store.conn.execute("SELECT through, token FROM cache_state").fetchone()
+    row = store.conn.execute("SELECT CAST(through AS INTEGER), token FROM cache_state WHERE through >= 0").fetchone()
     if not row or row[0] > store.tip.number:
         raise StorageError("The caches hold events that the log does not. Run verify, with a checkpoint.")
     return row
@@ -58,32 +60,35 @@ class Parts:
         self.stored = stored  # False to work from the events alone, as verify does
 
     def listed(self, kind: str) -> list[tuple[int, Any]]:
-        if not self.stored:
-            return []
-        sql = "SELECT id, facts FROM cache_parts WHERE pool = ? AND kind = ?"
-        try:
-            return [(i, orjson.loads(facts)) for i, facts in self.store.conn.execute(sql, (self.pool, kind))]
-        except orjson.JSONDecodeError:
-            raise damaged() from None
+        sql = "SELECT id, CAST(facts AS BLOB), facts_sum FROM cache_parts WHERE pool = ? AND kind = ?"
+        rows = self.store.conn.execute(sql, (self.pool, kind)).fetchall() if self.stored else []
+        if any(crc32(facts) != expected for _, facts, expected in rows):
+            raise damaged()
+        return [(part, orjson.loads(facts)) for part, facts, _ in rows]
 
-    def read(self, part: int, length: int = -1) -> bytes:
+    def read(self, part: int) -> bytes:
         with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
-            return blob.read(length)
+            data = blob.read()
+        if len(data) % 8 or _sum(data) != self.store.value("SELECT data_sum FROM cache_parts WHERE id = ?", part):
+            raise damaged()
+        return data
 
     def write(self, kind: str, facts: Any, data: Any, part: int | None = None) -> int:
         """Add a part, or replace one. SQLite then writes only the pages that differ."""
-        conn, text = self.store.conn, orjson.dumps(facts).decode()
+        conn, text = self.store.conn, orjson.dumps(facts)
         if len(data) > 200_000:
             self.store.wrote_much()
-        if part is None:
-            sql = "INSERT INTO cache_parts VALUES (NULL, ?, ?, ?)"
-            part = conn.execute(sql, (self.pool, kind, text)).lastrowid or 0
-            conn.execute("INSERT INTO cache_blobs VALUES (?, ?)", (part, data))
-        else:
-            conn.execute("UPDATE cache_parts SET facts = ? WHERE id = ?", (text, part))
-            conn.execute("UPDATE cache_blobs SET data = ? WHERE id = ?", (data, part))
-        return part
+        row = part, self.pool, kind, text.decode(), crc32(text), _sum(data)
+        written = conn.execute("INSERT OR REPLACE INTO cache_parts VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        sql = "UPDATE cache_blobs SET data = ? WHERE id = ?" if part else "INSERT INTO cache_blobs (data, id) VALUES (?, ?)"
+        conn.execute(sql, (data, written))
+        return written
 
     def delete(self, part: int) -> None:
         for table in ("cache_parts", "cache_blobs"):
             self.store.conn.execute(f"DELETE FROM {table} WHERE id = ?", (part,))
+
+
+def _sum(data: Any) -> int:
+    """Catches damage at the speed of memory, so that a bad disk gives a refusal and not a wrong rating."""
+    return int(np.frombuffer(data, np.int64).sum()) ^ len(data)

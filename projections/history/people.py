@@ -21,6 +21,8 @@ class People:
 
         A key matches exactly. A `typed` name also matches loosely, when that leaves one player.
         """
+        if text in self._index.by_key:
+            return self._index.by_key[text]
         form = spelling.fold(text)
         rows = self._index.spelled(form)
         for number, key, _ in rows:
@@ -71,7 +73,7 @@ class People:
 
     def names(self, numbers: Iterable[int]) -> dict[int, Name]:
         names = self._index.first_names(numbers)
-        for number in names.keys() & self.decisions.renamed.keys():
+        for number in filter(self.decisions.renamed.__contains__, names):
             if name := self._projection.store.texts(self.decisions.renamed[number]).get("name"):
                 names[number] = Name(names[number].key, name)
         return names

@@ -6,6 +6,7 @@ The packed caches trail the log by a few events, so that recording one match wri
 from collections.abc import Callable
 from functools import lru_cache
 from math import nan
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Projection:
         self.position = self.through  # the last event taken in
         self.recorded = {row.number: row.parsed() for row in store.decisions(self.through)}
         self.pools: dict[str, Pool] = {}
+        self.lists: dict[int, Any] = {}  # published lists, once parsed
         self._changed: set[str] = set()  # pools whose timelines are out of date
         self._decisions: Decisions | None = None
         self.original: Callable[[int], Match] = lru_cache(100_000)(self._original)
@@ -105,6 +107,7 @@ class Projection:
             else:
                 self.recorded[row.number], self._decisions = event, None
                 changed.update(self.pools)
+                self.names.forget()  # it may be an erasure
             if isinstance(event, events.PoolEvent):
                 changed.add(event.pool)
 

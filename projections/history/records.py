@@ -142,9 +142,9 @@ class Records:
         return min(first(stored), first(iter([self.tail])))
 
     def load(self, chunk: Chunk, scores: bool = True) -> Matches:
-        if self._recent and self._recent[0] == (chunk, scores):
+        if self._recent and self._recent[0] == chunk:
             return self._recent[1]
-        data = self.parts.read(chunk.part, -1 if scores else 16 * chunk.matches + 8 * chunk.seats)
+        data = self.parts.read(chunk.part)
         columns: list[Column] = []
         offset = 0
         try:
@@ -164,7 +164,7 @@ class Records:
             and matches.side.view(np.uint16).max() < matches.size.max()
         ):
             raise damaged()
-        self._recent = (chunk, scores), matches
+        self._recent = chunk, matches
         return matches
 
     def save(self) -> None:

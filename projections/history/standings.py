@@ -99,7 +99,7 @@ class Standings:
         """The fields of a Standing, but for the names."""
         previews, rules = self.latest(numbers), self.setup.rules
         described: list[dict[str, Any]] = []
-        for number, rank in zip(numbers, ranking.ranks(numbers).tolist(), strict=True):
+        for number, rank in zip(numbers, ranking.ranks(numbers), strict=True):
             player, preview = self.player(number), previews.get(number)
             row = _values(player, rules)
             reach = row["rd"] and 1.96 * row["rd"]
@@ -147,7 +147,7 @@ class Ranking:
             listed &= played
         if hidden := standings.timeline.hidden:
             listed[[number for number in hidden if number < len(rows)]] = False
-        self.listed = listed
+        self.listed, self._asked = listed, 0
         self.ranked = listed & standings.settled(standings.variances, matches, rows["teammates"])
         self.keys: Column = np.ascontiguousarray(self._key(rows["mu"], standings.variances))
 
@@ -159,16 +159,19 @@ class Ranking:
     def _sorted(self) -> Column:
         return np.sort(self.keys[self.ranked])
 
-    def ranks(self, numbers: Any) -> Column:
+    def ranks(self, numbers: list[int]) -> list[int]:
         """Equal ratings share a rank. 0 stands for none."""
-        numbers = np.asarray(numbers, np.int64)
-        ranks = np.zeros(len(numbers), np.int64)
-        known = np.flatnonzero(numbers < len(self.ranked))
-        known = known[self.ranked[numbers[known]]]
-        ranks[known] = (
-            1 + len(self._sorted) - self._sorted.searchsorted(self.keys[numbers[known]] + SAME, "right")
-        )
-        return ranks
+        ranked, keys = self.ranked, self.keys
+        self._asked += len(numbers)
+        counting = self._asked < 10  # quicker than sorting, for a list that the next match will outdate
+
+        def above(key: float) -> Any:
+            return np.count_nonzero((keys > key) & ranked) if counting else self._above(key)
+
+        return [1 + int(above(keys[n] + SAME)) if n < len(ranked) and ranked[n] else 0 for n in numbers]
+
+    def _above(self, keys: Any) -> Any:
+        return len(self._sorted) - self._sorted.searchsorted(keys, "right")
 
     @cached_property
     def all_ranks(self) -> Column:
@@ -176,7 +179,7 @@ class Ranking:
         order = np.flatnonzero(self.ranked)
         order = order[np.argsort(self.keys[order])]
         ranks = np.zeros(len(self.ranked), np.int64)
-        ranks[order] = self.ranks(order)
+        ranks[order] = 1 + self._above(self.keys[order] + SAME)
         return ranks
 
     @cached_property

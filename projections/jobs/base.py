@@ -1,7 +1,6 @@
 """What every job stands on: transactions, and the projection kept in step with the file."""
 
 import gc
-import sqlite3
 import threading
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...ledger import connection, events, times
-from ...ledger.errors import InvalidError, LedgerError, NotFoundError, StorageError
+from ...ledger.errors import ConflictError, InvalidError, LedgerError, NotFoundError, StorageError
 from ...ledger.spelling import checked
 from ...ledger.store import Store, Tip, login_name
 from ...ledger.times import Moment
@@ -87,7 +86,7 @@ class Base:
                 if write and keep:
                     store.conn.execute("RELEASE entry") if nested else store.commit()
                     kept = True
-            except (sqlite3.Error, OSError) as error:
+            except connection.FAILURES as error:
                 self._forget()
                 raise connection.explain(store.path, error) from error
             except BaseException as error:
@@ -182,6 +181,8 @@ class Base:
                 f"The moment of knowledge {known_at} has not passed yet, so its answer could still change. "
                 "Give an earlier time or an event number, or leave it out."
             )
+        if instant >= store.tip.recorded and not self._in_batch and not store.settled(instant):
+            raise ConflictError(f"A write that began by {known_at} may still be going on. Ask again in a moment.")
         return store.last_recorded_by(instant - whole_day)
 
     def _timeline(self, pool: Pool, known: int) -> Timeline:

@@ -46,6 +46,8 @@ class Explaining(Questions):
             story = Story(sorted({number, *words.players_of(duels)}))
             table = question.pool.table_at(timeline, start, own=True)
             before = table.player(timeline.setup_at(start), number, start[0])
+            if not before.matches:  # a newcomer starts under this period's settings, not the last one's
+                before = table.player(timeline.setup_at(stop), number, start[0])
             advance(timeline, table, start, stop, shown=stop, story=story)
             setup = timeline.setup_at(stop)
             official = timeline.live or stop[0] == end or not played

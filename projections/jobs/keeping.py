@@ -37,11 +37,13 @@ class Keeping(Writing, Logbook):
         mark = None if checkpoint is None else Mark.parse(checkpoint)
         fault, total, own = None, 0, None
         try:
-            with self._transaction(write=False), in_bulk():
+            with self._transaction(write=False), in_bulk(), connection.checking_structure(self.path) as structure:
                 total = self._store.tip.number
                 fault = self._broken_log(mark)
                 if not fault and (cache := stale_cache(self._store, self.progress)):
                     fault = Fault(None, f"A cache differs from the events: {cache}. Run rebuild.")
+                if not fault and (damage := structure()):
+                    fault = Fault(None, f"The file is damaged, though its events are whole ({damage}). Export and restore it.")
                 own = None if fault else str(self._mark())
         except LedgerError as error:
             fault = Fault(None, str(error))
@@ -105,7 +107,7 @@ class Keeping(Writing, Logbook):
         reason = checked_reason(reason, required=False)
         with self._writing(by, dry_run):
             store, projection, number = self._store, self._projection, self._people.who(player)
-            marks, spellings = self._marks(projection.decisions().aliases(number))
+            marks, spellings = self._erasure_marks(projection.decisions().aliases(number))
             mentions = re.compile(
                 "|".join(rf"(?<![^\W_]){re.escape(form)}(?![^\W_])" for form in spellings) or "(?!)"
             )
@@ -129,7 +131,7 @@ class Keeping(Writing, Logbook):
             self._scrub(f"erased-{number}")
         return answer
 
-    def _marks(self, aliases: list[int]) -> tuple[list[tuple[int, str]], set[str]]:
+    def _erasure_marks(self, aliases: list[int]) -> tuple[list[tuple[int, str]], set[str]]:
         """The marks that will stand in for these players' names, and the names, folded."""
         store, projection = self._store, self._projection
         owners = {

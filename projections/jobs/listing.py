@@ -198,14 +198,13 @@ class Lists(Writing, Questions):
 
     def _stored(self, published: events.Published) -> Stored:
         """A published list. The last one read is kept, as each page's movement may need it."""
-        key = self._projection.token, published.list
-        if self._list is None or self._list[0] != key:
+        lists = self._projection.lists
+        if published.list not in lists:
             listed = orjson.loads(self._store.row(published.list).payload)
             columns = listed["columns"][1:]
-            self._list = key, {row[0]: dict(zip(columns, row[1:], strict=True)) for row in listed["rows"]}
-        return self._list[1]
-
-    _list: tuple[Any, Stored] | None = None
+            lists.clear()
+            lists[published.list] = {row[0]: dict(zip(columns, row[1:], strict=True)) for row in listed["rows"]}
+        return lists[published.list]
 
     def knows(self, player: str) -> bool:
         """Whether a question about this key or name would find a player."""
@@ -245,7 +244,7 @@ def rows_of(question: Question, page: Stored) -> list[Row]:
 
 def measure_against(page: Stored, other: Standings, listing: Listing | None = None) -> None:
     """Add each row's movement from where the player stands in `other`, if they have a rating there."""
-    ranks, rows = other.ranking(listing).ranks(list(page)).tolist(), other.table.players
+    ranks, rows = other.ranking(listing).ranks(list(page)), other.table.players
     for (number, row), rank in zip(page.items(), ranks, strict=True):
         if number < len(rows) and rows["matches"][number]:
             _measure(row, model.to_rating(float(rows["mu"][number])), rank)

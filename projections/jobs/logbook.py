@@ -56,7 +56,7 @@ class Logbook(Questions):
             first = pool or (MAIN if MAIN in projection.pools else pools[0].name)
             known = (
                 self._question(first, None, known_at, published).known
-                if known_at or published
+                if (known_at, published) != (None, None)
                 else self._store.tip.number
             )
             picks = [
@@ -83,7 +83,7 @@ class Logbook(Questions):
             rows = list(
                 self._store.rows(f"{' AND '.join(where)} ORDER BY number {order} LIMIT ?", *values, limit + 1)
             )
-            return Log(events=self._log_entries(sorted(rows[:limit])), more=len(rows) > limit)
+            return Log(events=self._log_entries(sorted(rows[:limit], key=lambda row: row.number)), more=len(rows) > limit)
 
     def _with_undos(self, numbers: set[int]) -> set[int]:
         for number, event in self._projection.recorded.items():

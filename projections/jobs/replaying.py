@@ -54,6 +54,8 @@ class Replaying(Lists):
 
             def rows(numbers: list[int]) -> Any:
                 page = dict(zip(numbers, other.describe(numbers, ranking), strict=True))
+                for number, row in page.items():  # also for those whom either history has not rated yet
+                    row["change"] = row["rating"] - model.to_rating(own.player(number).mu)
                 measure_against(page, own)
                 return rows_of(question, page)
 

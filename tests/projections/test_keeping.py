@@ -1,0 +1,219 @@
+"""Tampering, copies and erasure."""
+
+import hashlib
+import json
+import sqlite3
+from contextlib import closing
+
+import everything
+import pytest
+from rating_ledger.projections import ConflictError, InvalidError, RatingLedger, StorageError
+
+
+@pytest.fixture
+def path(tmp_path):
+    everything.build(tmp_path / "club.db", tmp_path)
+    return tmp_path / "club.db"
+
+
+def ask(path, method, *arguments):
+    with RatingLedger.open(path) as ledger:
+        return getattr(ledger, method)(*arguments)
+
+
+def tamper(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        db.executescript(script)
+
+
+def hashes(rows):
+    """The chain as docs/format.md specifies it."""
+    link = bytes(32)
+    for row in rows:
+        fields = [row[name] for name in ("number", "txn", "recorded", "actor", "type")] + [row["digests"] or "", row["payload"]]
+        link = hashlib.sha256(link + "\n".join(map(str, fields)).encode()).digest()
+        yield link
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE events SET payload = '{}'", "DELETE FROM events", "UPDATE texts SET text = 'x'",
+        "INSERT OR REPLACE INTO events SELECT * FROM events WHERE number = 3",
+    ],
+)  # fmt: skip
+def test_the_tables_refuse_accidents(path, statement):
+    with closing(sqlite3.connect(path)) as db, pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        db.execute(statement)
+
+
+@pytest.mark.parametrize(
+    ("script", "event", "problem"),
+    [
+        ("UPDATE events SET payload = replace(payload, '1700', '1900') WHERE number = 4", 4, "does not match its hash"),
+        ("UPDATE events SET recorded = recorded - 1 WHERE number = 9", 9, "does not match its hash"),
+        ("UPDATE events SET actor = 3 WHERE number = 9", 9, "does not match its hash"),
+        ("UPDATE events SET payload = 'not JSON' WHERE number = 2", 2, "does not match its hash"),
+        ("DELETE FROM events WHERE number = 9", 9, "is missing"),
+        ("DELETE FROM events WHERE number = 1", 1, "is missing"),
+        ("UPDATE events SET number = -number WHERE number IN (9, 10); UPDATE events SET number = 19 + number WHERE number < 0", 9, "moved"),
+        ("UPDATE texts SET text = 'eve' WHERE text = 'ann'", 3, "'key' of event 3 was changed"),
+        ("DELETE FROM texts WHERE text = 'ann'", 3, "'key' of event 3 is missing"),
+        ("INSERT INTO texts VALUES (4, 'reason', x'00', 'planted')", 4, "which has none"),
+        ("UPDATE players SET key = 'eve' WHERE key = 'ann'", None, "index of players"),
+        ("UPDATE spellings SET player = 2 WHERE form = 'ann'", None, "index of names"),
+        ("UPDATE match_ids SET event = event + 1 WHERE id = 's1'", None, "index of match ids"),
+        ("DELETE FROM cache_parts WHERE kind = 'matches'", None, "packed matches"),
+        ("DELETE FROM cache_parts WHERE kind = 'seeds'", None, "packed seeds"),
+        ("DELETE FROM cache_parts WHERE kind LIKE 'closes%'", None, "packed closes"),
+    ],
+)  # fmt: skip
+def test_verify_names_the_first_thing_wrong(path, script, event, problem):
+    assert ask(path, "verify").ok
+    tamper(path, script)
+    found = ask(path, "verify")
+    assert (found.ok, found.event) == (False, event)
+    assert problem in found.problem
+
+
+def test_any_altered_cache_is_caught_and_rebuild_mends_it(path):
+    expected = ask(path, "leaderboard").players
+    with closing(sqlite3.connect(path)) as db:
+        count = db.execute("SELECT count(*) FROM cache_blobs").fetchone()[0]
+    ask(path, "rebuild")
+    for part in range(1, count):
+        with closing(sqlite3.connect(path)) as db, db, db.blobopen("cache_blobs", "data", part) as blob:
+            blob[6] ^= 0x04
+        assert not ask(path, "verify").ok
+        ask(path, "rebuild")
+    assert ask(path, "verify").ok
+    assert ask(path, "leaderboard").players == expected
+
+
+def test_dropped_caches_come_back_when_the_ledger_is_opened(path):
+    expected = ask(path, "leaderboard").players
+    tamper(path, "DROP TABLE cache_blobs; DROP TABLE players")
+    assert ask(path, "leaderboard").players == expected
+
+
+def test_only_a_checkpoint_catches_a_cut_off_tail(path):
+    with RatingLedger.open(path) as club:
+        last = club.record(["ann", "cy"], at="2026-03-31").event
+        mark = club.checkpoint().checkpoint
+    tamper(path, f"DELETE FROM texts WHERE event = {last}; DELETE FROM events WHERE number = {last}; DROP TABLE cache_state")
+    assert ask(path, "verify").ok
+    found = ask(path, "verify", mark)
+    assert (found.event, "cut off" in found.problem) == (last, True)
+
+
+def test_only_a_checkpoint_catches_a_rehashed_history(path):
+    mark = ask(path, "checkpoint").checkpoint
+    tamper(path, "UPDATE events SET payload = replace(payload, '1700', '1900') WHERE number = 4; DROP TABLE cache_state")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.row_factory = sqlite3.Row
+        for number, link in enumerate(hashes(db.execute("SELECT * FROM events").fetchall()), 1):
+            db.execute("UPDATE events SET hash = ? WHERE number = ?", (link, number))
+    assert ask(path, "verify").ok
+    assert "rewritten" in ask(path, "verify", mark).problem
+
+
+def test_a_checkpoint_holds_as_the_ledger_grows_but_not_for_another(path, new):
+    mark = ask(path, "checkpoint").checkpoint
+    ask(path, "record", ["ann", "cy"])
+    assert ask(path, "verify", f"As agreed:\n{mark[:50]}\n{mark[50:]}.").ok
+    assert "another" in new().verify(mark).problem
+
+
+def test_an_export_can_be_checked_without_the_product_and_restores_the_same(path, tmp_path):
+    ask(path, "export", export := tmp_path / "club.jsonl")
+    header, *rows = map(json.loads, export.read_bytes().splitlines())
+    assert [link.hex() for link in hashes(rows)] == [row["hash"] for row in rows]
+    assert header["checkpoint"].endswith(f":{len(rows)}:{rows[-1]['hash']}")
+    texts = [(json.loads(row["digests"])[field], text) for row in rows for field, text in row.get("texts", {}).items()]
+    assert len(texts) > 10
+    for digest, text in texts:
+        assert hashlib.sha256(bytes.fromhex(text["salt"]) + text["text"].encode()).hexdigest() == digest
+    with RatingLedger.restore(tmp_path / "again.db", export) as again:
+        assert again.verify(header["checkpoint"]).checkpoint == ask(path, "checkpoint").checkpoint
+        assert again.leaderboard() == ask(path, "leaderboard")
+        assert again.log(all=True).events[-50:] == ask(path, "log").events
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda lines: lines[:-1], "cut off"), (lambda lines: lines[:5] + lines[6:], "line 6"), (lambda lines: lines[1:], "does not begin"),
+        (lambda lines: [line.replace("1700", "1900") for line in lines], "Event 4"), (lambda lines: [*lines[:-1], lines[-1][:40]], "line"),
+        (lambda lines: [line.replace('"ann"', '"eve"') for line in lines], "was changed"), (lambda lines: lines[:1], "not whole"),
+    ],
+)  # fmt: skip
+def test_a_damaged_export_restores_nothing(path, tmp_path, damage, message):
+    ask(path, "export", export := tmp_path / "club.jsonl")
+    export.write_text("\n".join(damage(export.read_text("utf-8").splitlines())), "utf-8")
+    before = set(tmp_path.iterdir())
+    with pytest.raises(InvalidError, match=message):
+        RatingLedger.restore(tmp_path / "again.db", export)
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_nothing_overwrites_a_ledger(path, new, tmp_path):
+    other, content = new(), path.read_bytes()
+    other.export(export := tmp_path / "other.jsonl")
+    for attempt in (other.export, other.backup, RatingLedger.create, lambda p: RatingLedger.restore(p, export)):
+        with pytest.raises(ConflictError, match="already exists"):
+            attempt(path)
+    assert path.read_bytes() == content
+
+
+def test_a_backup_holds_what_was_committed_while_another_write_is_open(path, tmp_path):
+    with RatingLedger.open(path) as writer:
+        writer.record(["ann", "cy"])
+        mark = writer.checkpoint().checkpoint
+        with writer.batch():
+            writer.record(["cy", "ann"])
+            ask(path, "backup", tmp_path / "copy.db")
+    assert ask(tmp_path / "copy.db", "verify").checkpoint == mark
+
+
+def test_erasure_leaves_no_trace_and_changes_no_rating(new, tmp_path):
+    club, sheet = new(), tmp_path / "Quetzal results.csv"
+    sheet.write_text("date,winner,loser\n" + "".join(f"2026-03-{d:02},Quetzal,p{d}\n" for d in range(2, 28)))
+    club.import_files(sheet)
+    club.record(["Qetzal", "Quetzal Junior"], at="2026-03-04", metadata={"phone": "555-0199"}, by="quetzal", id="r1")
+    club.merge("Qetzal", "Quetzal", reason="A slip")
+    club.rename("Quetzal", "Xenops", reason="Changed name")
+    club.record(["p2", "p3"], at="2026-03-05", metadata={"witness": "said\nXENOPS"}, id="r2")
+    club.void("r2", reason="As Xenops's report says")
+    club.hide("p4", reason="Unrelated")
+    club.rename("Quetzal Junior", "Junior", reason="Shorter")
+    club.publish()
+    mark, before = club.checkpoint().checkpoint, [row.rating for row in club.leaderboard().players]
+    with RatingLedger.open(club.path) as bystander:
+        bystander.rating("Xenops")
+        club.erase("xenops", reason="Xenops asked")
+        stored = b"".join(file.read_bytes() for file in tmp_path.glob("ledger0.db*")).lower()
+        for trace in (b"quetzal", b"qetzal", b"xenops", b"555-0199"):
+            assert trace not in stored.replace(b"quetzal junior", b"")
+        assert bystander.rating("Xenops").name.startswith("Erased player")
+    assert [row.rating for row in club.leaderboard().players] == before
+    assert "Xenops" not in club.leaderboard(published="2026-12-31").model_dump_json()
+    assert club.verify(mark).ok
+    assert club.log(types=["hide"]).events[0].reason == "Unrelated"
+    club.rebuild()
+    again = club.import_files(sheet)
+    assert (again.imported, again.new_players) == (0, [])
+
+
+def test_a_foreign_or_newer_file_is_refused_untouched(path, tmp_path):
+    with closing(sqlite3.connect(other := tmp_path / "other.db")) as db:
+        db.execute("CREATE TABLE events (x)")
+    (text := tmp_path / "results.csv").write_text("date,winner,loser\n" * 100)
+    (empty := tmp_path / "empty.db").touch()
+    tamper(path, "PRAGMA user_version = 99")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    for file, message in ((other, "not a rating"), (text, "not a rating"), (empty, "not a rating"), (path, "Upgrade"), (tmp_path / "no.db", "no ledger")):
+        with pytest.raises(StorageError, match=message):
+            RatingLedger.open(file)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
