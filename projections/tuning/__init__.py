@@ -1,0 +1,1 @@
+"""Scoring forecasts, and the search for settings that score better."""

@@ -1,0 +1,158 @@
+from datetime import date, timedelta
+from math import log, nan
+
+import numpy as np
+import pytest
+from rating_ledger.projections import InvalidError
+from rating_ledger.projections.tuning import search, verdict
+
+FIRST = date(2020, 1, 6)
+
+
+def week(number):
+    return FIRST + timedelta(weeks=number)
+
+
+@pytest.fixture
+def league(new, tmp_path):
+    """Players of fixed skill. `advantage` gives the home side's real one in each week."""
+
+    def make(advantage, weeks=60, games=100, seed=1, **settings):
+        rng, lines = np.random.default_rng(seed), ["date,home_team,away_team,result"]
+        skill = rng.normal(0, 200, 40)
+        for number in range(weeks):
+            home = rng.integers(40, size=games)
+            away = (home + rng.integers(1, 40, size=games)) % 40
+            won = rng.logistic(skill[home] - skill[away] + advantage(number), 400 / log(10)) > 0
+            lines += [f"{week(number)},p{h},p{a},{w:d}" for h, a, w in zip(home, away, won.tolist(), strict=True)]
+        (tmp_path / "league.csv").write_text("\n".join(lines))
+        ledger = new(**settings)
+        ledger.import_files(tmp_path / "league.csv")
+        return ledger
+
+    return make
+
+
+@pytest.mark.parametrize("settings", [{}, {"algorithm": "glicko1", "mode": "live"}, {"algorithm": "elo"}], ids=str)
+def test_a_planted_advantage_is_recovered(league, settings):
+    ledger = league(lambda _: 80, **settings)
+    event, calls = ledger.status().event, []
+    ledger.progress = lambda *call: calls.append(call)
+
+    tuning = ledger.tune()
+
+    assert tuning.recommended
+    assert tuning.settings.advantage == pytest.approx(80, abs=15)
+    assert tuning.effects[0].setting == "advantage"
+    assert (tuning.fitted, tuning.holdout_from.date(), tuning.gain.periods) == (4800, week(48), 12)
+    assert not {"margin_scale", "field_damping"} & {effect.setting for effect in tuning.effects}
+    assert ledger.status().event == event
+    searching = [call for call in calls if call[0] == "Searching"]
+    assert len(searching) > 10 and searching[-1][1] == searching[-1][2]
+    assert ledger.tune() == tuning
+
+
+def test_the_holdout_figures_are_what_adopting_gives(league):
+    ledger = league(lambda _: 80)
+    tuning = ledger.tune()
+    assert ledger.evaluate(start=week(48)).log_loss == pytest.approx(tuning.current.log_loss)
+    ledger.configure(start=week(48), **tuning.adoptable())
+    assert ledger.evaluate(start=week(48)).log_loss == pytest.approx(tuning.going_forward.log_loss)
+    assert not ledger.tune().recommended  # it judges the settings now in force
+    ledger.configure(start="start", **tuning.adoptable())
+    assert ledger.evaluate(start=week(48)).log_loss == pytest.approx(tuning.tuned.log_loss)
+
+
+def test_the_holdout_can_veto_settings_but_never_shapes_them(league):
+    steady = league(lambda _: 80).tune()
+    reversed_later = league(lambda number: 80 if number < 48 else -80).tune()
+    assert (reversed_later.changes, reversed_later.effects) == (steady.changes, steady.effects)
+    assert (reversed_later.verdict, reversed_later.settings.advantage) == ("worse", 0)
+
+
+def test_no_change_is_recommended_for_noise(league):
+    tuning = league(lambda _: 0, weeks=30, games=30, initial_rd=200, initial_volatility=0.01).tune()
+    assert tuning.changes
+    assert tuning.verdict == "noise"
+    assert tuning.settings == tuning.current.settings
+
+
+@pytest.mark.parametrize(("weeks", "games"), [(2, 1), (20, 10), (4, 300)])
+def test_no_change_is_recommended_on_too_few_matches_or_periods(league, weeks, games):
+    tuning = league(lambda _: 300, weeks, games).tune()
+    assert (tuning.verdict, tuning.settings.advantage) == ("too few", 0)
+
+
+def test_the_interval_holds_the_truth_when_matches_of_a_period_move_together(monkeypatch):
+    class Weekly:
+        live, closes = False, np.arange(1, 6)
+
+    monkeypatch.setattr(verdict, "_RESAMPLES", 100)
+    rng, at = np.random.default_rng(3), np.repeat(np.arange(5), 50)
+    gains = [verdict.gain(rng.normal(size=5)[at] + rng.normal(size=250), at, Weekly) for _ in range(300)]
+    assert 0.91 < np.mean([gain.low < 0 < gain.high for gain in gains]) < 0.99
+
+
+def test_diverging_candidates_do_not_stop_the_search(league, monkeypatch):
+    real, failed = search.log_loss, set()
+
+    def fragile(history, through):
+        if history.settings.initial_volatility > 0.1:
+            failed.add("overflow")
+            raise OverflowError
+        if history.settings.advantage > 120:
+            failed.add("nan")
+            return nan
+        return real(history, through)
+
+    monkeypatch.setattr(search, "log_loss", fragile)
+    assert league(lambda _: 80).tune().settings.advantage == pytest.approx(80, abs=15)
+    assert failed == {"overflow", "nan"}
+
+
+def test_what_it_finds_respects_guards_seeds_and_keep(league):
+    ledger = league(lambda _: 80, initial_volatility=0.3, max_rd=400)
+    ledger.seed("p0", rating=1500, rd=100, volatility=0.4)
+    tuning = ledger.tune(keep="initial-rd")
+    assert tuning.settings.initial_volatility == 0.2  # lower would fit better, but put the seed above its cap
+    assert tuning.changes.keys() <= {"advantage", "initial_volatility", "tau"}
+    ledger.configure(start="start", **tuning.adoptable())
+
+
+def test_on_request_it_finds_a_better_period(league):
+    ledger = league(lambda _: 0, weeks=40, period="year")
+    assert "period" not in ledger.tune().changes
+    tuning = ledger.tune(also="period")
+    assert tuning.changes["period"] in ("day", "week")
+    assert (len(tuning.shapes), tuning.going_forward) == (5, None)
+    assert tuning.tuned.log_loss < tuning.current.log_loss - 0.05
+
+
+def test_refusals_name_the_way_out(new):
+    ledger = new()
+    with pytest.raises(InvalidError, match="Add results"):
+        ledger.tune()
+    ledger.record(["ann", "bo"], at="2026-03-02")
+    with pytest.raises(InvalidError, match="several dates"):
+        ledger.tune()
+    ledger.record(["ann", "bo"], at="2026-03-09")
+    with pytest.raises(InvalidError, match="nothing to fit"):
+        ledger.tune(holdout_from="2026-03-02")
+    with pytest.raises(InvalidError, match="Give a date up to 2026-03-09"):
+        ledger.tune(holdout_from="2026-04-01")
+    with pytest.raises(InvalidError, match="--also takes algorithm, mode, period"):
+        ledger.tune(also="timezone")
+
+
+@pytest.mark.parametrize(
+    ("file", "start", "bar"), [("nfl.csv", "2008-10-26", 0.6257), ("football.csv", "2016-03-29", 0.549)]
+)
+def test_public_results(new, shared, file, start, bar):
+    ledger = new()
+    ledger.import_files(shared(file))
+    tuning = ledger.tune(holdout_from=start)
+    effects = {effect.setting: effect for effect in tuning.effects}
+    assert tuning.recommended
+    assert tuning.tuned.log_loss <= bar
+    assert effects["tau"].spread < 0.001 < 0.01 < effects["advantage"].gain
+    assert "tau" not in tuning.changes
