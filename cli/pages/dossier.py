@@ -13,6 +13,8 @@ from ...projections.jobs import words
 
 _PERSONAL = ("void", "amend", "annul", "adjust", "merge", "hide", "seed", "rename", "undo")
 _GENERAL = ("season", "configure")
+_MOST_KEPT = 100
+_drawn: dict[tuple[str | datetime, ...], Markup] = {}
 
 
 @dataclass
@@ -32,7 +34,13 @@ def chart(histories: list[History], marks: list[datetime]) -> Markup:
         return Markup()
     from . import charts, ratingchart  # matplotlib takes half a second to import
 
-    return charts.responsive(ratingchart.drawing(histories, marks), ratingchart.label(histories))
+    # Drawing is most of a page's time, and a chart stays the same until its players play.
+    key = *(history.model_dump_json(include={"name", "entries"}) for history in histories), *marks
+    if key not in _drawn:
+        if len(_drawn) >= _MOST_KEPT:
+            del _drawn[next(iter(_drawn))]
+        _drawn[key] = charts.responsive(ratingchart.drawing(histories, marks), ratingchart.label(histories))
+    return _drawn[key]
 
 
 def gather(ledger: RatingLedger, player: str, *, limit: int | None, private: bool = False, **when: Any) -> Dossier:
@@ -40,7 +48,7 @@ def gather(ledger: RatingLedger, player: str, *, limit: int | None, private: boo
     standing = ledger.rating(player, **when)
     when |= {"known_at": standing.known_at}
     history = ledger.history(standing.player, limit=limit, **when)
-    scope = {"pool": standing.pool, "known_at": standing.known_at, "limit": limit}
+    scope: dict[str, Any] = {"pool": standing.pool, "known_at": standing.known_at, "limit": limit}
     own = ledger.log(player=standing.player, types=_PERSONAL, **scope).events
     found = {entry.event: entry for entry in [*own, *ledger.log(types=_GENERAL, **scope).events]}
     took_hold = [at for entry in own if (at := _took_hold(entry))]

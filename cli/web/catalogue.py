@@ -1,5 +1,6 @@
 """Every route that is served, and the OpenAPI document that describes the API."""
 
+import warnings
 from functools import cache
 from importlib.metadata import version
 from inspect import Parameter, Signature
@@ -48,11 +49,13 @@ def _openapi() -> Document:
             responses=responses,
             dependencies=[Depends(HTTPBearer())] if route.role else [],
         )
-    return Document(described.openapi())
+    with warnings.catch_warnings():  # FastAPI's own filter for this misses models that are built late
+        warnings.filterwarnings("ignore", "The 'alias' attribute")
+        return Document(described.openapi())
 
 
 SERVED = [
     *API,
     *pages.ROUTES,
-    Route("GET", "/openapi.json", "The schema", questions.Nothing, Document, lambda *_: _openapi()),
+    Route("GET", "/openapi.json", "The schema", questions.Nothing, Document, lambda ledger, query, role: _openapi()),
 ]

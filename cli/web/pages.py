@@ -150,7 +150,7 @@ def _explain(ledger: RatingLedger, here: ExplainPlace, role: int) -> str:
 def _versus(ledger: RatingLedger, here: PairPlace, role: int) -> str:
     when = here.when(ledger)
     tally = ledger.head_to_head(here.player, here.other, **when)
-    keys, when = [who.player for who in tally.players], when | {"known_at": tally.known_at}
+    keys, when["known_at"] = [who.player for who in tally.players], tally.known_at
     prediction = ledger.predict(keys, **when)
     return here.render(
         "versus.html",

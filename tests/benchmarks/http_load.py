@@ -1,0 +1,160 @@
+"""Durable posts and rating reads from 16 clients on loopback, beside an empty FastAPI route.
+
+    python tests/benchmarks/http_load.py LEDGER [SECONDS]
+
+The posts go to a copy of the ledger, in the same folder so that it is on the same disk. Each client keeps one
+connection, and sends its next request when the last is answered. Clients and server share the machine.
+"""
+
+import asyncio
+import os
+import random
+import re
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import count, cycle
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import orjson
+from rating_ledger.projections import RatingLedger
+from tabulate import tabulate
+
+try:
+    from uvloop import run
+except ImportError:  # Windows
+    from asyncio import run
+
+CLIENTS = 16
+ROUNDS = 3  # the three loads take turns, so that a busy spell of the machine falls on all of them
+PATIENCE = 120  # seconds
+TOKEN = secrets.token_hex(16)
+SERVE = "from rating_ledger.cli.main import main; main()"
+EMPTY = """
+from fastapi import FastAPI
+from rating_ledger.cli.web import running
+
+app = FastAPI()
+
+@app.get("/")
+async def empty():
+    return {}
+
+listener = running.listen("127.0.0.1", 0)
+print(f":{listener.getsockname()[1]}/", flush=True)
+running.run(app, listener)
+"""
+
+
+@contextmanager
+def server(program, *arguments):
+    environment = os.environ | {"RATING_LEDGER_WRITE_TOKEN": TOKEN}
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield int(re.search(r":(\d+)/$", process.stdout.readline())[1])
+        finally:
+            process.terminate()
+
+
+class Client(asyncio.Protocol):
+    """As little work as possible, or the empty route's rate would be the client's."""
+
+    def __init__(self, requests, status, until, times):
+        self.requests, self.status, self.until, self.times = requests, status, until, times
+        self.done, self.received = asyncio.get_running_loop().create_future(), b""
+
+    def connection_made(self, transport):
+        self.transport = transport
+        self.send()
+
+    def send(self):
+        self.sent = time.perf_counter()
+        self.transport.write(next(self.requests))
+
+    def data_received(self, data):
+        self.received += data
+        if not self.received.endswith(b"}"):
+            return
+        head, _, body = self.received.partition(b"\r\n\r\n")
+        if b"content-length: %d\r" % len(body) not in head + b"\r":
+            return
+        now, self.received = time.perf_counter(), b""
+        self.times.append(now - self.sent)
+        if head[9:12] != self.status:
+            self.done.set_exception(RuntimeError(f"The server answered {head[9:12].decode()}: {body.decode()}"))
+        elif now < self.until:
+            return self.send()
+        else:
+            self.done.set_result(None)
+        self.transport.close()
+
+
+async def load(port, requests, status, seconds):
+    """Each request's seconds, and the seconds of them all."""
+    loop, times, start = asyncio.get_running_loop(), [], time.perf_counter()
+    clients = [Client(requests, status, start + seconds, times) for _ in range(CLIENTS)]
+    for client in clients:
+        await loop.create_connection(lambda client=client: client, "127.0.0.1", port)
+    await asyncio.wait_for(asyncio.gather(*(client.done for client in clients)), seconds + PATIENCE)
+    return times, time.perf_counter() - start
+
+
+def gets(targets):
+    return cycle([f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for target in targets])
+
+
+def posts(players):
+    chance, run_id = random.Random(1), secrets.token_hex(4).encode()
+    pairs = [orjson.dumps([{"players": [p]} for p in chance.sample(players, 2)]) for _ in range(20_000)]
+    head = f"POST /api/matches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
+    for number, sides in zip(count(), cycle(pairs)):
+        body = b'{"id":"load-%s-%d","sides":%s}' % (run_id, number, sides)
+        yield b"%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s" % (head, len(body), body)
+
+
+def measure(ledger_path, seconds):
+    """For `empty`, `posts` and `reads`: `rate` a second, `median_ms`, `p99_ms`, and `share` of the empty rate."""
+    with tempfile.TemporaryDirectory(dir=Path(ledger_path).parent) as folder:
+        with RatingLedger.open(ledger_path) as ledger:
+            players = [row.player for row in ledger.leaderboard(limit=20_000).players]
+            ledger.backup(copy := Path(folder, "load.db"))
+        random.Random(1).shuffle(players)
+        with server(EMPTY) as bare, server(SERVE, "serve", copy, "--port", 0) as port:
+            loads = {
+                "empty": (bare, gets(["/"]), b"200"),
+                "posts": (port, posts(players), b"201"),
+                "reads": (port, gets(f"/api/rating?player={quote(key)}" for key in players), b"200"),
+            }
+            for each in [*loads.values()] * 2:  # starting up, and closing the periods that have ended
+                run(load(*each, 0.3))
+            rounds = [{name: run(load(*each, seconds / ROUNDS)) for name, each in loads.items()} for _ in range(ROUNDS)]
+    result = {}
+    for name in loads:
+        times = np.concatenate([each[name][0] for each in rounds])
+        rate = len(times) / sum(each[name][1] for each in rounds)
+        median, p99 = (np.percentile(times, [50, 99]) * 1000).tolist()
+        share = rate / result["empty"]["rate"] if result else 1.0
+        result[name] = {"rate": rate, "median_ms": median, "p99_ms": p99, "share": share}
+    return result
+
+
+def table(result):
+    names = {"empty": "empty FastAPI route", "posts": "durable posts", "reads": "rating reads"}
+    return tabulate(
+        [[names[name], *figures.values()] for name, figures in result.items()],
+        ["", "a second", "median, ms", "99th percentile, ms", "share of the empty route"],
+        "github",
+        floatfmt=["", ",.0f", ".1f", ".1f", ".2f"],
+    )
+
+
+if __name__ == "__main__":
+    if not 2 <= len(sys.argv) <= 3:
+        sys.exit(__doc__)
+    print(table(measure(sys.argv[1], float(sys.argv[2]) if len(sys.argv) > 2 else 5)))
