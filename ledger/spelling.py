@@ -37,8 +37,8 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     from rapidfuzz import fuzz, process, utils
     from rapidfuzz.distance import OSA
 
-    name = fold(name)
-    slips = 0 if len(name) < 3 and not loosely else 1 if len(name) < 10 else 2
+    code, name = len(name) < (5 if name.isupper() else 3), fold(name)  # short codes are all alike
+    slips = 0 if code and not loosely else 1 if len(name) < 10 else 2
     scorer, cutoff = (fuzz.WRatio, 75) if loosely else (fuzz.token_sort_ratio, 95)
     found = [
         *process.extract(name, folded, scorer=OSA.distance, score_cutoff=slips, limit=20),

@@ -9,6 +9,7 @@ from ...projections.answers.ratings import (
     History,
     Leaderboard,
     MatchList,
+    MatchRow,
     PlayerRating,
     Replay,
     Row,
@@ -133,10 +134,17 @@ def _(history: History) -> Iterator[str]:
     )
 
 
+def _as_recorded(match: MatchRow) -> str | None:
+    """The order that amend's ranks and scores follow, where it is not the finishing order."""
+    if match.sides == sorted(match.sides, key=lambda side: side.rank):
+        return None
+    return words.some(["+".join(player.name for player in side.players) for side in match.sides])
+
+
 @text.register
 def _(found: MatchList) -> Iterator[str]:
-    rows = [[m.id, day(m.at), m.summary, None if m.status == "counted" else m.status] for m in found.matches]
-    yield table(["Id", "Played", "Result", "Status"], rows) or "No matches."
+    rows = [[m.id, day(m.at), m.summary, _as_recorded(m), None if m.status == "counted" else m.status] for m in found.matches]
+    yield table(["Id", "Played", "Result", "Sides as recorded", "Status"], rows) or "No matches."
     if found.more:
         yield "There are older ones. For more, use --offset or --all."
 

@@ -1,6 +1,7 @@
 """The settings and corrections in force at one moment of knowledge, with undos worked out."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -35,6 +36,15 @@ class Decisions:
                 self.merged[player] = into
         self.merged = {player: self._root(player) for player in self.merged}
         self.renamed = {event.player: number for number, event in self.of(events.Renamed)}
+
+    @cached_property
+    def corrections(self) -> dict[int, list[int]]:
+        """Every void and amendment by match, undone or not."""
+        found: dict[int, list[int]] = {}
+        for number, event in self.recorded.items():
+            if isinstance(event, events.MatchCorrection) and number <= self.known:
+                found.setdefault(event.match, []).append(number)
+        return found
 
     def of(self, kind: type[Kind], pool: str | None = None) -> list[tuple[int, Kind]]:
         """The events of one kind that are in force, oldest first."""

@@ -156,6 +156,8 @@ def _compare(
         pairing.by(ours.ids, theirs.ids, ours.ids != 0, lost & covered)
         pairing.by(ours.players + ours.time, theirs.players + theirs.time, True, lost & held.standing)
         redated = lost & held.standing & (covered | ((at >= end) & present.any()))
+        if any("timezone" in event.changes for _, event in timeline.decisions.of(events.Configured, timeline.pool)):
+            redated |= lost & held.standing & (at >= start - times.DAY) & (at < end + times.DAY)  # read in the old zone
         pairing.by(ours.whole, theirs.whole, True, redated)
         changed |= (partner >= 0) & ~present
         changed[changed] = held.standing[partner[changed]]

@@ -104,10 +104,10 @@ class Records:
         return self._tail[0]
 
     def read(
-        self, after: Position = START, through: Position = END, *, scores: bool = True
+        self, after: Position = START, through: Position = END
     ) -> Iterator[Matches]:
         """The matches later than `after` and not later than `through`, in playing order."""
-        stored = (between(self.load(c, scores), after, through) for c in self._reaching(after, through))
+        stored = (between(self.load(c), after, through) for c in self._reaching(after, through))
         return spliced(stored, between(self.tail, after, through))
 
     def spans(self) -> list[tuple[Position, Position]]:
@@ -126,13 +126,13 @@ class Records:
 
     def first_recorded(self, after: int, through: int) -> Position:
         """The earliest played of the matches that events in this range recorded."""
-        stored = (self.load(chunk, False) for chunk in self.chunks if chunk.newest > after)
+        stored = (self.load(chunk) for chunk in self.chunks if chunk.newest > after)
         return self._first(stored, lambda m: np.flatnonzero((m.event > after) & (m.event <= through)))
 
     def first_of(self, players: Sequence[int]) -> Position:
         """The earliest match of any of these players."""
         lowest = min(players)
-        stored = (self.load(chunk, False) for chunk in self.chunks if chunk.top >= lowest)
+        stored = (self.load(chunk) for chunk in self.chunks if chunk.top >= lowest)
         return self._first(stored, lambda m: m.holding(np.isin(m.player, players)))
 
     def _first(self, stored: Iterator[Matches], pick: Callable[[Matches], Column]) -> Position:
@@ -141,7 +141,7 @@ class Records:
 
         return min(first(stored), first(iter([self.tail])))
 
-    def load(self, chunk: Chunk, scores: bool = True) -> Matches:
+    def load(self, chunk: Chunk) -> Matches:
         if self._recent and self._recent[0] == chunk:
             return self._recent[1]
         data = self.parts.read(chunk.part)

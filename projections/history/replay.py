@@ -46,7 +46,7 @@ def walk(
     for step in (*steps, None):
         stop = step.position if step else through
         setup = timeline.setup_at(after)
-        for chunk in timeline.matches(after, stop, scores=setup.rules.margin_scale > 0):
+        for chunk in timeline.matches(after, stop):
             table.reserve(int(chunk.player.max()) + 1)
             yield chunk, table.play(setup, chunk, int(chunk.at[-1]), story, forecast=forecast)
         if table.period < len(setup.closes) and setup.closes[table.period] <= stop[0]:

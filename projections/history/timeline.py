@@ -204,16 +204,16 @@ class Timeline:
     # Matches
 
     def matches(
-        self, after: Position = START, through: Position = END, *, scores: bool = True
+        self, after: Position = START, through: Position = END
     ) -> Iterator[Matches]:
         """The matches that count, in playing order, a chunk at a time."""
-        for chunk in self.versions(after, through, scores=scores):
+        for chunk in self.versions(after, through):
             if len(chunk := self.corrected(chunk)):
                 yield chunk
 
-    def versions(self, after: Position, through: Position, *, scores: bool = True) -> Iterator[Matches]:
+    def versions(self, after: Position, through: Position) -> Iterator[Matches]:
         """The latest version of each match that has not been voided."""
-        recorded = map(self._as_recorded, self.records.read(after, through, scores=scores))
+        recorded = map(self._as_recorded, self.records.read(after, through))
         return spliced(recorded, between(self._amended, after, through))
 
     @cached_property
@@ -274,16 +274,16 @@ class Timeline:
             self._identities = self.decisions.identities(2 * top + 1)
         return self._identities[players]
 
-    def backwards(self, through: Position = END, *, scores: bool = False) -> Iterator[Matches]:
+    def backwards(self, through: Position = END) -> Iterator[Matches]:
         """As `matches`, the latest chunk first."""
         for after, last in reversed(self.records.spans()):
-            yield from reversed(list(self.matches(after, min(last, through), scores=scores)))
+            yield from reversed(list(self.matches(after, min(last, through))))
 
     # Where history ends
 
     @cached_property
     def first_match(self) -> Position:
-        return next((position(chunk, 0) for chunk in self.matches(scores=False)), END)
+        return next((position(chunk, 0) for chunk in self.matches()), END)
 
     @cached_property
     def last_match(self) -> Position:

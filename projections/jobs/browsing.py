@@ -149,7 +149,7 @@ class Browsing(Questions):
             question = self._question(pool, as_of, known_at, published)
             pair = [question.people.who(name) for name in (player, other)]
             tally = np.zeros(3, np.int64)
-            for chunk in question.timeline.matches(START, question.cut, scores=False):
+            for chunk in question.timeline.matches(START, question.cut):
                 met = with_all(chunk, pair)
                 own, theirs = (met.player == number for number in pair)
                 result = np.sign(met.rank[own] - met.rank[theirs])[met.side[own] != met.side[theirs]]
@@ -183,7 +183,7 @@ class Browsing(Questions):
         closed = timeline.period_start(question.cut)
 
         def counted(after: Position) -> int:
-            return sum(len(chunk) for chunk in timeline.matches(after, scores=False))
+            return sum(len(chunk) for chunk in timeline.matches(after))
 
         return PoolStatus(
             pool=pool.name,

@@ -18,6 +18,7 @@ from ..answers.writes import Written
 from ..history.decisions import Decisions
 from ..history.pool import Pool
 from ..history.timeline import Timeline
+from . import words
 from .base import MAIN
 from .entering import Entering
 from .logbook import Logbook
@@ -72,7 +73,7 @@ class Correcting(Entering, Logbook):
 
     def _check_history(self, pool: Pool) -> None:
         timeline = pool.timeline
-        for chunk in timeline.matches(scores=False) if timeline.decisions.merged else ():
+        for chunk in timeline.matches() if timeline.decisions.merged else ():
             for index in chunk.with_repeats()[:1].tolist():
                 match = chunk[index]
                 raise ConflictError(
@@ -128,7 +129,9 @@ class Correcting(Entering, Logbook):
                 changes |= {"at": instant, "closed": self._closed_with(target, event, instant)}
                 self._bring_closes(target, changes["closed"] or instant, instant)
             if not changes:
-                raise InvalidError(f"That is what match {match!r} already says. Give what should change.")
+                names = self._people.names(words.players_of([old]))
+                order = words.some([words.side(side, names) for side in old.sides])
+                raise InvalidError(f"That is what match {match!r} already says. Its sides, in the order that ranks and scores follow, are: {order}.")
             return events.Amended(**self._about(target, event), **changes)
 
         newcomers = sum(1 if isinstance(side, str) else len(side) for side in sides or ())

@@ -18,8 +18,9 @@ from . import words
 from .base import MAIN, KnownAt, cut_at
 from .browsing import with_all
 from .listing import PAGE, page_size
-from .logbook import Logbook, named
+from .logbook import Logbook
 from .questions import Question
+from .summaries import named
 
 _CAUSES = 100
 _NO_EFFECT = ("ledger", "pool", "player", "list", "publish", "rename", "erase", "hide")
@@ -135,7 +136,7 @@ class Diffing(Logbook):
                 )
             case events.Imported():
                 first = np.full(self._projection.names.count(), times.FOREVER)
-                for chunk in new.records.read(scores=False):
+                for chunk in new.records.read():
                     own = chunk.take((chunk.event >= event.first) & (chunk.event < number))
                     np.minimum.at(first, own.player, own.per_seat(own.at))
                 seeds = new.records.seeds.rows

@@ -132,7 +132,7 @@ class Entering(Writing):
             return [] if through in timeline.closes else [through]
         # Closing twice changes nothing, though the clock has moved on. An empty period needs a time.
         last = timeline.period_start(END)
-        waiting = any(len(m) for m in timeline.matches((last, CLOSE), (store.moment, LAST), scores=False))
+        waiting = any(len(m) for m in timeline.matches((last, CLOSE), (store.moment, LAST)))
         return [store.moment + (timeline.last_match[0] == store.moment)] if waiting else []
 
     def configure(
@@ -184,7 +184,7 @@ class Entering(Writing):
             self._append(events.Configured(pool=pool, changes=changes, start=since), reason=reason)
             self._check_seeds(target)
             when = "the start" if since is None else times.show(since, zone)
-            kept = ["Matches keep their instants, so one dated at midnight may now fall on another day."]
+            kept = ["Matches keep their instants. To read their dates in the new zone, import them again with --sync."]
             return Written(
                 summary=f"Set {words.settings(changes)}, from {when}.",
                 notes=kept if "timezone" in changes and timeline.first_match != END else [],

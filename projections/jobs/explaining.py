@@ -106,7 +106,7 @@ def _span(question: Question, player: int, focus: Match | None) -> tuple[Positio
     elif question.dated or question.published:
         # A close belongs to the period that it ends, unless something was played at that very instant.
         at_close = cut[1] == CLOSE or not any(
-            True for _ in timeline.matches((cut[0], CLOSE), cut, scores=False)
+            True for _ in timeline.matches((cut[0], CLOSE), cut)
         )
         inside = (cut[0], BEFORE) if at_close else cut
     else:

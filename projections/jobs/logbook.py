@@ -1,6 +1,6 @@
 """The events, in words, filtered as an auditor would ask."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,17 +10,16 @@ import orjson
 from ...ledger import events, times
 from ...ledger.errors import InvalidError
 from ...ledger.events import BULK, DECISIONS, Row
-from ...ledger.names import Name
 from ...ledger.packed import Column, Match
 from ...ledger.spelling import checked
 from ...ledger.times import Moment
 from ..answers.audit import Log, LogEntry
 from ..history.pool import Pool
-from ..history.positions import CLOSE
 from . import words
 from .base import MAIN, KnownAt
 from .listing import PAGE, page_size
-from .questions import Questions, published_cut, who
+from .questions import Questions, who
+from .summaries import named, summary
 
 _ROUTINE = (events.Created, events.PoolOpened, events.Imported, events.Published)
 
@@ -93,10 +92,7 @@ class Logbook(Questions):
 
     def _about_match(self, pool: Pool, match: str) -> set[int]:
         number = self._existing_match(pool, match)
-        recorded = self._projection.recorded.items()
-        return self._with_undos(
-            {number, *(n for n, e in recorded if isinstance(e, events.MatchCorrection) and e.match == number)}
-        )
+        return self._with_undos({number, *self._projection.decisions().corrections.get(number, ())})
 
     def _about_player(self, pools: Sequence[Pool], player: str) -> set[int]:
         aliases = self._projection.decisions().aliases(self._people.get(player))
@@ -104,7 +100,7 @@ class Logbook(Questions):
             self._store.value("SELECT event FROM players WHERE number = ?", alias) for alias in aliases
         }
         for pool in pools:
-            for chunk in pool.records.read(scores=False):
+            for chunk in pool.records.read():
                 numbers.update(chunk.event[chunk.holding(np.isin(chunk.player, aliases))].tolist())
             seeds = pool.records.seeds.rows
             numbers.update(seeds["event"][np.isin(seeds["player"], aliases)].tolist())
@@ -122,19 +118,27 @@ class Logbook(Questions):
         for pool in pools:
             late, seeds = Lateness(pool), pool.records.seeds.rows
             first_match = np.full(seeds["player"].max(initial=-1) + 1, np.iinfo(np.int32).max)
-            for chunk in pool.records.read(scores=False):
+            for chunk in pool.records.read():
                 numbers.update(chunk.event[late.of(chunk.at, chunk.event)].tolist())
                 seeded = chunk.player < len(first_match)
                 np.minimum.at(first_match, chunk.player[seeded], chunk.per_seat(chunk.event)[seeded])
             numbers.update(seeds["event"][seeds["event"] > first_match[seeds["player"]]].tolist())
         return numbers
 
+    def _subject(self, number: int, event: events.Event) -> Match | None:
+        """The match that a correction is about, as it stood just before."""
+        if not isinstance(event, events.MatchCorrection):
+            return None
+        match = self._projection.original(event.match)
+        if len(self._projection.decisions().corrections[event.match]) > 1:
+            for _, earlier in self._projection.decisions(number - 1).of(events.Amended):
+                match = earlier.applied(match) if earlier.match == event.match else match
+        return match
+
     def _log_entries(self, rows: Sequence[Row]) -> list[LogEntry]:
         store, projection = self._store, self._projection
         parsed = [row.parsed() for row in rows]
-        subjects = [
-            projection.original(e.match) if isinstance(e, events.MatchCorrection) else None for e in parsed
-        ]
+        subjects = [self._subject(row.number, event) for row, event in zip(rows, parsed, strict=True)]
         players = {n for e in parsed for n in named(e)} | words.players_of(m for m in subjects if m)
         names = self._people.names(players)
         actors = {number: store.texts(number).get("actor") for number in {row.actor for row in rows}}
@@ -157,7 +161,7 @@ class Logbook(Questions):
                     recorded=times.to_datetime(row.recorded),
                     type=row.type,
                     pool=pool,
-                    summary=_summary(event, subject, names, zone, texts),
+                    summary=summary(event, subject, names, zone, texts),
                     late=isinstance(event, events.Played)
                     and bool(lateness[event.pool].of(event.at, row.number)),
                     undone_by=projection.decisions().undone.get(row.number),
@@ -183,82 +187,3 @@ class Lateness:
 
     def of(self, at: Any, event: Any) -> Column:
         return at < self._closed[self._events.searchsorted(event)]
-
-
-def named(event: events.Event) -> list[int]:
-    """The players that an event names."""
-    if isinstance(event, events.Played):
-        return [player for side in event.sides for player in side.players]
-    if isinstance(event, events.Amended):
-        return [player for side in event.sides or () for player in side]
-    return [getattr(event, field) for field in ("player", "into") if hasattr(event, field)]
-
-
-def _summary(
-    event: events.Event, subject: Match | None, names: dict[int, Name], zone: ZoneInfo, texts: dict[str, str]
-) -> str:
-    def day(instant: int) -> str:
-        return times.show(instant, zone)
-
-    player = names[numbers[0]].name if (numbers := named(event)) else ""
-    match event:
-        case events.Created():
-            return "Created the ledger"
-        case events.PoolOpened():
-            chosen = event.settings.model_dump(exclude_defaults=True)
-            return f"Opened the pool {event.pool} with {words.settings(chosen) or 'the default settings'}"
-        case events.PlayerAdded():
-            return f"Added {player}"
-        case events.Played():
-            return f"Match {event.id}, {day(event.at)}: {words.result(event.packed(0), names)}"
-        case events.Closed():
-            return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
-        case events.Seeded():
-            return f"Seeded {player} with {words.settings(event.model_dump(exclude={'pool', 'player'}, exclude_none=True))}"
-        case events.Imported():
-            return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on"
-        case events.Configured():
-            return f"Set {words.settings(event.changes)}, from {'the start' if event.start is None else day(event.start)}"
-        case events.Voided() if subject:
-            return f"Voided match {event.id} ({day(subject.at)}: {words.result(subject, names)})"
-        case events.Amended() if subject:
-            was = f"Amended match {event.id} (recorded as {day(subject.at)}: {words.result(subject, names)})"
-            return f"{was} to {_amended(event, names, zone)}"
-        case events.Annulled():
-            span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
-            return f"Annulled the matches of {player}, {span}"
-        case events.Hidden():
-            return f"Hid {player} from the lists"
-        case events.Adjusted():
-            return f"Adjusted {player} by {event.points:+g} points at {day(event.at)}"
-        case events.SeasonStarted():
-            parts = [f"ratings {event.fraction:.0%} of the way to the initial one"] * bool(event.fraction)
-            return f"New season at {day(event.at)}: {', '.join(parts + [f'RD at least {event.rd:g}'] * bool(event.rd))}"
-        case events.Merged():
-            return f"Merged {player} into {names[event.into].name}"
-        case events.Undone():
-            return f"Undid event {event.event}"
-        case events.Renamed():
-            return f"Renamed {names[event.player].key} to {texts.get('name', player)}"
-        case events.Erased():
-            return f"Erased the names of player {event.player}"
-        case events.Published():
-            return f"Published the list for {words.moment(published_cut(event), zone)}"
-        case _:
-            return "Stored the rows of a list"
-
-
-def _amended(event: events.Amended, names: dict[int, Name], zone: ZoneInfo) -> str:
-    def numbers(values: Iterable[float | None]) -> str:
-        return words.some(["-" if value is None else f"{value:.12g}" for value in values], ",") or "none"
-
-    changes = {
-        "time": None if event.at is None else times.show(event.at, zone),
-        "sides": event.sides and words.some([words.side(side, names) for side in event.sides], " v "),
-        "ranks": event.ranks and numbers(event.ranks),
-        "scores": numbers(event.scores) if event.scores and set(event.scores) != {None} else None,
-        "advantage to side": event.advantage or None,
-    }
-    return (
-        "; ".join(f"{what} {value}" for what, value in changes.items() if value) or "no scores or advantage"
-    )

@@ -304,7 +304,7 @@ def _nearest(eve: Eve, own: Player, barred: set[int], since: int, limit: int) ->
 
 def _recent(question: Question, days: float) -> Iterator[Matches]:
     after = max(question.cut[0] - round(days * times.DAY), times.NEVER)
-    return question.timeline.matches((after, LAST), question.cut, scores=False)
+    return question.timeline.matches((after, LAST), question.cut)
 
 
 def _faced(question: Question, number: int, days: float) -> Iterator[int]:

@@ -42,7 +42,7 @@ class Held(Timeline):
         self.closes, self.chunks = closes, chunks
         self.records = cast(Any, chunks)  # a walk asks it only how much there is to play
 
-    def matches(self, after: Position = START, through: Position = END, *, scores: bool = True) -> Iterator[Matches]:
+    def matches(self, after: Position = START, through: Position = END) -> Iterator[Matches]:
         return self.chunks.read(after, through)
 
     def under(self, settings: Settings) -> "Held":

@@ -164,3 +164,11 @@ def test_a_rating_list_seeds_once_and_undoes_as_one(new, sheet):
     assert club.rating("ann").rating == 1500
     with pytest.raises(InvalidError, match="line 3: the RD 900 is above max_rd"):
         club.seed_file(sheet(["ann,1800,80", "bo,1400,900"], header="name,rating,rd"))
+
+
+def test_after_a_change_of_time_zone_a_sync_moves_the_dates(club, new, sheet):
+    club.configure(timezone="America/Lima", start="start")
+    right = new(timezone="America/Lima")
+    right.import_files(sheet(ROWS))
+    assert counts(club.import_files(sheet(ROWS), sync=True)) == (0, 0, 5, 0)
+    assert ratings(club) == ratings(right)
