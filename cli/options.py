@@ -51,12 +51,8 @@ def command(
                 raise SystemExit(1)
 
         title = name or function.__name__
-        epilog = "\b\nExample:\n" + "\n".join(
-            f"  rating-ledger {title} {example}".rstrip() for example in examples
-        )
-        argument = ledger or click.argument(
-            "path", metavar="LEDGER", type=click.Path(path_type=Path, readable=False)
-        )
+        epilog = "\b\nExample:\n" + "\n".join(f"  rating-ledger {title} {example}".rstrip() for example in examples)
+        argument = ledger or click.argument("path", metavar="LEDGER", type=click.Path(path_type=Path, readable=False))
         made = click.command(title, epilog=epilog)(argument(run))
         made.params += [
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
@@ -81,13 +77,9 @@ class Listed(click.ParamType[list[Any]]):
 
 
 pool = click.option("--pool", default="main", show_default=True, metavar="NAME", help="Which pool.")
-as_of = click.option(
-    "--as-of", metavar="TIME", help="The moment in play. A bare date means the end of that day."
-)
+as_of = click.option("--as-of", metavar="TIME", help="The moment in play. A bare date means the end of that day.")
 known_at = click.option("--known-at", metavar="EVENT|TIME", help="Count only what had been recorded by then.")
-published = click.option(
-    "--published", metavar="DATE", help="The latest list published for that date or earlier."
-)
+published = click.option("--published", metavar="DATE", help="The latest list published for that date or earlier.")
 question = together(pool, as_of, known_at, published)
 
 by = click.option("--by", metavar="NAME", help="Who does this. The default is the login name.")
@@ -102,20 +94,14 @@ paging = together(
 )
 offset = click.option("--offset", default=0, type=click.IntRange(0), help="Rows to pass over first.")
 listing = together(
-    click.option(
-        "--min-matches", default=0, type=click.IntRange(0), help="Leave out those with fewer matches."
-    ),
-    click.option(
-        "--active-days", type=click.IntRange(1), help="Leave out those who have not played for so long."
-    ),
+    click.option("--min-matches", default=0, type=click.IntRange(0), help="Leave out those with fewer matches."),
+    click.option("--active-days", type=click.IntRange(1), help="Leave out those who have not played for so long."),
     click.option("--conservative", is_flag=True, help="Order by rating − 2·RD."),
 )
 result = together(
     click.option("--ranks", type=Listed(int, "1,2"), help="Each side's place. 1,1 is a draw."),
     click.option("--scores", type=Listed(float, "3,1"), help="Each side's score."),
-    click.option(
-        "--advantage-to", type=int, metavar="N", help="The side, from 1, that is at home or has white."
-    ),
+    click.option("--advantage-to", type=int, metavar="N", help="The side, from 1, that is at home or has white."),
     click.option("--at", metavar="TIME", help="When it was played, such as 2026-03-02 or 2026-03-02T19:30."),
 )
 
@@ -156,9 +142,7 @@ def _settings_in(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, TypeError) as error:
-        raise InvalidError(
-            f'{path} is not a JSON object of settings, such as {{"tau": 0.3}}: {error}.'
-        ) from None
+        raise InvalidError(f'{path} is not a JSON object of settings, such as {{"tau": 0.3}}: {error}.') from None
     for name in found.keys() - Settings.model_fields.keys():
         raise InvalidError(f"{path} names {name!r:.40}, which is not a setting. See configure --help.")
     return found

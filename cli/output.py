@@ -130,9 +130,7 @@ def progress_bars() -> Generator[Progress]:
         if bars is None:
             from rich import console, progress
 
-            bars = stack.enter_context(
-                progress.Progress(console=console.Console(stderr=True), transient=True)
-            )
+            bars = stack.enter_context(progress.Progress(console=console.Console(stderr=True), transient=True))
         if task not in tasks:
             tasks[task] = bars.add_task(task)
         bars.update(tasks[task], completed=done, total=total or None)
@@ -140,7 +138,9 @@ def progress_bars() -> Generator[Progress]:
     def spinner() -> Any:
         from rich.console import Console
 
-        return (bars.console if bars else Console(stderr=True)).status("Loading the fast core (slow only the first time)")
+        return (bars.console if bars else Console(stderr=True)).status(
+            "Loading the fast core (slow only the first time)"
+        )
 
     if sys.stderr.isatty():
         engine.while_loading = spinner

@@ -45,9 +45,7 @@ def amendment(
     new = {"ranks": ranks, "scores": scores, "advantage": advantage}
     was = {"ranks": list(old.ranks), "scores": had, "advantage": old.favoured + 1}
     # Sides in another order give the positions in the other lists a new meaning, so all are stated.
-    changes: dict[str, Any] = {
-        field: value for field, value in new.items() if reordered or value != was[field]
-    }
+    changes: dict[str, Any] = {field: value for field, value in new.items() if reordered or value != was[field]}
     return changes if after == before else changes | {"sides": sides}
 
 

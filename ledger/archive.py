@@ -56,17 +56,13 @@ def _header(path: Path, line: str) -> str:
         header = orjson.loads(line)
         version, checkpoint = int(header["rating-ledger"]), str(header["checkpoint"])
     except (ValueError, LookupError, TypeError):
-        raise InvalidError(
-            f"{path} does not begin as an export does. For a file of results, use import."
-        ) from None
+        raise InvalidError(f"{path} does not begin as an export does. For a file of results, use import.") from None
     if version > FORMAT:
         raise connection.too_new(str(path), version)
     return checkpoint
 
 
-def _row(
-    path: Path, number: int, line: str, event: int, texts: list[tuple[int, str, bytes, str]]
-) -> tuple[Any, ...]:
+def _row(path: Path, number: int, line: str, event: int, texts: list[tuple[int, str, bytes, str]]) -> tuple[Any, ...]:
     try:
         item = orjson.loads(line)
         values = [item[field] for field in _FIELDS]

@@ -33,13 +33,9 @@ class Mark(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Mark":
         # Mail and print fold long lines, so white space is ignored.
-        found = re.search(
-            r"rating-ledger:([0-9a-f]{16}):(\d{1,12}):([0-9a-f]{64})", "".join(text.lower().split())
-        )
+        found = re.search(r"rating-ledger:([0-9a-f]{16}):(\d{1,12}):([0-9a-f]{64})", "".join(text.lower().split()))
         if not found:
-            raise InvalidError(
-                "That is not a checkpoint. Give the whole line that begins with rating-ledger:."
-            )
+            raise InvalidError("That is not a checkpoint. Give the whole line that begins with rating-ledger:.")
         return cls(found[1], int(found[2]), found[3])
 
 
@@ -54,9 +50,7 @@ def broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
             if link != stored:
                 if not store.value("SELECT 1 FROM events WHERE number = ?", number):
                     return Fault(number, f"Event {number} is missing.")
-                return Fault(
-                    number, f"Event {number} does not match its hash: it was changed, moved or put in."
-                )
+                return Fault(number, f"Event {number} does not match its hash: it was changed, moved or put in.")
         progress(number)
     if store.value("SELECT min(number) FROM events") != 1 or number != store.tip.number:
         return Fault(1, "The events are not numbered from 1 on.")
@@ -69,10 +63,7 @@ def broken_text(store: Store) -> Fault | None:
 
 def _broken_texts(store: Store) -> Iterator[Fault]:
     erased = {
-        text
-        for row in store.decisions(store.tip.number)
-        if isinstance(e := row.parsed(), Erased)
-        for text in e.texts
+        text for row in store.decisions(store.tip.number) if isinstance(e := row.parsed(), Erased) for text in e.texts
     }
     sql = """SELECT number, digests, field, CAST(salt AS BLOB), CAST(text AS BLOB) FROM events
         LEFT JOIN texts ON event = number WHERE digests IS NOT NULL ORDER BY number"""
@@ -84,11 +75,7 @@ def _broken_texts(store: Store) -> Iterator[Fault]:
         if found != expected:
             field = min(field for field, _ in found.items() ^ expected.items())
             how = (
-                "is missing"
-                if field not in found
-                else "was changed"
-                if field in expected
-                else "does not belong there"
+                "is missing" if field not in found else "was changed" if field in expected else "does not belong there"
             )
             yield Fault(number, f"The text {field!r} of event {number} {how}.")
             return

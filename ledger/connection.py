@@ -146,9 +146,7 @@ def _migrate(conn: sqlite3.Connection) -> None:
 
 
 def too_new(what: str, version: int) -> StorageError:
-    return StorageError(
-        f"{what} has format {version}, and this release reads up to {FORMAT}. Upgrade rating-ledger."
-    )
+    return StorageError(f"{what} has format {version}, and this release reads up to {FORMAT}. Upgrade rating-ledger.")
 
 
 def refuse_existing(path: Path) -> None:

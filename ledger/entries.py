@@ -19,9 +19,7 @@ Sides = Sequence[str | Sequence[str]]
 
 class SideEntry(Model):
     players: list[Key] = Field(min_length=1, max_length=limits.SEATS)
-    rank: int | None = Field(
-        default=None, ge=0, le=limits.RANK, description="Lower is better; equal is a tie."
-    )
+    rank: int | None = Field(default=None, ge=0, le=limits.RANK, description="Lower is better; equal is a tie.")
     score: float | None = Field(default=None, ge=-limits.SCORE, le=limits.SCORE)
     advantage: bool = Field(default=False, description="At home, or with white.")
 
@@ -65,9 +63,7 @@ class MatchEntry(Model):
             raise InvalidError("Give the sides as a list, such as ['ann', 'bo'].")
         for what, given in (("ranks", ranks), ("scores", scores)):
             if given is not None and len(given) != len(sides):
-                raise InvalidError(
-                    f"There are {len(sides)} sides but {len(given)} {what}. Give one for each."
-                )
+                raise InvalidError(f"There are {len(sides)} sides but {len(given)} {what}. Give one for each.")
         if advantage_to is not None and not 1 <= advantage_to <= len(sides):
             raise InvalidError(f"The advantage goes to a side from 1 to {len(sides)}, not to {advantage_to}.")
         entries = [

@@ -66,10 +66,7 @@ class Names:
     def add(self, people: Sequence[Person]) -> int:
         """Append an event for each new player, and return the first one's number."""
         first, event = self.count(), self.store.tip.number + 1
-        rows = [
-            (first + i, event + i, key, None if name == key else name)
-            for i, (key, name, _) in enumerate(people)
-        ]
+        rows = [(first + i, event + i, key, None if name == key else name) for i, (key, name, _) in enumerate(people)]
         payloads = [b'{"player":%d}' % row[0] for row in rows]
         self.store.append_all(PlayerAdded.type, payloads, ({"key": row[2], "name": row[3]} for row in rows))
         self.insert(rows, _spellings(rows))
@@ -97,7 +94,9 @@ class Names:
         sql = "SELECT player FROM spellings WHERE {} LIMIT :limit"
         wheres = ("form >= :form AND form < :form || char(1114111)", "form > ' ' AND instr(form, :form) > 1")
         return [
-            row[0] for where in wheres for row in self.store.conn.execute(sql.format(where), {"form": form, "limit": limit})
+            row[0]
+            for where in wheres
+            for row in self.store.conn.execute(sql.format(where), {"form": form, "limit": limit})
         ]
 
     def first_names(self, numbers: Iterable[int]) -> dict[int, Name]:

@@ -10,9 +10,7 @@ migrations = Migrations("rating-ledger")
 @migrations()
 def format_1(db: Database) -> None:
     columns = {"number": int, "txn": int, "recorded": int, "actor": int, "type": str, "payload": str}
-    db.create_table(
-        "events", columns | {"digests": str, "hash": bytes}, pk="number", not_null=[*columns, "hash"]
-    )
+    db.create_table("events", columns | {"digests": str, "hash": bytes}, pk="number", not_null=[*columns, "hash"])
     refuse = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only: record a correction instead'); END"
     for statement in (
         f"CREATE INDEX decisions ON events (number) WHERE {DECISIONS}",

@@ -54,8 +54,7 @@ def parse(value: Moment) -> date | datetime:
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:
             raise InvalidError(
-                f"{text!r:.60} is not a date or time. Write 2026-03-31, 2026-03-31T19:30 "
-                "or 2026-03-31T19:30+01:00."
+                f"{text!r:.60} is not a date or time. Write 2026-03-31, 2026-03-31T19:30 or 2026-03-31T19:30+01:00."
             ) from None
     if not 1 < value.year < 9999:
         raise InvalidError(f"The year {value.year} is out of range.")
@@ -83,6 +82,4 @@ def check_played(at: int, present: int) -> None:
     if at < _EARLIEST:
         raise InvalidError(f"{stamp(at)} is before the year {limits.FIRST_YEAR}. Check the year.")
     if at > present + limits.HOURS_AHEAD * DAY // 24:
-        raise InvalidError(
-            f"{stamp(at)} is more than {limits.HOURS_AHEAD} hours in the future. Check the date."
-        )
+        raise InvalidError(f"{stamp(at)} is more than {limits.HOURS_AHEAD} hours in the future. Check the date.")

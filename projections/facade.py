@@ -58,9 +58,7 @@ class RatingLedger(
 
     @classmethod
     @contextmanager
-    def creating(
-        cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any
-    ) -> Generator[Self]:
+    def creating(cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any) -> Generator[Self]:
         """As `create`, but the file appears only if the block succeeds, with all that the block wrote."""
         with connection.new_ledger(Path(path)) as conn:
             ledger = cls(Store(Path(path), conn))
@@ -84,9 +82,7 @@ class RatingLedger(
             ledger = cls(Store(Path(path), conn))
             ledger.progress = progress or ledger.progress
             with ledger._transaction(write=True):
-                claimed = archive.load(
-                    ledger._store, Path(export), partial(ledger.progress, "Reading")
-                )
+                claimed = archive.load(ledger._store, Path(export), partial(ledger.progress, "Reading"))
                 ledger._store.read_tip()
                 if fault := ledger._broken_log(Mark.parse(claimed)):
                     raise InvalidError(f"{export} is not whole, so nothing was restored. {fault.problem}")

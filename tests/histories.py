@@ -52,7 +52,9 @@ def game(chance, names=NAMES, at=None):
 
 def record(ledger, played, **options):
     home = None if played.home is None else played.home + 1
-    return ledger.record(played.sides, ranks=played.ranks, scores=played.scores, advantage_to=home, at=played.at, **options)
+    return ledger.record(
+        played.sides, ranks=played.ranks, scores=played.scores, advantage_to=home, at=played.at, **options
+    )
 
 
 def agree(board, history, as_of):

@@ -26,7 +26,10 @@ def front_page():
     with subprocess.Popen([COMMAND, "serve", "demo.db", "--port", str(port)]) as server:
         try:
             for _ in range(300):
-                with suppress(OSError), build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/", timeout=30) as page:
+                with (
+                    suppress(OSError),
+                    build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/", timeout=30) as page,
+                ):
                     return page.read().decode()
                 time.sleep(0.2)
         finally:

@@ -29,7 +29,9 @@ INTRODUCTION = """# Commands
 
 def table(options, context):
     records = [record for option in options if (record := option.get_help_record(context))]
-    rows = ["| `{}` | {} |".format(*(" ".join(cell.replace("|", "\\|").split()) for cell in record)) for record in records]
+    rows = [
+        "| `{}` | {} |".format(*(" ".join(cell.replace("|", "\\|").split()) for cell in record)) for record in records
+    ]
     return "\n".join(["| option | meaning |", "| --- | --- |", *rows]) if rows else ""
 
 
@@ -43,7 +45,12 @@ def page():
             options = [param for param in command.params if isinstance(param, click.Option)]
             usage = " ".join(filter(None, command.collect_usage_pieces(context)[1:]))
             examples = "\n".join(line.strip() for line in command.epilog.splitlines()[2:])
-            parts += [f"### {name}", f"`rating-ledger {name} {usage}`", inspect.cleandoc(command.help), f"```sh\n{examples}\n```"]
+            parts += [
+                f"### {name}",
+                f"`rating-ledger {name} {usage}`",
+                inspect.cleandoc(command.help),
+                f"```sh\n{examples}\n```",
+            ]
             parts.append(table([option for option in options if option.name not in SETTINGS | EVERYWHERE], context))
             if settings := [option for option in options if option.name in SETTINGS]:
                 shared = table(settings, context)

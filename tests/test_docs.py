@@ -32,7 +32,9 @@ def session(text):
             rest = rest[rest.index(piece) + len(piece) :]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -61,4 +63,6 @@ def test_the_command_reference_is_current():
 
 def test_every_method_is_in_the_manual():
     manual = (ROOT / "docs" / "python.md").read_text("utf-8")
-    assert [name for name in dir(RatingLedger) if not name.startswith("_") and not re.search(rf"[`.]{name}\b", manual)] == []
+    assert [
+        name for name in dir(RatingLedger) if not name.startswith("_") and not re.search(rf"[`.]{name}\b", manual)
+    ] == []

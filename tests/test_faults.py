@@ -179,7 +179,9 @@ def test_after_ctrl_c_the_same_object_carries_on(material, tmp_path, name):
     for seed in range(KILLS):
         with RatingLedger.open(path := fresh(name, material, tmp_path / str(seed))) as ledger:
             with suppress(KeyboardInterrupt):
-                interrupted(lambda ledger=ledger: actions[name](ledger), int(random.Random(seed).random() * calls), press)
+                interrupted(
+                    lambda ledger=ledger: actions[name](ledger), int(random.Random(seed).random() * calls), press
+                )
             assert (ledger.status().event, ledger.leaderboard(all=True).players) == state(path) in (before, after)
             ledger.record(["p1", "p2"], at="2026-02-02")
         assert state(path)

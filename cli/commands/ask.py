@@ -49,9 +49,7 @@ def matches(ledger: RatingLedger, players: tuple[str, ...], more: tuple[str, ...
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="Only this type, such as void.")
 @click.option("--actor", "--by", "actor", metavar="NAME", help="Only what this person did.")
 @click.option("--exceptions", is_flag=True, help="Only late entries, corrections and changes of settings.")
-@click.option(
-    "--after", type=click.IntRange(0), metavar="EVENT", help="Read on from here, not back from the end."
-)
+@click.option("--after", type=click.IntRange(0), metavar="EVENT", help="Read on from here, not back from the end.")
 @click.option("--pool", metavar="NAME", help="Only this pool.")
 @options.known_at
 @options.published

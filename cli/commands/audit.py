@@ -25,9 +25,7 @@ def explain(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @command("club.db --from-known 56", "club.db ann --from-known 2026-04-01 --as-of 2026-03-31")
 @click.argument("player", required=False)
 @click.option("--from-known", required=True, metavar="EVENT|TIME", help="The earlier moment of knowledge.")
-@click.option(
-    "--to-known", "--known-at", "to_known", metavar="EVENT|TIME", help="The later one. The default is now."
-)
+@click.option("--to-known", "--known-at", "to_known", metavar="EVENT|TIME", help="The later one. The default is now.")
 @options.pool
 @options.as_of
 @options.paging
@@ -43,9 +41,7 @@ def checkpoint(ledger: RatingLedger) -> Any:
 
 
 @command("club.db", "club.db --checkpoint rating-ledger:…")
-@click.option(
-    "--checkpoint", "mark", metavar="TEXT", help="Also check that this history is still in the file."
-)
+@click.option("--checkpoint", "mark", metavar="TEXT", help="Also check that this history is still in the file.")
 def verify(ledger: RatingLedger, mark: str | None) -> Any:
     """Check the hash chain, the names and every cache. Exits with 1 if anything is wrong."""
     return ledger.verify(mark)

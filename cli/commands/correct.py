@@ -29,9 +29,7 @@ def void(ledger: RatingLedger, match: str, **given: Any) -> Any:
 @click.option("--sides", multiple=True, metavar="SIDE SIDE...", help="All its sides, in finishing order.")
 @options.result
 @_in_pool
-def amend(
-    ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[str, ...], **given: Any
-) -> Any:
+def amend(ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[str, ...], **given: Any) -> Any:
     """Make a match count with another result, other players or another time.
 
     Ranks and scores follow the order in which its sides were recorded, or that of --sides. To remove them,

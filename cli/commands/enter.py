@@ -19,9 +19,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     return [(left, right) for left, _, right in (value.partition("=") for value in values)]
 
 
-def _columns(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> dict[str, list[str]]:
+def _columns(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     for role, header in _pairs(context, option, values):
         columns.setdefault(role, []).append(header)
@@ -71,9 +69,7 @@ class _DryRun(Exception):
 @options.write
 @options.reason
 @options.settings
-def import_files(
-    path: Path, progress: Progress, files: tuple[str, ...], settings: dict[str, Any], **given: Any
-) -> Any:
+def import_files(path: Path, progress: Progress, files: tuple[str, ...], settings: dict[str, Any], **given: Any) -> Any:
     """Import files of results, creating the ledger if need be.
 
     Reads CSV, TSV, Excel, ODS, JSON, JSON Lines, PGN and TRF, also compressed; - is standard input. All or
@@ -82,9 +78,7 @@ def import_files(
     answer = None
     new = not path.exists()
     opened = (
-        RatingLedger.creating(path, pool=given["pool"], by=given["by"], **settings)
-        if new
-        else RatingLedger.open(path)
+        RatingLedger.creating(path, pool=given["pool"], by=given["by"], **settings) if new else RatingLedger.open(path)
     )
     with suppress(_DryRun), opened as ledger:
         ledger.progress = progress

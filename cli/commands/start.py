@@ -24,9 +24,7 @@ def init(path: Path, progress: Progress, pool: str, by: str | None, settings: di
             return ledger.add_pool(pool, by=by, **settings)
     with RatingLedger.create(path, pool=pool, by=by, **settings) as ledger:
         status = ledger.status()
-    chosen = status.pools[0].settings.model_dump(
-        include={"algorithm", "mode", "period", "timezone", *settings}
-    )
+    chosen = status.pools[0].settings.model_dump(include={"algorithm", "mode", "period", "timezone", *settings})
     return Written(
         event=status.event,
         summary=f"Created {path} with the pool {pool!r}: {words.settings(chosen)}.",

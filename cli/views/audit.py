@@ -39,21 +39,15 @@ def _(told: Explanation) -> Iterator[str]:
         )
         for other in line.against if asked and len(line.against) > 1 else ():
             against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.change:+.2f}"
-            rows.append(
-                [None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None]
-            )
+            rows.append([None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None])
     rows.append(standing("Closing rating" if told.official else "Preview", told.after))
     yield table(["Date", "Match", "What happened", ">Expected", ">Score", ">Points"], rows)
     if told.not_counted:
         yield "\nNot counted:"
-        yield from (
-            f"  {day(m.at)}  {m.id}  {m.summary}. {m.why} (Event {m.correction}.)" for m in told.not_counted
-        )
+        yield from (f"  {day(m.at)}  {m.id}  {m.summary}. {m.why} (Event {m.correction}.)" for m in told.not_counted)
     yield from (f"\n{fill(answer, 100)}" for answer in told.answers)
     if told.steps:
-        compared = [
-            {"match": line.match} | (other.steps or {}) for line in told.lines for other in line.against
-        ]
+        compared = [{"match": line.match} | (other.steps or {}) for line in told.lines for other in line.against]
         yield "\nOn the paper's scale, where mu = (rating − 1500) / 173.7178 and phi = RD / 173.7178:\n"
         yield _figures(compared)
         yield ""
@@ -62,17 +56,13 @@ def _(told: Explanation) -> Iterator[str]:
 
 def _figures(rows: Sequence[Mapping[str, Any]]) -> str:
     names = list(dict.fromkeys(name for row in rows for name in row))
-    cells = (
-        [figure(v, ".6f") if isinstance(v := row.get(name), float) else v for name in names] for row in rows
-    )
+    cells = ([figure(v, ".6f") if isinstance(v := row.get(name), float) else v for name in names] for row in rows)
     return table([f">{name}" for name in names], cells)
 
 
 def events(entries: Sequence[LogEntry]) -> str:
     def marked(entry: LogEntry) -> str:
-        marks = (
-            ["late"] * entry.late + [f"undone by {entry.undone_by}"] * bool(entry.undone_by) + entry.sources
-        )
+        marks = ["late"] * entry.late + [f"undone by {entry.undone_by}"] * bool(entry.undone_by) + entry.sources
         return entry.summary + (f" [{', '.join(marks)}]" if marks else "")
 
     pools = len({entry.pool for entry in entries} - {None}) > 1

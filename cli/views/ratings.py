@@ -129,8 +129,7 @@ def _(history: History) -> Iterator[str]:
         for e in history.entries
     ]
     yield (
-        table(["When", "What", ">Matches", ">Change", ">Rating", ">RD", ">Volatility"], rows)
-        or "No rated match yet."
+        table(["When", "What", ">Matches", ">Change", ">Rating", ">RD", ">Volatility"], rows) or "No rated match yet."
     )
 
 
@@ -143,7 +142,10 @@ def _as_recorded(match: MatchRow) -> str | None:
 
 @text.register
 def _(found: MatchList) -> Iterator[str]:
-    rows = [[m.id, day(m.at), m.summary, _as_recorded(m), None if m.status == "counted" else m.status] for m in found.matches]
+    rows = [
+        [m.id, day(m.at), m.summary, _as_recorded(m), None if m.status == "counted" else m.status]
+        for m in found.matches
+    ]
     yield table(["Id", "Played", "Result", "Sides as recorded", "Status"], rows) or "No matches."
     if found.more:
         yield "There are older ones. For more, use --offset or --all."

@@ -15,11 +15,7 @@ def move_rows(moves: Sequence[Move]) -> list[list[Any]]:
     pools = len({move.pool for move in moves}) > 1
     rows: list[list[Any]] = []
     for move in moves:
-        rank = (
-            f"{move.rank_before or '-'} → {move.rank_after or '-'}"
-            if move.rank_before != move.rank_after
-            else None
-        )
+        rank = f"{move.rank_before or '-'} → {move.rank_after or '-'}" if move.rank_before != move.rank_after else None
         previews = [figure(value, ".2f") or "-" for value in (move.preview_before, move.preview_after)]
         figures = figure(move.before, ".2f"), figure(move.after, ".2f"), figure(move.change, "+.2f")
         rows.append(
@@ -93,24 +89,18 @@ def _(answer: ImportResult) -> Iterator[str]:
         yield from _file(file)
     yield _headline(answer)
     if answer.skipped:
-        yield "Skipped: " + ", ".join(
-            f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items()
-        )
+        yield "Skipped: " + ", ".join(f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items())
     yield from (f"  {problem}" for problem in answer.invalid)
     if answer.added_players:
         names = [player.name for player in answer.new_players[:12]]
-        more = (
-            f", and {answer.added_players - len(names):,} more" if answer.added_players > len(names) else ""
-        )
+        more = f", and {answer.added_players - len(names):,} more" if answer.added_players > len(names) else ""
         yield f"{words.count(answer.added_players, 'new player')}: {', '.join(names)}{more}"
     if answer.moves:
         yield from _moves(answer)
 
 
 def _file(file: FileRead) -> Iterator[str]:
-    kind = ", ".join(
-        part for part in (file.format, file.encoding, file.sheet and f"sheet {file.sheet}") if part
-    )
+    kind = ", ".join(part for part in (file.format, file.encoding, file.sheet and f"sheet {file.sheet}") if part)
     yield f"{file.source}: {kind}"
     facts = {
         "Columns": ", ".join(f"{role} = {' + '.join(headers)}" for role, headers in file.columns.items()),
@@ -127,9 +117,7 @@ def _file(file: FileRead) -> Iterator[str]:
 def _(answer: Written) -> Iterator[str]:
     for player in answer.new_players:
         hint = (
-            f" Is that a typo of {' or '.join(map(repr, player.similar))}? If so, use merge."
-            if player.similar
-            else ""
+            f" Is that a typo of {' or '.join(map(repr, player.similar))}? If so, use merge." if player.similar else ""
         )
         yield f"New player: {player.name}.{hint}"
     yield from answer.notes

@@ -148,9 +148,7 @@ class Rows:
 
     def reject(self, rows: Column, message: str | Callable[[int], str]) -> None:
         for row in np.flatnonzero(rows & self.live).tolist():
-            self.invalid.append(
-                Problem(int(self.line[row]), message if isinstance(message, str) else message(row))
-            )
+            self.invalid.append(Problem(int(self.line[row]), message if isinstance(message, str) else message(row)))
         self.live &= ~rows
 
     def reject_by(self, codes: Column, faults: dict[int, str]) -> None:

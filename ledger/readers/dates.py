@@ -102,9 +102,7 @@ def _readings(text: str, this_year: int) -> dict[str, datetime]:
 
 def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
     """The one order that fits every date, or None where no date depends on it."""
-    open_ = {
-        text: found for text, found in zip(texts, readings, strict=True) if found.keys() & _ORDERS.keys()
-    }
+    open_ = {text: found for text, found in zip(texts, readings, strict=True) if found.keys() & _ORDERS.keys()}
     if not open_:
         return None
     fits = {order: [found[order] for found in open_.values() if order in found] for order in _ORDERS}
@@ -122,18 +120,11 @@ def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
         return next(iter(fits))
     if fits:
         example = next(text for text, found in open_.items() if len({found[order] for order in fits}) > 1)
-        cause = (
-            f"A date such as {example!r} can be read in more than one order, and no other date settles it."
-        )
+        cause = f"A date such as {example!r} can be read in more than one order, and no other date settles it."
     else:
-        odd = (
-            next((text for text, found in open_.items() if order not in found), "")
-            for order in ("mdy", "dmy")
-        )
+        odd = (next((text for text, found in open_.items() if order not in found), "") for order in ("mdy", "dmy"))
         cause = "No one order of day and month fits both {!r} and {!r}.".format(*odd)
-    raise InvalidError(
-        f"{cause} Add {' or '.join(f'--date-order {order}' for order in fits or ('dmy', 'mdy'))}."
-    )
+    raise InvalidError(f"{cause} Add {' or '.join(f'--date-order {order}' for order in fits or ('dmy', 'mdy'))}.")
 
 
 def _iso(cells: Sequence[str], zone: ZoneInfo) -> list[int]:
@@ -170,9 +161,7 @@ class Dates:
         if "time" in layout.roles:
             rows.collect(layout.roles["time"][0], self)
         elif options.at is None:
-            raise InvalidError(
-                "No column holds dates. Add --at DATE to date every match, or --column time=HEADER."
-            )
+            raise InvalidError("No column holds dates. Add --at DATE to date every match, or --column time=HEADER.")
 
     def add(self, cells: Sequence[str]) -> None:
         with suppress(ValueError, TypeError, IndexError):
@@ -208,9 +197,7 @@ class Dates:
         texts = list(self.unread)
         rows.reject(
             at >= times.FOREVER,
-            lambda row: (
-                f"{texts[at[row] - times.FOREVER].strip()!r:.60} is not a date. Write it like 2026-03-31."
-            ),
+            lambda row: f"{texts[at[row] - times.FOREVER].strip()!r:.60} is not a date. Write it like 2026-03-31.",
         )
         undated = (at == _UNDATED) & rows.live
         if self.options.at is None:

@@ -52,9 +52,7 @@ def _batches(source: Source, separator: str) -> Iterator[Batch]:
             line = _starts(first, rows)[-1]
             if "field limit" in str(error):
                 remedy = "Look for a quotation mark that is never closed."
-                raise limits.exceeded(
-                    f"A cell on line {line}", limits.FIELD_LENGTH, "characters", remedy
-                ) from None
+                raise limits.exceeded(f"A cell on line {line}", limits.FIELD_LENGTH, "characters", remedy) from None
             raise InvalidError(
                 f"Line {line} has a stray or unclosed quotation mark. Close it, and double any inside a cell."
             ) from None

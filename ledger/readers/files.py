@@ -33,9 +33,7 @@ def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingLi
 
 
 @contextmanager
-def _rows(
-    path: str | os.PathLike[str], options: ReadOptions, ratings: bool
-) -> Generator[tuple[str, Rows, Layout]]:
+def _rows(path: str | os.PathLike[str], options: ReadOptions, ratings: bool) -> Generator[tuple[str, Rows, Layout]]:
     """Open a file as rows. Whatever goes wrong while they are read is reported with the file's name."""
     path = os.fspath(path)
     name = "stdin" if path == "-" else os.path.basename(path) or path

@@ -26,8 +26,7 @@ _USUAL = {
     "status": "status termination comment forfeit walkover bye",
     "match": "matchid gameid raceid match game race contest heat matchno gameno matchnumber gamenumber"
     " racename eventid id",
-    "rank": "rank place position pos placing placement finish finishposition finishingposition"
-    " platz rang strokes",
+    "rank": "rank place position pos placing placement finish finishposition finishingposition platz rang strokes",
     "score": "score points pts vp goals punkte",
     "team": "team teamid side teamname",
     "event": "event tournament tourneyname competition eventname",
@@ -42,8 +41,7 @@ _USUAL = {
 _PLAYER = "player players name driver athlete competitor participant runner rider user fullname spieler"
 
 _MATCH_ROLES = (
-    "id time a b result score_a score_b neutral winner loser match player rank score team"
-    " draw status advantage"
+    "id time a b result score_a score_b neutral winner loser match player rank score team draw status advantage"
 )
 _RATING_ROLES = "player rating rd volatility"
 
@@ -94,9 +92,7 @@ class Layout:
         return " ".join(f"--column {shlex.quote(f'{role}={found[role][0]}')}" for role in roles)
 
     def described(self) -> dict[str, list[str]]:
-        names = (
-            ["player"] if len(self.sides) == 1 else ["winner", "loser"] if self.winner_first else ["a", "b"]
-        )
+        names = ["player"] if len(self.sides) == 1 else ["winner", "loser"] if self.winner_first else ["a", "b"]
         roles = dict(zip(names, self.seated(), strict=True)) | self.roles
         return {
             "score" if role == "scoreline" else role: [self.header[at].strip() for at in found]
@@ -157,9 +153,7 @@ class Headers:
             layout.winner_first = True
         roles = ("winner", "loser") if layout.winner_first else ("a", "b")
         if not layout.sides:
-            self._usual_sides(
-                [_WINNERS] if layout.winner_first else _SIDES, settled=all(map(given.get, roles))
-            )
+            self._usual_sides([_WINNERS] if layout.winner_first else _SIDES, settled=all(map(given.get, roles)))
         sides = layout.sides or [[], []]
         for number, role in enumerate(roles):
             if role in given:
@@ -277,13 +271,9 @@ class Headers:
     def _player(self, given: dict[str, list[int]], *ids: str) -> list[Seat]:
         if "player" in given:
             return [self._seat(at) for at in given["player"]]
-        seats = next(
-            (found for stem in _PLAYER.split() if (found := self._members(stem))), [Seat(None, None)]
-        )
+        seats = next((found for stem in _PLAYER.split() if (found := self._members(stem))), [Seat(None, None)])
         key, name = seats[0]
-        seats[0] = Seat(
-            self._first(ids) if key is None else key, self._first(["name"]) if name is None else name
-        )
+        seats[0] = Seat(self._first(ids) if key is None else key, self._first(["name"]) if name is None else name)
         return [] if seats[0] == (None, None) else seats
 
     def _seat(self, at: int) -> Seat:
@@ -298,9 +288,7 @@ class Headers:
         given: dict[str, list[int]] = {}
         for role, names in self.options.columns.items():
             if role not in allowed.split():
-                raise InvalidError(
-                    f"--column has no role {role!r}. The roles are {allowed.replace(' ', ', ')}."
-                )
+                raise InvalidError(f"--column has no role {role!r}. The roles are {allowed.replace(' ', ', ')}.")
             given[role] = [self._named(name, "--column") for name in names if name]
             self.taken.update(given[role])
             if role not in ("a", "b", "winner", "loser", "player"):
@@ -325,17 +313,13 @@ class Headers:
                 self.taken.add(at)
 
     def _first(self, names: Iterable[str]) -> int | None:
-        free = (
-            name for name in names if name in self.positions and self.positions[name][0] not in self.taken
-        )
+        free = (name for name in names if name in self.positions and self.positions[name][0] not in self.taken)
         return next(map(self._only, free), None)
 
     def _only(self, name: str) -> int:
         first, *others = self.positions[name]
         if others:
-            raise InvalidError(
-                f"Several columns are called {self.header[first].strip()!r}. Rename all but one."
-            )
+            raise InvalidError(f"Several columns are called {self.header[first].strip()!r}. Rename all but one.")
         return first
 
     def _finished(self) -> Layout:

@@ -18,7 +18,5 @@ NESTING = 20
 TITLE_ROWS = 50  # rows searched for the header
 
 
-def exceeded(
-    what: str, limit: int, unit: str, remedy: str = "Check that it is the right file."
-) -> InvalidError:
+def exceeded(what: str, limit: int, unit: str, remedy: str = "Check that it is the right file.") -> InvalidError:
     return InvalidError(f"{what} is over the limit of {limit:,} {unit}. {remedy}")

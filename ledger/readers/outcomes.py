@@ -88,9 +88,7 @@ class Outcomes:
                 result = np.where(named == NONE, result, named)
                 texts = []
             else:
-                result = np.where(
-                    (result == UNCLEAR) & (named != NONE) & ~cells.each(str.isdecimal), named, result
-                )
+                result = np.where((result == UNCLEAR) & (named != NONE) & ~cells.each(str.isdecimal), named, result)
         if texts:
             self._check_coding(role, texts)
             self._scorelines(role, texts)

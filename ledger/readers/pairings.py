@@ -72,9 +72,7 @@ class Pairings(Shape):
         rows, layout = self.rows, self.layout
         seats = self.load()
         split = len(layout.sides[0])
-        empty = np.array(
-            [np.all([seat == NOBODY for seat in side], axis=0) for side in (seats[:split], seats[split:])]
-        )
+        empty = np.array([np.all([seat == NOBODY for seat in side], axis=0) for side in (seats[:split], seats[split:])])
         rows.skip(empty[0] & empty[1], "no players")
         rows.skip(empty[0] | empty[1], "no opponent")
         result = self.outcomes.read(self.people, [seats[:split], seats[split:]])
@@ -123,18 +121,14 @@ class Pairings(Shape):
         for one, other in pairwise(alike.T):
             self.rows.reject(
                 (one == other) & (one != NOBODY),
-                lambda row, one=one: self.people.doubled(
-                    player[row][self.people.alike[player[row]] == one[row]][0]
-                ),
+                lambda row, one=one: self.people.doubled(player[row][self.people.alike[player[row]] == one[row]][0]),
             )
 
     def _check_once(self, at: Column, player: Column, result: Column, line: Column) -> None:
         """A log of players and their opponents may list a match once for each side."""
         split, alike = len(self.layout.sides[0]), self.people.alike[player]
         a, b = alike[:, :split].max(axis=1), alike[:, split:].max(axis=1)
-        _, numbers = combine(
-            [np.concatenate(pair) for pair in ((at, at), (a, b), (b, a), (result, WIN - result))]
-        )
+        _, numbers = combine([np.concatenate(pair) for pair in ((at, at), (a, b), (b, a), (result, WIN - result))])
         if (mirrored := np.isin(numbers[: len(at)], numbers[len(at) :])).any():
             raise InvalidError(
                 f"The match on line {line[mirrored.argmax()]} seems to be listed from both sides. "

@@ -57,9 +57,7 @@ class People:
         alike = [folded[key if (form := fold(key)) == key else form] for key in names]
         # The extra place at the end is the one that NOBODY indexes.
         self.alike = np.array([*alike, *range(len(names), len(self.keys)), NOBODY], np.int32)
-        byes, unknown = (
-            np.isin(self.alike, [folded[w] for w in words if w in folded]) for words in (_BYES, _UNKNOWN)
-        )
+        byes, unknown = (np.isin(self.alike, [folded[w] for w in words if w in folded]) for words in (_BYES, _UNKNOWN))
         unknown[len(names) : -1] = [key == "?" for key in ids]
         del folded, alike
 
@@ -78,17 +76,13 @@ class People:
     def _numbers(self, keys: list[str], start: int) -> Column:
         """Each text's person: cells that differ only by the space around them are one."""
         first: dict[str, int] = dict.fromkeys(_EMPTY, NOBODY)
-        return np.fromiter(
-            (first.setdefault(key, number) for number, key in enumerate(keys, start)), np.int32
-        )
+        return np.fromiter((first.setdefault(key, number) for number, key in enumerate(keys, start)), np.int32)
 
     def _join(self, seats: list[tuple[Column, Column]]) -> None:
         """Note the name of each id, and fill in missing ids from the names."""
         if not seats:
             return
-        keys, names = (
-            np.stack(columns, axis=1)[self.rows.live].ravel() for columns in zip(*seats, strict=True)
-        )
+        keys, names = (np.stack(columns, axis=1)[self.rows.live].ravel() for columns in zip(*seats, strict=True))
         both = (keys != NOBODY) & (names != NOBODY)
         keys, names = keys[both], names[both]
         first = np.sort(np.unique(keys.astype(np.int64) << 32 | names, return_index=True)[1])
@@ -109,9 +103,7 @@ class People:
             missing = (keys == NOBODY) | np.isin(keys, list(void))
             self.rows.reject(
                 missing & shared[self.alike[names]],
-                lambda row, names=names: (
-                    f"Several players are called {self.keys[names[row]]!r:.60}. Add the id."
-                ),
+                lambda row, names=names: f"Several players are called {self.keys[names[row]]!r:.60}. Add the id.",
             )
             found = owner[self.alike[names[missing]]]
             keys[missing] = np.where(found == NOBODY, names[missing], found)

@@ -80,9 +80,7 @@ class Placings(Shape):
         cells, texts = self.cells[role], self.cells[role].texts()
         standing, quote = cells.spread(_standings(role, texts), float), cells.quoter()
         rows.skip((player == NOBODY).all(axis=1), "no players")
-        rows.skip_by(
-            cells, ["did not start" if _ABSENT.fullmatch(squeeze(t)) else not_a_game(t) for t in texts]
-        )
+        rows.skip_by(cells, ["did not start" if _ABSENT.fullmatch(squeeze(t)) else not_a_game(t) for t in texts])
         parts = self._parts()
         self.match = combine(parts)[1]
         self._check_clocks()
@@ -93,23 +91,11 @@ class Placings(Shape):
         misdated = np.isin(label, label[self.dates.settle(at)])
         self.match = combine([label, at])[1]
 
-        rows.reject(
-            np.all([part == 0 for part in parts], axis=0), "It does not say which match it is part of."
-        )
-        rows.reject(
-            np.isnan(standing), f"The {role} is missing. Write DNF for last place, or DNS to leave it out."
-        )
-        rows.reject(
-            standing == inf, lambda row: f"The {role} {quote(row)} is not clear. Write a number or DNF."
-        )
-        if (
-            role == "rank"
-            and "rank" not in self.options.columns
-            and not self._any(standing == 0)[rows.live].all()
-        ):
-            rows.reject(
-                standing <= 0, lambda row: f"The rank {quote(row)} is not a place. Write 1 or more, or DNF."
-            )
+        rows.reject(np.all([part == 0 for part in parts], axis=0), "It does not say which match it is part of.")
+        rows.reject(np.isnan(standing), f"The {role} is missing. Write DNF for last place, or DNS to leave it out.")
+        rows.reject(standing == inf, lambda row: f"The {role} {quote(row)} is not clear. Write a number or DNF.")
+        if role == "rank" and "rank" not in self.options.columns and not self._any(standing == 0)[rows.live].all():
+            rows.reject(standing <= 0, lambda row: f"The rank {quote(row)} is not a place. Write 1 or more, or DNF.")
         self.people.check(seats)
         for column in self.labels:
             rows.reject_by(column.codes, faults(column.texts(), lambda text: text and checked(text, "match")))
@@ -132,17 +118,13 @@ class Placings(Shape):
     def _parts(self) -> list[Column]:
         """What tells matches apart, beside the date. "Game 1" may be played in several events."""
         parts = [_folded(cells) for cells in self.labels]
-        if not parts or not (
-            "match" in self.options.columns or squeeze(self.layout.title("match")).endswith("id")
-        ):
+        if not parts or not ("match" in self.options.columns or squeeze(self.layout.title("match")).endswith("id")):
             extra = [*self.context.values(), *([self.cells["table"]] if "table" in self.cells else [])]
             parts += map(_folded, extra)
         return parts + ([_folded(self.cells["record"])] if "record" in self.cells else [])
 
     def _check_clocks(self) -> None:
-        if (clocks := self.dates.clocks) and 2 * len(combine([self.match, clocks.codes])[0]) > len(
-            self.match
-        ):
+        if (clocks := self.dates.clocks) and 2 * len(combine([self.match, clocks.codes])[0]) > len(self.match):
             self.dates.drop_clocks("it differs between the players of one match")
 
     def _count(self, rows: Column) -> Column:
@@ -162,9 +144,7 @@ class Placings(Shape):
         first, pair = combine([self.match[row], self.people.alike[player[row, seat]]])
         again = first[pair] != np.arange(len(row))
         doubled = dict(zip(row[again].tolist(), player[row, seat][again].tolist(), strict=True))
-        rows.reject_by(
-            np.arange(len(player)), {row: self.people.doubled(who) for row, who in doubled.items()}
-        )
+        rows.reject_by(np.arange(len(player)), {row: self.people.doubled(who) for row, who in doubled.items()})
 
         # Without one of its rows, a match would be rated as something that it was not.
         faulty = np.isin(rows.line, [problem.line for problem in rows.invalid])
@@ -200,9 +180,7 @@ class Placings(Shape):
             cells = self.cells["score"]
             score = cells.spread((value if value < inf else nan for value in numbers(cells.texts())), float)
             # Players' own points are not their side's score.
-            score = np.where(
-                self._any(rows.live & (score != score[leader]) & ~np.isnan(score)), nan, score[leader]
-            )
+            score = np.where(self._any(rows.live & (score != score[leader]) & ~np.isnan(score)), nan, score[leader])
             score = score[live]
         row, seat = np.nonzero(player[live] != NOBODY)
         seated = player[live[row], seat]
@@ -220,9 +198,7 @@ class Placings(Shape):
             rank=rank[row].astype(np.int16),
             score=score[row],
         )
-        return Sheet(
-            source, rows.table.reading, people, matches, self._ids(heads, at[heads]), self.metadata(heads)
-        )
+        return Sheet(source, rows.table.reading, people, matches, self._ids(heads, at[heads]), self.metadata(heads))
 
     def _ids(self, heads: Column, at: Column) -> list[str | None] | None:
         """The labels. One that recurs gains its date from the second time on, so new rows change no id."""

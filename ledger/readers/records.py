@@ -15,9 +15,7 @@ from .table import COMPLETE, Judge, Table, batched, below
 Record = dict[str, str]
 
 # Numbers stay text, so that a long id loses no digit.
-_DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=lambda text: text.removesuffix(".0"), parse_constant=str
-)
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=lambda text: text.removesuffix(".0"), parse_constant=str)
 _ENTRANTS = ("sides", "teams", "players", "participants", "results", "standings")
 
 
@@ -26,9 +24,7 @@ def read(source: Source, judge: Judge) -> Table:
     if re.match(r"\s*+[^\n]*[}\]][ \t]*\n\s*[{\[]", "".join(islice(source.chunks(), 4))):
         reading = Reading("JSON Lines", source.encoding)
         return _table(
-            lambda: (
-                (line, _parse(text, line)) for line, text in enumerate(source.lines(), 1) if text.strip()
-            ),
+            lambda: ((line, _parse(text, line)) for line, text in enumerate(source.lines(), 1) if text.strip()),
             reading,
             judge,
         )
@@ -86,9 +82,7 @@ def _choose(document: Any, wanted: str | None, judge: Judge) -> list[Any]:
     found: list[tuple[int, str, list[Any]]] = []
     for name, items in _lists(document):
         if wanted in (None, name) or _is_array(document):
-            table = _table(
-                lambda items=items: enumerate(items[:100], 1), Reading("JSON"), judge, strict=False
-            )
+            table = _table(lambda items=items: enumerate(items[:100], 1), Reading("JSON"), judge, strict=False)
             found.append((judge(table.header), name, items))
     if len(fitting := {name for merit, name, _ in found if merit >= COMPLETE} - {""}) > 1:
         raise InvalidError(f"Several lists fit: {', '.join(map(repr, sorted(fitting)))}. Add --sheet KEY.")
@@ -119,9 +113,7 @@ def _table(
             if len(keys) > limits.COLUMNS:
                 raise limits.exceeded("The number of keys", limits.COLUMNS, "columns")
     header = list(keys)
-    return Table(
-        reading, header, batched((n, [record.get(key, "") for key in header]) for n, record in records())
-    )
+    return Table(reading, header, batched((n, [record.get(key, "") for key in header]) for n, record in records()))
 
 
 def _records(item: dict[str, Any], line: int) -> Iterator[Record]:

@@ -22,9 +22,7 @@ class Shape:
         self.rows, self.layout, self.options = rows, layout, options
         self.people = People(rows, [seat for side in layout.sides for seat in side])
         self.dates = Dates(rows, layout, options)
-        self.context = {
-            role: rows.cells(layout.roles[role][0]) for role in ("event", "round") if role in layout.roles
-        }
+        self.context = {role: rows.cells(layout.roles[role][0]) for role in ("event", "round") if role in layout.roles}
         self.status = rows.cells(layout.roles["status"][0]) if "status" in layout.roles else None
 
     def load(self) -> list[Column]:
@@ -77,6 +75,4 @@ def reject_shifted(rows: Rows, layout: Layout) -> None:
     for row, extra in rows.overflow.items():
         if extra or last_seat < rows.width - 1:
             shifted[row] = not names_safe or (extra.isdecimal() and not numbers_safe)
-    rows.reject(
-        shifted, f"It has more cells than the header. Put quotes around a cell with {rows.table.separator!r}."
-    )
+    rows.reject(shifted, f"It has more cells than the header. Put quotes around a cell with {rows.table.separator!r}.")

@@ -37,9 +37,7 @@ def read(source: Source) -> Table:
         if text.startswith("001"):
             number, player = _player(line, text.rstrip())
             if players.setdefault(number, player) is not player:
-                raise InvalidError(
-                    f"Line {line} repeats start number {number}. Keep one tournament in a file."
-                )
+                raise InvalidError(f"Line {line} repeats start number {number}. Keep one tournament in a file.")
         elif text.startswith(("012", "042", "132")):
             facts[text[:3]] = text.rstrip()
     table = Table(Reading("TRF", source.encoding), _HEADER, iter(()))
@@ -55,9 +53,7 @@ def _player(line: int, text: str) -> tuple[int, _Player]:
     number, fide_id = text[4:8].strip(), text[57:68].strip().lstrip("0")
     cells = [_ROUND.fullmatch(cell.lower()) for cell in _cells(text)]
     if not number.isdecimal() or not all(cells):
-        raise InvalidError(
-            f"Line {line} does not keep to the columns of a TRF player. Export the file again."
-        )
+        raise InvalidError(f"Line {line} does not keep to the columns of a TRF player. Export the file again.")
     games = {
         round_: _Game(int(cell[1].replace(" ", "") or 0), cell[2].replace(" ", "-"), cell[3])
         for round_, cell in enumerate(cells, 1)

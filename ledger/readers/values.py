@@ -17,9 +17,7 @@ _NOT_GAMES = {
     "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result",
 }
 _NOT_GAME = {reason: re.compile(rf"(?<!\w)({words})(?!\w)") for reason, words in _NOT_GAMES.items()}
-_FORFEIT = re.compile(
-    r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?ff?|f ?- ?[1f]|1 ?- ?f"
-)
+_FORFEIT = re.compile(r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?ff?|f ?- ?[1f]|1 ?- ?f")
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "vs", "-:-"}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", *_BLANKS}
@@ -50,9 +48,7 @@ def flag(text: str) -> int:
 
 def flags(rows: Rows, cells: Cells, role: str) -> Column:
     found, quote = cells.each(flag, "b"), cells.quoter()
-    rows.reject(
-        found < 0, lambda row: f"{quote(row)} is not true or false. To ignore it, add --column {role}="
-    )
+    rows.reject(found < 0, lambda row: f"{quote(row)} is not true or false. To ignore it, add --column {role}=")
     return found > 0
 
 
@@ -92,7 +88,5 @@ def numbers(texts: Sequence[str], large: bool = False) -> list[float]:
 def read_numbers(rows: Rows, cells: Cells, what: str) -> Column:
     """A column's numbers, NaN where blank. Rows that hold something else are rejected."""
     values, quote = cells.spread(numbers(cells.texts(), large=what == "rating"), float), cells.quoter()
-    rows.reject(
-        values == inf, lambda row: f"The {what} {quote(row)} is not a clear number. Write 1234 or 12.5."
-    )
+    rows.reject(values == inf, lambda row: f"The {what} {quote(row)} is not a clear number. Write 1234 or 12.5.")
     return values

@@ -27,9 +27,7 @@ class Line(Answer):
     at: datetime | None
     text: str
     change: float
-    shown: float = Field(
-        default=0.0, description="`change` to two decimals, rounded so that the lines add up."
-    )
+    shown: float = Field(default=0.0, description="`change` to two decimals, rounded so that the lines add up.")
     match: str | None = None
     event: int | None = None
     result: str | None = Field(default=None, description="won, drew or lost.")
@@ -111,6 +109,4 @@ class Verification(Answer):
     problem: str | None = None
     event: int | None = Field(default=None, description="The first bad event.")
     checkpoint: str | None = Field(default=None, description="Of the ledger as verified.")
-    checked_against: int | None = Field(
-        default=None, description="The event of the checkpoint that was given."
-    )
+    checked_against: int | None = Field(default=None, description="The event of the checkpoint that was given.")

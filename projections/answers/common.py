@@ -27,9 +27,7 @@ class Context(Answer):
     as_of: datetime | None = Field(description="Null while the pool is empty.")
     moment: str = Field(description="`as_of` in words.")
     known_at: int = Field(description="The last event that the answer knows of.")
-    restated: bool = Field(
-        default=False, description="Later events have changed what this moment looked like."
-    )
+    restated: bool = Field(default=False, description="Later events have changed what this moment looked like.")
     notes: list[str] = []
 
 

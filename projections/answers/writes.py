@@ -26,9 +26,7 @@ class Written(Answer):
     event: int = Field(description="The last event in the ledger afterwards.")
     summary: str
     dry_run: bool = False
-    moved: int | None = Field(
-        default=None, description="How many ratings changed, where that was worked out."
-    )
+    moved: int | None = Field(default=None, description="How many ratings changed, where that was worked out.")
     moves: list[Move] = Field(default=[], description="The largest moves; in a dry run, all of them.")
     new_players: list[NewPlayer] = []
     notes: list[str] = []

@@ -250,9 +250,7 @@ def forecast(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: 
             run.counts[FORECASTS] += 1
             run.forecasts[slot] = float(k)
             run.forecasts[slot + 1] = chance(gap, sums[a + VARIANCE] + sums[b + VARIANCE], rules)
-            run.forecasts[slot + 2] = outcome(
-                matches.rank[int(sums[a + FIRST])], matches.rank[int(sums[b + FIRST])]
-            )
+            run.forecasts[slot + 2] = outcome(matches.rank[int(sums[a + FIRST])], matches.rank[int(sums[b + FIRST])])
 
 
 def note(run: Run, number: int, kind: int, at: int) -> Step:

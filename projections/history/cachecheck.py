@@ -75,16 +75,12 @@ def _differences(stored: Pool, fresh: Pool, store: Store) -> Iterator[str]:
         count = max(len(table.players), len(own_table.players))
         table.reserve(count)
         own_table.reserve(len(table.players))
-        if own_table.period != table.period or not _same_rows(
-            own_table.players[:count], table.players[:count]
-        ):
+        if own_table.period != table.period or not _same_rows(own_table.players[:count], table.players[:count]):
             yield "a snapshot"
 
 
 def _same_matches(a: Matches, b: Matches) -> bool:
-    return all(
-        np.array_equal(getattr(a, name), getattr(b, name), equal_nan=name == "score") for name in COLUMNS
-    )
+    return all(np.array_equal(getattr(a, name), getattr(b, name), equal_nan=name == "score") for name in COLUMNS)
 
 
 def _same_rows(a: Column, b: Column) -> bool:

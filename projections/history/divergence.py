@@ -44,9 +44,7 @@ def _reseeded(a: Timeline, b: Timeline) -> list[int]:
     if np.array_equal(a.seed_rows["event"], b.seed_rows["event"]):
         return []
     rows = np.concatenate([a.seed_rows, b.seed_rows])
-    return rows["player"][
-        np.isin(rows["event"], np.setxor1d(a.seed_rows["event"], b.seed_rows["event"]))
-    ].tolist()
+    return rows["player"][np.isin(rows["event"], np.setxor1d(a.seed_rows["event"], b.seed_rows["event"]))].tolist()
 
 
 def _first_match(a: Timeline, b: Timeline, players: list[int]) -> Position:

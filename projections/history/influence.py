@@ -25,17 +25,13 @@ class Influence:
     def spread(self, through: Position, targets: Column) -> None:
         """Follow the matches until all of `targets` are reached, or there are no more."""
         timeline = self._timeline
-        for chunk in timeline.matches(
-            (int(self.since.min(initial=times.FOREVER)), BEFORE), through, scores=False
-        ):
+        for chunk in timeline.matches((int(self.since.min(initial=times.FOREVER)), BEFORE), through):
             if self.cause[targets].all():
                 return
             felt = (
                 chunk.at
                 if self._at_once
-                else np.append(timeline.closes, times.FOREVER)[
-                    timeline.closes.searchsorted(chunk.at, "right")
-                ]
+                else np.append(timeline.closes, times.FOREVER)[timeline.closes.searchsorted(chunk.at, "right")]
             )
             at, felt, starts = chunk.per_seat(chunk.at), chunk.per_seat(felt), chunk.starts
             while True:  # each pass brings somebody's instant forward, so this ends
@@ -43,9 +39,7 @@ class Influence:
                 carrier = np.maximum.reduceat(np.where(since <= at, chunk.player, -1), starts[:-1])
                 carrier = chunk.per_seat(carrier)
                 seats = np.flatnonzero(
-                    (carrier >= 0)
-                    & (carrier != chunk.player)
-                    & ((felt < since) | (self.cause[chunk.player] == 0))
+                    (carrier >= 0) & (carrier != chunk.player) & ((felt < since) | (self.cause[chunk.player] == 0))
                 )
                 if not len(seats):
                     break

@@ -80,7 +80,11 @@ class Parts:
             self.store.wrote_much()
         row = part, self.pool, kind, text.decode(), crc32(text), _sum(data)
         written = conn.execute("INSERT OR REPLACE INTO cache_parts VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-        sql = "UPDATE cache_blobs SET data = ? WHERE id = ?" if part else "INSERT INTO cache_blobs (data, id) VALUES (?, ?)"
+        sql = (
+            "UPDATE cache_blobs SET data = ? WHERE id = ?"
+            if part
+            else "INSERT INTO cache_blobs (data, id) VALUES (?, ?)"
+        )
         conn.execute(sql, (data, written))
         return written
 

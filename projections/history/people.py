@@ -66,9 +66,7 @@ class People:
         numbers = self._index.containing(form, limit)
         if not numbers:
             known = self._index.around(form, REACH)
-            numbers = [
-                known[at][1] for at in spelling.near(text, [other for other, _ in known], loosely=True)
-            ]
+            numbers = [known[at][1] for at in spelling.near(text, [other for other, _ in known], loosely=True)]
         return list(dict.fromkeys(map(self.decisions.who, numbers)))[:limit]
 
     def names(self, numbers: Iterable[int]) -> dict[int, Name]:

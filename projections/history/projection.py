@@ -111,9 +111,7 @@ class Projection:
             if isinstance(event, events.PoolEvent):
                 changed.add(event.pool)
 
-    def _take_matches(
-        self, numbers: list[int], texts: list[str], ids: Callable[[IdRows], None] | None
-    ) -> None:
+    def _take_matches(self, numbers: list[int], texts: list[str], ids: Callable[[IdRows], None] | None) -> None:
         try:
             matches, pools, match_ids = payloads.decode(numbers, texts)
             targets = {name: self.pools[name] for name in set(pools)}

@@ -32,9 +32,7 @@ class Rows:
     alike: int = 0  # new rows with the time and players of a held match that the sheet lacks
 
     def prints(self, timeline: Timeline) -> Prints:
-        ids = (
-            None if self.ids is None else np.fromiter(map(id_digest, self.ids), np.uint64, len(self.matches))
-        )
+        ids = None if self.ids is None else np.fromiter(map(id_digest, self.ids), np.uint64, len(self.matches))
         return prints(timeline.unified(self.matches), ids)
 
 
@@ -57,9 +55,7 @@ class Held:
         plain = Matches.join(recorded)
         plain = plain.take(~np.isin(plain.event, list(versions))) if versions else plain
         extra = [
-            (m, len(said) - 1 - i, i < synced.get(e, 0))
-            for e, said in versions.items()
-            for i, m in enumerate(said)
+            (m, len(said) - 1 - i, i < synced.get(e, 0)) for e, said in versions.items() for i, m in enumerate(said)
         ]
         matches = Matches.join([plain, Matches.of([match for match, _, _ in extra])])
         generation = np.concatenate([np.zeros(len(plain), int), np.array([g for _, g, _ in extra], int)])
@@ -76,9 +72,7 @@ class Held:
 
     def _extract(self, store: Store, field: str, numbers: Column) -> list[str | int | None]:
         sql = """SELECT json_extract(payload, ?) FROM json_each(?) CROSS JOIN events WHERE number = value"""
-        return [
-            row[0] for row in store.conn.execute(sql, (f"$.{field}", orjson.dumps(numbers.tolist()).decode()))
-        ]
+        return [row[0] for row in store.conn.execute(sql, (f"$.{field}", orjson.dumps(numbers.tolist()).decode()))]
 
     def _sources(self, store: Store, imports: list[tuple[int, int]]) -> Column:
         event, source = self.matches.event, np.full(len(self.matches), -1)
@@ -87,9 +81,7 @@ class Held:
         for first, last in imports:
             own = order[ordered.searchsorted(first) : ordered.searchsorted(last)]
             texts = store.texts(last) if len(own) else {}
-            names = {
-                int(f.removeprefix("source")): text for f, text in texts.items() if f.startswith("source")
-            }
+            names = {int(f.removeprefix("source")): text for f, text in texts.items() if f.startswith("source")}
             files = np.zeros(len(own), int)
             if names.keys() - {0}:
                 files = np.array([index or 0 for index in self._extract(store, "source", event[own])])
@@ -117,12 +109,8 @@ def reconcile(store: Store, timeline: Timeline, sheets: Sequence[Rows], *, appen
         with_ids = [rows.ids for rows in sheets if rows.ids is not None]
         given = {match_id for ids in with_ids for match_id in ids if match_id} if with_ids else None
         # A corrected date may lie well after the one it replaces, so the search starts a year early.
-        held = Held(
-            store, timeline, min(int(rows.matches.at.min()) for rows in sheets) - 400 * times.DAY, given
-        )
-        pairings = [
-            Pairing(rows.prints(timeline), held.prints, held.slots, held.generation) for rows in sheets
-        ]
+        held = Held(store, timeline, min(int(rows.matches.at.min()) for rows in sheets) - 400 * times.DAY, given)
+        pairings = [Pairing(rows.prints(timeline), held.prints, held.slots, held.generation) for rows in sheets]
         for pairing in pairings:
             pairing.same()
         taken = np.logical_or.reduce([pairing.taken for pairing in pairings])
@@ -131,18 +119,13 @@ def reconcile(store: Store, timeline: Timeline, sheets: Sequence[Rows], *, appen
     _drop_overlap(timeline, sheets)
 
 
-def _compare(
-    timeline: Timeline, held: Held, rows: Rows, pairing: Pairing, taken: Column, append: bool
-) -> None:
+def _compare(timeline: Timeline, held: Held, rows: Rows, pairing: Pairing, taken: Column, append: bool) -> None:
     ours, theirs, partner = pairing.rows, held.prints, pairing.partner
     present = partner >= 0
     rows.voided = int(np.count_nonzero(~held.standing[partner[present]]))
     if not append:
         zone, at = timeline.settings.zone, held.matches.at
-        days = [
-            times.local(int(instant), zone).date()
-            for instant in (rows.matches.at.min(), rows.matches.at.max())
-        ]
+        days = [times.local(int(instant), zone).date() for instant in (rows.matches.at.min(), rows.matches.at.max())]
         start, end = times.instant(days[0], zone), times.until(days[1], zone)[0]
         covered = (at >= start) & (at < end)
         kin = _kin(held, rows.source, covered & (held.generation == 0), pairing.taken[held.slots])
@@ -172,17 +155,13 @@ def _compare(
         taken[held.slots[gone]] = True
     rows.new = partner < 0
     spare = held.standing & ~taken[held.slots]
-    rows.alike = int(
-        np.isin((ours.players + ours.time)[rows.new], (theirs.players + theirs.time)[spare]).sum()
-    )
+    rows.alike = int(np.isin((ours.players + ours.time)[rows.new], (theirs.players + theirs.time)[spare]).sum())
 
 
 def _kin(held: Held, source: str, covered: Column, found: Column) -> Column:
     """The matches that earlier imports of this sheet gave: by its name, or because it holds most of them."""
     size = len(held.sources) + 1
-    total, shared = (
-        np.bincount(held.source[mask] + 1, minlength=size) for mask in (covered, covered & found)
-    )
+    total, shared = (np.bincount(held.source[mask] + 1, minlength=size) for mask in (covered, covered & found))
     kin = (shared >= 3) & (2 * shared > total)
     if source in held.sources and source != ANONYMOUS:
         kin[held.sources[source] + 1] = True

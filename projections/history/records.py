@@ -17,9 +17,7 @@ from .parts import Parts, damaged
 from .positions import CHUNK_SEATS, END, START, Position, between, count_through, position, spliced
 
 CLOSES = np.dtype([("event", "<i8"), ("at", "<i8"), ("asked", "<i8")])
-SEEDS = np.dtype(
-    [("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8")]
-)
+SEEDS = np.dtype([("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8")])
 
 _NO_SCORES = np.full(CHUNK_SEATS + limits.SEATS, np.nan)
 _NO_SCORES.flags.writeable = False
@@ -88,8 +86,7 @@ class Records:
     @cached_property
     def chunks(self) -> list[Chunk]:
         return sorted(
-            Chunk((f[0], f[1]), (f[2], f[3]), f[4], f[5], f[6], f[7], i)
-            for i, f in self.parts.listed("matches")
+            Chunk((f[0], f[1]), (f[2], f[3]), f[4], f[5], f[6], f[7], i) for i, f in self.parts.listed("matches")
         )
 
     def add(self, matches: Matches) -> None:
@@ -103,9 +100,7 @@ class Records:
             self._tail, self._tail_sorted = [Matches.join(self._tail).in_order()], True
         return self._tail[0]
 
-    def read(
-        self, after: Position = START, through: Position = END
-    ) -> Iterator[Matches]:
+    def read(self, after: Position = START, through: Position = END) -> Iterator[Matches]:
         """The matches later than `after` and not later than `through`, in playing order."""
         stored = (between(self.load(c), after, through) for c in self._reaching(after, through))
         return spliced(stored, between(self.tail, after, through))
@@ -202,6 +197,4 @@ class Records:
 
 def describe(matches: Matches, part: int = 0) -> Chunk:
     newest, top = int(matches.event.max()), int(matches.player.max())
-    return Chunk(
-        position(matches, 0), position(matches, -1), newest, top, len(matches), len(matches.player), part
-    )
+    return Chunk(position(matches, 0), position(matches, -1), newest, top, len(matches), len(matches.player), part)

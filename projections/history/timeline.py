@@ -63,9 +63,7 @@ class Annulment(NamedTuple):
 
 
 class Timeline:
-    def __init__(
-        self, pool: str, records: Records, decisions: Decisions, original: Callable[[int], Match]
-    ) -> None:
+    def __init__(self, pool: str, records: Records, decisions: Decisions, original: Callable[[int], Match]) -> None:
         self.pool, self.records, self.decisions, self.original = pool, records, decisions, original
         self._base = decisions.of(events.PoolOpened, pool)[0][1].settings
         self._changes = [(e.start, e.changes) for _, e in decisions.of(events.Configured, pool)]
@@ -113,18 +111,14 @@ class Timeline:
     @cached_property
     def eras(self) -> list[Era]:
         """A later change overrides an earlier one from its own start on, for the settings that it names."""
-        starts = [
-            self.period_start((start, LAST)) if start is not None else None for start, _ in self._changes
-        ]
+        starts = [self.period_start((start, LAST)) if start is not None else None for start, _ in self._changes]
         eras: list[Era] = []
         for begin in sorted({times.NEVER, *(start for start in starts if start is not None)}):
             merged: dict[str, Any] = {}
             for start, (_, changes) in zip(starts, self._changes, strict=True):
                 if start is None or start <= begin:
                     merged |= changes
-            settings = (
-                self._base.changed(merged).changed(self._supposed) if merged or self._supposed else self._base
-            )
+            settings = self._base.changed(merged).changed(self._supposed) if merged or self._supposed else self._base
             if not eras or settings != eras[-1].settings:
                 eras.append(Era((begin, SETTINGS) if eras else START, settings))
         return eras
@@ -147,9 +141,7 @@ class Timeline:
     def seed_rows(self) -> Column:
         """Each player's latest seed."""
         rows = self.records.seeds.rows
-        rows = rows[
-            self.decisions.counts(rows["event"]) & ~np.isin(rows["event"], list(self.decisions.undone))
-        ]
+        rows = rows[self.decisions.counts(rows["event"]) & ~np.isin(rows["event"], list(self.decisions.undone))]
         if len(rows):
             rows["player"] = self._who(rows["player"])
         return rows[::-1][np.unique(rows["player"][::-1], return_index=True)[1]]
@@ -203,9 +195,7 @@ class Timeline:
 
     # Matches
 
-    def matches(
-        self, after: Position = START, through: Position = END
-    ) -> Iterator[Matches]:
+    def matches(self, after: Position = START, through: Position = END) -> Iterator[Matches]:
         """The matches that count, in playing order, a chunk at a time."""
         for chunk in self.versions(after, through):
             if len(chunk := self.corrected(chunk)):
@@ -307,16 +297,12 @@ class Timeline:
     @cached_property
     def _latest_besides_matches(self) -> int:
         latest = max([self.last_asked, *(step.shown[0] for step in self.steps if step.event)])
-        moved = {
-            e.match: e.closed for _, e in self.decisions.of(events.Amended, self.pool) if e.at is not None
-        }
+        moved = {e.match: e.closed for _, e in self.decisions.of(events.Amended, self.pool) if e.at is not None}
         for match, closed in moved.items():
             if closed is not None and len(self.counted(match)):
                 latest = max(latest, closed)
         imports = [
-            (e.closed, e.first, n)
-            for n, e in self.decisions.of(events.Imported, self.pool)
-            if e.closed is not None
+            (e.closed, e.first, n) for n, e in self.decisions.of(events.Imported, self.pool) if e.closed is not None
         ]
         for closed, first, last in sorted(imports, reverse=True):
             # An import closes the period of its last match: the last that still counts.

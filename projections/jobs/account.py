@@ -165,9 +165,7 @@ class Account:
             found.append((text, (update.new_mu - update.mu) * SCALE - wanted))
         if update.new_drift != update.solved_drift:
             solved, kept = update.solved_drift**0.5, update.new_drift**0.5
-            found.append(
-                (f"Volatility was held at {kept:.4f} (max_volatility) instead of {solved:.4f}.", 0.0)
-            )
+            found.append((f"Volatility was held at {kept:.4f} (max_volatility) instead of {solved:.4f}.", 0.0))
         if update.new_variance != update.posterior and not self._elo:
             guard = "min_rd" if update.new_variance > update.posterior else "max_rd"
             found.append(
@@ -223,8 +221,7 @@ def answers(lines: list[Line], focus: str | None, settings: Settings, before: Va
         line
         for line in asked
         if line.opponent_change is not None
-        and max(sizes := (abs(line.change), abs(line.opponent_change)))
-        > max(1.5 * min(sizes), min(sizes) + 1)
+        and max(sizes := (abs(line.change), abs(line.opponent_change))) > max(1.5 * min(sizes), min(sizes) + 1)
     ]
     for line in sorted(uneven, key=lambda line: -abs(line.change + (line.opponent_change or 0)))[:1]:
         other = line.against[0]

@@ -17,7 +17,9 @@ _SLICE = 20_000
 
 
 class Appending(Entering):
-    def _write_import(self, pool: Pool, sheets: Sequence[Sheet], found: Sequence[Rows], reason: str | None) -> list[str]:
+    def _write_import(
+        self, pool: Pool, sheets: Sequence[Sheet], found: Sequence[Rows], reason: str | None
+    ) -> list[str]:
         store, timeline = self._store, pool.timeline
         first_event = max(store.entry, *(n + 1 for n, _ in timeline.decisions.of(events.PoolOpened, pool.name)))
         edited = [(rows.matches[row], event) for rows in found for row, event in rows.edited]
@@ -31,7 +33,7 @@ class Appending(Entering):
         ]
         closed, due = None, list[int]()
         if played:
-            closed = end if (end := timeline.calendar.end(max(played))) <= store.present else None
+            closed = self._ended(pool, max(played))
             due = timeline.missing_closes(min(store.present, max(closed or max(played), timeline.latest)), min(played))
         sizes = [len(rows.matches) for rows in found]
         ids, suffixed = self._free_ids(
@@ -53,7 +55,9 @@ class Appending(Entering):
                 "scores": match.scores,
                 "advantage": match.favoured + 1,
             }
-            amendment = events.Amended.model_validate(self._about(pool, event) | changes | {"at": match.at})
+            amendment = events.Amended.model_validate(
+                self._about(pool, event) | changes | {"at": match.at, "closed": self._ended(pool, match.at)}
+            )
             store.append(amendment, reason=reason or "The row was edited in its file.")
         for event in (event for rows in found for event in rows.removed):
             store.append(

@@ -160,9 +160,7 @@ class Base:
     def _existing_match(self, pool: Pool, match_id: str) -> int:
         if event := self._match_event(pool, checked(match_id, "match id")):
             return event
-        raise NotFoundError(
-            f"There is no match {match_id!r} in the pool {pool.name!r}. See matches for the ids."
-        )
+        raise NotFoundError(f"There is no match {match_id!r} in the pool {pool.name!r}. See matches for the ids.")
 
     # Moments
 
@@ -192,9 +190,7 @@ class Base:
             raise NotFoundError(f"The pool {pool.name!r} did not exist yet at that moment of knowledge.")
         return pool.as_known(known)
 
-    def _standings(
-        self, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None
-    ) -> Standings:
+    def _standings(self, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None) -> Standings:
         memo, key = self._remembered(), (pool.name, timeline.decisions.known, cut)
         if key not in memo:
             memo[key] = Standings(pool, timeline, cut, earlier)

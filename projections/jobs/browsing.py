@@ -36,9 +36,7 @@ class Browsing(Questions):
         limit: int | None = None,
     ) -> History:
         """Each change of a player's rating, oldest first. `limit` keeps the latest ones."""
-        return self.histories(
-            [player], as_of=as_of, known_at=known_at, published=published, pool=pool, limit=limit
-        )[0]
+        return self.histories([player], as_of=as_of, known_at=known_at, published=published, pool=pool, limit=limit)[0]
 
     def histories(
         self,
@@ -209,9 +207,7 @@ def with_all(chunk: Matches, players: Sequence[int]) -> Matches:
 def _latest_first(
     timeline: Timeline, players: list[int], after: Position, through: Position, skip: int
 ) -> Iterator[Match]:
-    struck = [
-        timeline.current(event) for event in timeline.voided if not timeline.decisions.is_withdrawn(event)
-    ]
+    struck = [timeline.current(event) for event in timeline.voided if not timeline.decisions.is_withdrawn(event)]
     voided = Matches.of(struck).in_order()
     for low, high in reversed(timeline.records.spans()):
         low, high = max(low, after), min(high, through)
@@ -230,11 +226,7 @@ def _far_enough_back(question: Question, players: list[int], limit: int) -> Posi
         for chunk in timeline.backwards(question.cut):
             for player in players:
                 own = chunk.holding(chunk.player == player)
-                changes = (
-                    chunk.event[own]
-                    if timeline.live
-                    else timeline.closes.searchsorted(chunk.at[own], "right")
-                )
+                changes = chunk.event[own] if timeline.live else timeline.closes.searchsorted(chunk.at[own], "right")
                 seen[player].update(changes.tolist())
             if all(len(changes) >= limit for changes in seen.values()):
                 first = int(chunk.at[0])

@@ -61,11 +61,7 @@ class Correcting(Entering, Logbook):
     def _check_amendments(self, timeline: Timeline) -> None:
         for match in timeline.amended.values():
             sides = len(match.sides)
-            if (
-                len(match.ranks) != sides
-                or len(match.scores or match.ranks) != sides
-                or match.favoured >= sides
-            ):
+            if len(match.ranks) != sides or len(match.scores or match.ranks) != sides or match.favoured >= sides:
                 raise ConflictError(
                     f"Match {self._match_id(match.event)!r} would have a result that does not fit its sides. "
                     "Undo its later amendment first."
@@ -131,7 +127,9 @@ class Correcting(Entering, Logbook):
             if not changes:
                 names = self._people.names(words.players_of([old]))
                 order = words.some([words.side(side, names) for side in old.sides])
-                raise InvalidError(f"That is what match {match!r} already says. Its sides, in the order that ranks and scores follow, are: {order}.")
+                raise InvalidError(
+                    f"That is what match {match!r} already says. Its sides, in the order that ranks and scores follow, are: {order}."
+                )
             return events.Amended(**self._about(target, event), **changes)
 
         newcomers = sum(1 if isinstance(side, str) else len(side) for side in sides or ())
@@ -140,8 +138,7 @@ class Correcting(Entering, Logbook):
     def _closed_with(self, pool: Pool, match: int, at: int) -> int | None:
         """An imported match that moves takes along the close that its import would have made."""
         imports = pool.timeline.decisions.of(events.Imported, pool.name)
-        end = pool.timeline.calendar.end(at)
-        return end if end <= self._store.present and any(e.first <= match < n for n, e in imports) else None
+        return self._ended(pool, at) if any(e.first <= match < n for n, e in imports) else None
 
     def annul(
         self,
@@ -169,9 +166,7 @@ class Correcting(Entering, Logbook):
 
         return self._correct(pool, make, reason, by, dry_run)
 
-    def merge(
-        self, duplicate: str, into: str, *, reason: str, by: str | None = None, dry_run: bool = False
-    ) -> Written:
+    def merge(self, duplicate: str, into: str, *, reason: str, by: str | None = None, dry_run: bool = False) -> Written:
         """Make two players one, in every pool. The duplicate's name still finds them."""
 
         def make() -> events.Event:
@@ -189,9 +184,7 @@ class Correcting(Entering, Logbook):
 
         def make() -> events.Event:
             if self._people.who(player) in self._projection.pool(pool).timeline.hidden:
-                raise ConflictError(
-                    f"{player!r} is already hidden. To show them, undo that: see log --type hide."
-                )
+                raise ConflictError(f"{player!r} is already hidden. To show them, undo that: see log --type hide.")
             return events.Hidden(pool=pool, player=self._people.get(player))
 
         return self._correct(pool, make, reason, by, dry_run)
@@ -264,12 +257,8 @@ class Correcting(Entering, Logbook):
                 row = last
             target = row.parsed()
             if not isinstance(target, _UNDOABLE):
-                instead = {"match": " Void it instead.", "rename": " Rename the player again."}.get(
-                    row.type, ""
-                )
-                raise InvalidError(
-                    f"Event {event} is of the type {row.type!r}, which cannot be undone.{instead}"
-                )
+                instead = {"match": " Void it instead.", "rename": " Rename the player again."}.get(row.type, "")
+                raise InvalidError(f"Event {event} is of the type {row.type!r}, which cannot be undone.{instead}")
             if row.number in decisions.undone or decisions.is_withdrawn(row.number):
                 by_event = decisions.undone.get(row.number) or decisions.undone[last.number]
                 raise ConflictError(
@@ -292,9 +281,7 @@ class Correcting(Entering, Logbook):
             if old.calendar != new.calendar:
                 self._change_calendar(pool, new)
             elif due := new.missing_closes(min(self._store.present, new.latest)):
-                self._append_closes(
-                    pool, new.calendar.name, due
-                )  # for what comes back under a newer calendar
+                self._append_closes(pool, new.calendar.name, due)  # for what comes back under a newer calendar
 
     def _refuse_twice(self, pool: Pool, new: Timeline, first: int, last: int) -> None:
         """Refuse to bring back an import whose rows or ids have been entered afresh since it was undone."""
@@ -316,9 +303,7 @@ class Correcting(Entering, Logbook):
                 "Undo the later import first."
             )
 
-    def rename(
-        self, player: str, name: str, *, reason: str, by: str | None = None, dry_run: bool = False
-    ) -> Written:
+    def rename(self, player: str, name: str, *, reason: str, by: str | None = None, dry_run: bool = False) -> Written:
         """Show a player under another name. Their key stays, and the old name still finds them."""
         why, name = checked_reason(reason), spelling.checked(name.strip())
         with self._writing(by, dry_run):

@@ -63,9 +63,7 @@ class Diffing(Logbook):
                     for n, found in sources.items()
                 }
                 sources = {
-                    n: found
-                    for n, found in sources.items()
-                    if len(moved) and (reach[n] or n in influence.cause[moved])
+                    n: found for n, found in sources.items() if len(moved) and (reach[n] or n in influence.cause[moved])
                 }
             chains = {number: influence.chain(number) for number in numbers}
             names = people.names({*numbers, *(link for chain in chains.values() for link in chain)})
@@ -104,9 +102,7 @@ class Diffing(Logbook):
                 rows[since] = row
         return sorted(list(rows.values())[:_CAUSES]) + list(rows.values())[_CAUSES:]
 
-    def _touched(
-        self, old: Timeline, new: Timeline, row: events.Row, question: Question
-    ) -> list[Source] | None:
+    def _touched(self, old: Timeline, new: Timeline, row: events.Row, question: Question) -> list[Source] | None:
         """The players whom an event changes directly, and from when. None if it may change anybody."""
         event, number = row.parsed(), row.number
         while isinstance(event, events.Undone):
@@ -117,9 +113,7 @@ class Diffing(Logbook):
         def in_matches(matches: Iterator[Match] | list[Match]) -> list[tuple[int, int]]:
             played = [m for m in matches if m.at <= question.cut[0] or not question.dated]
             return [
-                (p, m.at if new.live else new.period_end(m.at) or m.at)
-                for m in played
-                for p in words.players_of([m])
+                (p, m.at if new.live else new.period_end(m.at) or m.at) for m in played for p in words.players_of([m])
             ]
 
         match event:
@@ -131,18 +125,14 @@ class Diffing(Logbook):
                 start = START if event.start is None else (event.start, BEFORE)
                 end = END if event.end is None else (event.end - 1, LAST)
                 chunks = (new.unified(chunk) for t in (old, new) for chunk in t.versions(start, end))
-                found = in_matches(
-                    m for chunk in chunks for m in with_all(chunk, [new.decisions.who(event.player)])
-                )
+                found = in_matches(m for chunk in chunks for m in with_all(chunk, [new.decisions.who(event.player)]))
             case events.Imported():
                 first = np.full(self._projection.names.count(), times.FOREVER)
                 for chunk in new.records.read():
                     own = chunk.take((chunk.event >= event.first) & (chunk.event < number))
                     np.minimum.at(first, own.player, own.per_seat(own.at))
                 seeds = new.records.seeds.rows
-                first[seeds["player"][(seeds["event"] >= event.first) & (seeds["event"] < number)]] = (
-                    times.NEVER
-                )
+                first[seeds["player"][(seeds["event"] >= event.first) & (seeds["event"] < number)]] = times.NEVER
                 found = [(p, at) for p, at in enumerate(first.tolist()) if at < times.FOREVER]
             case events.Adjusted():
                 found = [(event.player, event.at if new.live else new.period_start((event.at, LAST)))]
@@ -153,9 +143,7 @@ class Diffing(Logbook):
         return [(new.decisions.who(player), since, row.number) for player, since in found]
 
 
-def _traced(
-    question: Question, count: int, sources: list[Source], targets: Column, *, sure: bool = False
-) -> Influence:
+def _traced(question: Question, count: int, sources: list[Source], targets: Column, *, sure: bool = False) -> Influence:
     """Follow the sources to the targets. If they are `sure` to be reached and are not, max_batch carried it early."""
     timeline = question.timeline
     influence = Influence(timeline, count, sources, at_once=timeline.live)

@@ -35,9 +35,7 @@ def checked_seed(rating: float, rd: float | None, volatility: float | None) -> S
 
 
 class Entering(Writing):
-    def add_pool(
-        self, pool: str, *, by: str | None = None, dry_run: bool = False, **settings: Any
-    ) -> Written:
+    def add_pool(self, pool: str, *, by: str | None = None, dry_run: bool = False, **settings: Any) -> Written:
         """Open another pool. Pools share players and nothing else."""
         with self._writing(by, dry_run):
             self._open_pool(pool, settings)
@@ -88,9 +86,7 @@ class Entering(Writing):
                     padded(pool.table_at(timeline, at).players["matches"], numbers.max() + 1)[numbers] > 0
                     for at in (start, end)
                 ]
-                for _, number, _, rd, volatility in suspects[
-                    ~started[0] & (started[1] | (end == END))
-                ].tolist():
+                for _, number, _, rd, volatility in suspects[~started[0] & (started[1] | (end == END))].tolist():
                     problem = settings.contradiction(rd, volatility)
                     raise InvalidError(f"For {self._people.name(number).name!r}, the seeded {problem}.")
 
@@ -113,9 +109,7 @@ class Entering(Writing):
                 # It came along with a match. Asking for it makes it hold even if that match is voided.
                 self._append_closes(target, timeline.calendar.name, [last], asked=True)
             if due:
-                summary = (
-                    f"Closed {words.count(len(due), 'period')}, up to {words.moment((due[-1], CLOSE), zone)}."
-                )
+                summary = f"Closed {words.count(len(due), 'period')}, up to {words.moment((due[-1], CLOSE), zone)}."
             elif timeline.calendar.manual or timeline.first_match == END:
                 summary = "There is nothing to close."
             else:
@@ -175,9 +169,7 @@ class Entering(Writing):
                 return Written(summary="The pool already has these settings.", **self._outcome(None, dry_run))
             structural = [name for name in STRUCTURAL if name in changes]
             if structural and start != "start" and (timeline.first_match != END or begin != times.NEVER):
-                raise InvalidError(
-                    f"Changing {' and '.join(structural)} re-rates all history. Add --from start."
-                )
+                raise InvalidError(f"Changing {' and '.join(structural)} re-rates all history. Add --from start.")
             before = self._before([target])
             self._change_calendar(target, timeline.supposing({name: changes[name] for name in structural}))
             since = None if begin == times.NEVER else begin

@@ -55,9 +55,7 @@ class Explaining(Questions):
                 table.close(setup.rules, stop[0], story)
             after = table.player(setup, number, stop[0])
             left_out = list(_left_out(timeline, number, start, stop, {m.event for m in played}))
-            names = question.people.names(
-                {number, *words.players_of([*played, *(m for m, _, _ in left_out)])}
-            )
+            names = question.people.names({number, *words.players_of([*played, *(m for m, _, _ in left_out)])})
             account = Account(question, story, number, names, {m.event: m for m in played}, steps)
             lines = account.lines(before, after, self._match_id)
             context = self._context(question, number)
@@ -105,16 +103,12 @@ def _span(question: Question, player: int, focus: Match | None) -> tuple[Positio
         )
     elif question.dated or question.published:
         # A close belongs to the period that it ends, unless something was played at that very instant.
-        at_close = cut[1] == CLOSE or not any(
-            True for _ in timeline.matches((cut[0], CLOSE), cut)
-        )
+        at_close = cut[1] == CLOSE or not any(True for _ in timeline.matches((cut[0], CLOSE), cut))
         inside = (cut[0], BEFORE) if at_close else cut
     else:
         own = (int(m.at[-1]) for chunk in timeline.backwards(cut) if len(m := with_all(chunk, [player])))
         adjusted = (
-            s.shown[0]
-            for s in timeline.steps
-            if isinstance(s.event, events.Adjusted) and s.event.player == player
+            s.shown[0] for s in timeline.steps if isinstance(s.event, events.Adjusted) and s.event.player == player
         )
         last = max([next(own, times.NEVER), *adjusted])
         inside = (cut[0], BEFORE) if last == times.NEVER else (last, LAST)
@@ -147,9 +141,7 @@ def _left_out(
             yield match, "Its import was undone.", timeline.decisions.undone[undo]
         elif current.at != match.at or player not in words.players_of([current]):
             moved = (
-                f"to {times.show(current.at, timeline.settings.zone)}"
-                if current.at != match.at
-                else "to other players"
+                f"to {times.show(current.at, timeline.settings.zone)}" if current.at != match.at else "to other players"
             )
             yield match, f"It was amended {moved}.", amendments[match.event]
         elif annulment := timeline.annulled(words.players_of([current]), current.at):

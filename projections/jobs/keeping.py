@@ -43,7 +43,9 @@ class Keeping(Writing, Logbook):
                 if not fault and (cache := stale_cache(self._store, self.progress)):
                     fault = Fault(None, f"A cache differs from the events: {cache}. Run rebuild.")
                 if not fault and (damage := structure()):
-                    fault = Fault(None, f"The file is damaged, though its events are whole ({damage}). Export and restore it.")
+                    fault = Fault(
+                        None, f"The file is damaged, though its events are whole ({damage}). Export and restore it."
+                    )
                 own = None if fault else str(self._mark())
         except LedgerError as error:
             fault = Fault(None, str(error))
@@ -79,9 +81,7 @@ class Keeping(Writing, Logbook):
                 str(self._mark()),
                 lambda done: self.progress("Exporting", done, total),
             )
-        return Saved(
-            event=total, path=str(path), summary=f"Exported {words.count(total, 'event')} to {path}."
-        )
+        return Saved(event=total, path=str(path), summary=f"Exported {words.count(total, 'event')} to {path}.")
 
     def backup(self, path: PathLike) -> Saved:
         """Copy the ledger to a new file. Others may write meanwhile."""
@@ -97,9 +97,7 @@ class Keeping(Writing, Logbook):
                 copy.execute("PRAGMA journal_mode = WAL").fetchall()
         return Saved(event=total, path=str(path), summary=f"Copied {words.count(total, 'event')} to {path}.")
 
-    def erase(
-        self, player: str, *, reason: str | None = None, by: str | None = None, dry_run: bool = False
-    ) -> Written:
+    def erase(self, player: str, *, reason: str | None = None, by: str | None = None, dry_run: bool = False) -> Written:
         """Remove a person's names from the file for good. Ratings, hashes and checkpoints stay valid.
 
         Reasons and metadata of their events go too, and any other that mentions them.
@@ -108,9 +106,7 @@ class Keeping(Writing, Logbook):
         with self._writing(by, dry_run):
             store, projection, number = self._store, self._projection, self._people.who(player)
             marks, spellings = self._erasure_marks(projection.decisions().aliases(number))
-            mentions = re.compile(
-                "|".join(rf"(?<![^\W_]){re.escape(form)}(?![^\W_])" for form in spellings) or "(?!)"
-            )
+            mentions = re.compile("|".join(rf"(?<![^\W_]){re.escape(form)}(?![^\W_])" for form in spellings) or "(?!)")
             texts = self._texts_to_erase(player, mentions)
             if texts:
                 store.conn.executemany("DELETE FROM texts WHERE event = ? AND field = ?", texts)
@@ -121,9 +117,7 @@ class Keeping(Writing, Logbook):
                 projection.names.reindex()
             ids = store.conn.execute("SELECT id FROM match_ids") if spellings else ()
             named = [match_id for (match_id,) in ids if mentions.search(spelling.fold(match_id))]
-            notes = [
-                f"Match ids are part of the chain, and these keep the name: {words.some(named)}."
-            ] * bool(named)
+            notes = [f"Match ids are part of the chain, and these keep the name: {words.some(named)}."] * bool(named)
             notes.append("Backups, exports and reports made before now still hold the names.")
             summary = f"Erased {words.count(len(texts), 'text')}. The player is now erased-{number}."
             answer = Written(summary=summary, notes=notes, **self._outcome(None, dry_run))
@@ -134,13 +128,9 @@ class Keeping(Writing, Logbook):
     def _erasure_marks(self, aliases: list[int]) -> tuple[list[tuple[int, str]], set[str]]:
         """The marks that will stand in for these players' names, and the names, folded."""
         store, projection = self._store, self._projection
-        owners = {
-            store.value("SELECT event FROM players WHERE number = ?", alias): alias for alias in aliases
-        }
+        owners = {store.value("SELECT event FROM players WHERE number = ?", alias): alias for alias in aliases}
         owners |= {
-            n: e.player
-            for n, e in projection.recorded.items()
-            if isinstance(e, events.Renamed) and e.player in aliases
+            n: e.player for n, e in projection.recorded.items() if isinstance(e, events.Renamed) and e.player in aliases
         }
         forms: set[tuple[int, str]] = set()
         spellings: set[str] = set()
@@ -152,9 +142,7 @@ class Keeping(Writing, Logbook):
                         (owner, spelling.fold(text)),
                         (owner, names.key_form(text) if field == "key" else spelling.fold(text)),
                     }
-        return sorted(
-            (owner, names.mark(projection.created.secret, form)) for owner, form in forms
-        ), spellings
+        return sorted((owner, names.mark(projection.created.secret, form)) for owner, form in forms), spellings
 
     def _texts_to_erase(self, player: str, mentions: re.Pattern[str]) -> list[tuple[int, str]]:
         own = self._about_player(list(self._projection.pools.values()), player)
@@ -162,9 +150,7 @@ class Keeping(Writing, Logbook):
         for event, field, text in self._store.conn.execute("SELECT event, field, text FROM texts"):
             theirs = event in own and field != "actor"
             # Another player's name is their own, even if it has this one in it.
-            if theirs or (
-                field not in ("key", "name") and mentions.search(spelling.fold(_plain(field, text)))
-            ):
+            if theirs or (field not in ("key", "name") and mentions.search(spelling.fold(_plain(field, text)))):
                 found.append((event, field))
         return found
 
@@ -182,8 +168,4 @@ class Keeping(Writing, Logbook):
 
 def _plain(field: str, text: str) -> str:
     """Metadata is JSON, whose escapes would hide a name from a search."""
-    return (
-        re.sub(r"\\[bfnrt]", " ", text).replace('\\"', '"').replace("\\\\", "\\")
-        if field == "metadata"
-        else text
-    )
+    return re.sub(r"\\[bfnrt]", " ", text).replace('\\"', '"').replace("\\\\", "\\") if field == "metadata" else text

@@ -90,9 +90,7 @@ class Lists(Writing, Questions):
             listing = listing_of(question, min_matches, active_days, conservative)
             if question.published:
                 if listing != Listing():
-                    raise InvalidError(
-                        "A published list comes as it was stored. Leave out the filters and order."
-                    )
+                    raise InvalidError("A published list comes as it was stored. Leave out the filters and order.")
                 stored = self._stored(question.published[1])
                 order = list(stored)
                 if centre is not None:
@@ -124,9 +122,7 @@ class Lists(Writing, Questions):
         # The last list is the last one published before this one's values stood, or else the close before.
         stands: Position = (cut[0], BEFORE) if timeline.live else (timeline.period_start(cut), BEFORE)
         published, close = last_published(timeline, stands), timeline.period_start(stands)
-        earlier = (
-            None if published or close == times.NEVER else self._standings(pool, timeline, (close, CLOSE))
-        )
+        earlier = None if published or close == times.NEVER else self._standings(pool, timeline, (close, CLOSE))
         standings = self._standings(pool, timeline, cut, earlier and (earlier.table, earlier.position))
         ranking = standings.ranking(listing)
         if centre is not None:
@@ -186,9 +182,7 @@ class Lists(Writing, Questions):
             payload = orjson.dumps({"pool": pool, "columns": ["player", *columns], "rows": rows})
             self._store.append_all(events.Listed.type, [payload])
             day, listed = cut[1] == CLOSE, self._store.tip.number
-            self._append(
-                events.Published(pool=pool, list=listed, as_of=cut[0], day=day, since=fields["since"])
-            )
+            self._append(events.Published(pool=pool, list=listed, as_of=cut[0], day=day, since=fields["since"]))
             date = words.moment(cut, timeline.settings.zone)
             return Written(
                 summary=f"Published the list for {date}, with {words.count(len(page), 'player')}.",
@@ -228,12 +222,8 @@ def page_size(limit: int | None, offset: int) -> int:
 
 def listing_of(question: Question, min_matches: int, active_days: int | None, conservative: bool) -> Listing:
     if min_matches < 0 or (active_days is not None and not 1 <= active_days <= 1_000_000):
-        raise InvalidError(
-            "The least matches must be 0 or more, and the days of activity from 1 to 1,000,000."
-        )
-    since = (
-        times.NEVER if active_days is None else max(question.cut[0] - active_days * times.DAY, times.NEVER)
-    )
+        raise InvalidError("The least matches must be 0 or more, and the days of activity from 1 to 1,000,000.")
+    since = times.NEVER if active_days is None else max(question.cut[0] - active_days * times.DAY, times.NEVER)
     return Listing(min(min_matches, 2**31 - 1), since, conservative)
 
 

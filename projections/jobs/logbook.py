@@ -46,9 +46,7 @@ class Logbook(Questions):
         """
         limit = page_size(None if all else limit, after or 0)
         for kind in set(types) - events.TYPES.keys():
-            raise InvalidError(
-                f"There is no event type {kind!r:.40}. The types are: {', '.join(events.TYPES)}."
-            )
+            raise InvalidError(f"There is no event type {kind!r:.40}. The types are: {', '.join(events.TYPES)}.")
         with self._reading():
             projection = self._projection
             pools = list(projection.pools.values()) if pool is None else [projection.pool(pool)]
@@ -79,10 +77,10 @@ class Logbook(Questions):
                 where.append("coalesce(json_extract(payload, '$.pool'), ?) = ?")
                 values += pool, pool
             order = "DESC" if after is None else "ASC"
-            rows = list(
-                self._store.rows(f"{' AND '.join(where)} ORDER BY number {order} LIMIT ?", *values, limit + 1)
+            rows = list(self._store.rows(f"{' AND '.join(where)} ORDER BY number {order} LIMIT ?", *values, limit + 1))
+            return Log(
+                events=self._log_entries(sorted(rows[:limit], key=lambda row: row.number)), more=len(rows) > limit
             )
-            return Log(events=self._log_entries(sorted(rows[:limit], key=lambda row: row.number)), more=len(rows) > limit)
 
     def _with_undos(self, numbers: set[int]) -> set[int]:
         for number, event in self._projection.recorded.items():
@@ -96,9 +94,7 @@ class Logbook(Questions):
 
     def _about_player(self, pools: Sequence[Pool], player: str) -> set[int]:
         aliases = self._projection.decisions().aliases(self._people.get(player))
-        numbers = {
-            self._store.value("SELECT event FROM players WHERE number = ?", alias) for alias in aliases
-        }
+        numbers = {self._store.value("SELECT event FROM players WHERE number = ?", alias) for alias in aliases}
         for pool in pools:
             for chunk in pool.records.read():
                 numbers.update(chunk.event[chunk.holding(np.isin(chunk.player, aliases))].tolist())
@@ -143,8 +139,7 @@ class Logbook(Questions):
         names = self._people.names(players)
         actors = {number: store.texts(number).get("actor") for number in {row.actor for row in rows}}
         lateness = {
-            name: Lateness(projection.pool(name))
-            for name in {e.pool for e in parsed if isinstance(e, events.Played)}
+            name: Lateness(projection.pool(name)) for name in {e.pool for e in parsed if isinstance(e, events.Played)}
         }
         entries: list[LogEntry] = []
         for row, event, subject in zip(rows, parsed, subjects, strict=True):
@@ -162,8 +157,7 @@ class Logbook(Questions):
                     type=row.type,
                     pool=pool,
                     summary=summary(event, subject, names, zone, texts),
-                    late=isinstance(event, events.Played)
-                    and bool(lateness[event.pool].of(event.at, row.number)),
+                    late=isinstance(event, events.Played) and bool(lateness[event.pool].of(event.at, row.number)),
                     undone_by=projection.decisions().undone.get(row.number),
                     payload=payload,
                     players={number: who(names[number]) for number in named(event)},

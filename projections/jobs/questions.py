@@ -37,23 +37,17 @@ class Question:
 
 
 class Questions(Base):
-    def _question(
-        self, pool: str, as_of: Moment | None, known_at: KnownAt, published: Moment | None
-    ) -> Question:
+    def _question(self, pool: str, as_of: Moment | None, known_at: KnownAt, published: Moment | None) -> Question:
         target = self._projection.pool(pool)
         known, found = self._known(known_at, target), None
         timeline = self._timeline(target, known)
         cut = cut_at(timeline, as_of)
         if published is not None:
             if as_of is not None:
-                raise InvalidError(
-                    "A published list has its own date. Give --published or --as-of, not both."
-                )
+                raise InvalidError("A published list has its own date. Give --published or --as-of, not both.")
             found = last_published(timeline, cut_at(timeline, published))
             if not found:
-                raise NotFoundError(
-                    f"No list for {published} or earlier has been published. See log --type publish."
-                )
+                raise NotFoundError(f"No list for {published} or earlier has been published. See log --type publish.")
             known, cut = found[0], published_cut(found[1])
             timeline = self._timeline(target, known)
         people = People(self._projection, timeline.decisions)
@@ -99,9 +93,7 @@ class Questions(Base):
 
     def _first_official(self, timeline: Timeline, cut: Position) -> int | None:
         """The transaction that closed the period which an answer rests on."""
-        close = (
-            timeline.period_end(cut[0] - (cut[1] == CLOSE)) if timeline.live else timeline.period_start(cut)
-        )
+        close = timeline.period_end(cut[0] - (cut[1] == CLOSE)) if timeline.live else timeline.period_start(cut)
         closing = timeline.close_rows["event"][timeline.close_rows["at"] == close]
         return self._store.end_of_transaction(int(closing[0])) if len(closing) else None
 
@@ -109,9 +101,7 @@ class Questions(Base):
         """The fields of a MatchView. `match` and `names` have merged players made one."""
         scores = match.scores or [None] * len(match.sides)
         sides = [
-            SideView(
-                players=[who(names[p]) for p in side], rank=rank, score=score, advantage=i == match.favoured
-            )
+            SideView(players=[who(names[p]) for p in side], rank=rank, score=score, advantage=i == match.favoured)
             for i, (side, rank, score) in enumerate(zip(match.sides, match.ranks, scores, strict=True))
         ]
         return {
@@ -136,8 +126,6 @@ def published_cut(event: events.Published) -> Position:
 def last_published(timeline: Timeline, through: Position) -> tuple[int, events.Published] | None:
     """The list with the latest date up to `through`; of several for that date, the last stored."""
     lists = [
-        item
-        for item in timeline.decisions.of(events.Published, timeline.pool)
-        if published_cut(item[1]) <= through
+        item for item in timeline.decisions.of(events.Published, timeline.pool) if published_cut(item[1]) <= through
     ]
     return max(lists, key=lambda item: (published_cut(item[1]), item[0]), default=None)

@@ -88,15 +88,10 @@ class Recording(Writing):
         match, store, people = self._projection.original(event), self._store, self._people
         who = people.decisions.who
         recorded = {frozenset(map(who, side)): i for i, side in enumerate(match.sides)}
-        found = [
-            [people.find(key.strip() if typed else key, typed=typed) for key in s.players]
-            for s in entry.sides
-        ]
+        found = [[people.find(key.strip() if typed else key, typed=typed) for key in s.players] for s in entry.sides]
         order = [recorded.get(frozenset(-1 if p is None else who(p) for p in side), -1) for side in found]
         scores = match.scores or [None] * len(match.sides)
-        if sorted(order) != list(range(len(match.sides))) or sum(map(len, found)) != sum(
-            map(len, match.sides)
-        ):
+        if sorted(order) != list(range(len(match.sides))) or sum(map(len, found)) != sum(map(len, match.sides)):
             differs = "players"
         elif _dense(entry.ranks()) != _dense([match.ranks[i] for i in order]):
             differs = "result"
@@ -112,9 +107,7 @@ class Recording(Writing):
             known = store.end_of_transaction(event)
             timeline = self._timeline(pool, known)
             fields = {"event": known, "id": entry.id, "retry": True}
-            return self._answer(
-                timeline, match, store.row(event).txn, *_replayed(pool, timeline, match), typed, fields
-            )
+            return self._answer(timeline, match, store.row(event).txn, *_replayed(pool, timeline, match), typed, fields)
         said = words.result(match, people.names(words.players_of([match])))
         raise ConflictError(
             f"The id {entry.id!r} is taken by event {event} ({said}), which differs in its {differs}. "
@@ -139,9 +132,7 @@ class Recording(Writing):
             before, after = (values(player, rules) for player in pair)
             key, name = names[number]
             changes.append(
-                PlayerChange(
-                    player=key, name=name, before=before, after=after, change=after.rating - before.rating
-                )
+                PlayerChange(player=key, name=name, before=before, after=after, change=after.rating - before.rating)
             )
         official = timeline.live or timeline.period_end(match.at) is not None
         closes = None if official or timeline.calendar.manual else timeline.calendar.end(match.at)

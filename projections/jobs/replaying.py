@@ -43,9 +43,7 @@ class Replaying(Lists):
             other = Standings(question.pool, supposed.timeline, supposed.cut)
             own, ranking = self._standings_for(question), other.ranking()
             count = max(len(own.table.players), len(other.table.players))
-            mu, matches = (
-                [moves.padded(s.table.players[c], count) for s in (own, other)] for c in ("mu", "matches")
-            )
+            mu, matches = ([moves.padded(s.table.players[c], count) for s in (own, other)] for c in ("mu", "matches"))
             distance = np.abs(mu[1] - mu[0]) * (
                 (matches[0] > 0) & (matches[1] > 0) & moves.padded(ranking.listed, count)
             )

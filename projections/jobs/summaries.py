@@ -48,12 +48,16 @@ def summary(
         case events.Imported():
             return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on"
         case events.Configured():
-            return f"Set {words.settings(event.changes)}, from {'the start' if event.start is None else day(event.start)}"
+            return (
+                f"Set {words.settings(event.changes)}, from {'the start' if event.start is None else day(event.start)}"
+            )
         case events.Voided() if subject:
             return f"Voided match {event.id} {dated(subject)}"
         case events.Amended() if subject:
             new = event.applied(subject)
-            edge = ", changing who had the advantage" * (event.advantage is not None and _favoured(new) != _favoured(subject))
+            edge = ", changing who had the advantage" * (
+                event.advantage is not None and _favoured(new) != _favoured(subject)
+            )
             return f"Amended match {event.id} from {dated(subject)} to {dated(new)}{edge}"
         case events.Annulled():
             span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)

@@ -27,9 +27,7 @@ class Writing(Base):
     def _open_pool(self, name: str, settings: Mapping[str, Any]) -> Pool:
         if name in self._projection.pools:
             raise ConflictError(f"The pool {name!r} already exists. Change its settings with configure.")
-        opened = events.PoolOpened(
-            pool=spelling.checked(name, "pool name"), settings=Settings().changed(settings)
-        )
+        opened = events.PoolOpened(pool=spelling.checked(name, "pool name"), settings=Settings().changed(settings))
         self._append(opened)
         return self._projection.pool(name)
 
@@ -111,13 +109,13 @@ class Writing(Base):
 
     # Closes
 
-    def _append_closes(
-        self, pool: Pool, calendar: str, instants: Iterable[int], *, asked: bool = False
-    ) -> None:
+    def _append_closes(self, pool: Pool, calendar: str, instants: Iterable[int], *, asked: bool = False) -> None:
         closes = (events.Closed(pool=pool.name, at=at, calendar=calendar, asked=asked) for at in instants)
-        self._store.append_all(
-            events.Closed.type, [c.model_dump_json(exclude_defaults=True).encode() for c in closes]
-        )
+        self._store.append_all(events.Closed.type, [c.model_dump_json(exclude_defaults=True).encode() for c in closes])
+
+    def _ended(self, pool: Pool, at: int) -> int | None:
+        """The end of the calendar period that holds an instant, if that has passed."""
+        return end if (end := pool.timeline.calendar.end(at)) <= self._store.present else None
 
     def _bring_closes(self, pool: Pool, through: int, first: int = times.FOREVER) -> None:
         """Close the calendar periods that ended by `through`, back to that of the first match or `first`."""

@@ -1,6 +1,6 @@
 """Prints the tables of docs/performance.md. Needs the `bench` extra, and Linux or macOS.
 
-    python tests/benchmarks/run.py [1k real sparse 1m 10m http]
+python tests/benchmarks/run.py [1k real sparse 1m 10m http]
 """
 
 import os

@@ -43,10 +43,17 @@ def test_json_has_the_documented_keys(run, club):
     assert run("rating", club, "ann", "--json").keys() >= keys
     assert run("replay", club, "--tau", "0.3", "--json")["players"][0].keys() >= keys | {"change"}
     told = run("explain", club, "ann", "--json")
-    assert (told["before"]["rating"], told["lines"][0]["match"], told["lines"][0]["change"]) == (1500, "r1", approx(162.31, abs=0.01))
+    assert (told["before"]["rating"], told["lines"][0]["match"], told["lines"][0]["change"]) == (
+        1500,
+        "r1",
+        approx(162.31, abs=0.01),
+    )
     known = run("void", club, "r1", "--reason", "test", "--json")["event"] - 1
     diff = run("diff", club, "--from-known", known, "--json")
-    assert ([cause["event"] for cause in diff["causes"]], diff["players"][0].keys() >= {"before", "after", "change"}) == ([known + 1], True)
+    assert (
+        [cause["event"] for cause in diff["causes"]],
+        diff["players"][0].keys() >= {"before", "after", "change"},
+    ) == ([known + 1], True)
 
 
 WRITES = [
@@ -69,7 +76,20 @@ def test_each_write_can_be_rehearsed(run, club, line, form):
     assert "OK" in run("verify", club, "--checkpoint", before).stdout
 
 
-@pytest.mark.parametrize("line", ["status", "leaderboard", "rating ann", "history ann", "matches", "log", "explain ann --steps", "replay --k 9", "diff --from-known 2"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "status",
+        "leaderboard",
+        "rating ann",
+        "history ann",
+        "matches",
+        "log",
+        "explain ann --steps",
+        "replay --k 9",
+        "diff --from-known 2",
+    ],
+)
 def test_each_question_prints_three_ways_and_writes_nothing(run, club, line):
     command, *rest = line.split()
     before = Path(club).read_bytes()
@@ -115,7 +135,13 @@ def test_a_new_name_is_announced_with_what_it_may_be_a_typo_of(run, club):
 def test_names_stay_text_in_spreadsheets_and_terminals(run, club):
     run("record", club, r"=1\+1", "@Zoë [bold]", "--meta", "x=\x1b[2J")
     run("record", club, "=1+1", "C++")
-    assert {row["name"] for row in rows(run("leaderboard", club, "--csv"))} == {"'=1+1", "'@Zoë [bold]", "Ann", "Bo", "C++"}
+    assert {row["name"] for row in rows(run("leaderboard", club, "--csv"))} == {
+        "'=1+1",
+        "'@Zoë [bold]",
+        "Ann",
+        "Bo",
+        "C++",
+    }
     assert run("leaderboard", club, "--csv").stdout_bytes.startswith(b"\xef\xbb\xbf")
     assert "@Zoë [bold]" in run("leaderboard", club).stdout
     run("void", club, "r1", "--reason", "\x1b]0;owned\x07\rgone")
@@ -125,7 +151,9 @@ def test_names_stay_text_in_spreadsheets_and_terminals(run, club):
 def test_output_survives_an_ascii_terminal(run, club):
     run("record", club, "Zoë", "李", "--scores", "2,1")
     plain = os.environ | {"PYTHONIOENCODING": "cp437"}
-    shown, data = (subprocess.run([*PROGRAM, "matches", club, *form], env=plain, capture_output=True) for form in ([], ["--json"]))
+    shown, data = (
+        subprocess.run([*PROGRAM, "matches", club, *form], env=plain, capture_output=True) for form in ([], ["--json"])
+    )
     assert (shown.returncode, rb"\u674e" in shown.stdout) == (0, True)
     assert json.loads(data.stdout)["matches"][0]["summary"] == "Zoë beat 李 2–1"
 

@@ -21,8 +21,17 @@ def test_the_steps_are_the_papers(paper):
     told = paper.explain("p", steps=True)
     assert [line.against[0].steps["g"] for line in told.lines] == approx([0.9955, 0.9531, 0.7242], abs=1e-4)
     assert [line.expected for line in told.lines] == approx([0.639, 0.432, 0.303], abs=1e-3)
-    assert [(line.against[0].rating, line.against[0].rd) for line in told.lines] == [approx(o) for o in ((1400, 30), (1550, 100), (1700, 300))]
-    expected = {"v": 1.7785, "delta": -0.4834, "new_sigma": 0.05999, "phi_star": 1.152862, "new_phi": 0.8722, "new_mu": -0.2069}
+    assert [(line.against[0].rating, line.against[0].rd) for line in told.lines] == [
+        approx(o) for o in ((1400, 30), (1550, 100), (1700, 300))
+    ]
+    expected = {
+        "v": 1.7785,
+        "delta": -0.4834,
+        "new_sigma": 0.05999,
+        "phi_star": 1.152862,
+        "new_phi": 0.8722,
+        "new_mu": -0.2069,
+    }
     assert {name: told.steps[0][name] for name in expected} == approx(expected, abs=1e-3)
     assert sum(line.shown for line in told.lines) == approx(-35.95)
 
@@ -45,10 +54,19 @@ def test_a_guard_gets_its_own_line(new):
 
 
 def test_matches_that_did_not_count_are_listed_with_the_reason(paper):
-    events = [paper.void("pa", **WHY).event, paper.amend("bp", at="2024-01-09", **WHY).event, paper.annul("c", **WHY).event]
+    events = [
+        paper.void("pa", **WHY).event,
+        paper.amend("bp", at="2024-01-09", **WHY).event,
+        paper.annul("c", **WHY).event,
+    ]
     told = paper.explain("p", as_of="2024-01-07")
     assert [(m.id, m.why, m.correction) for m in told.not_counted] == list(
-        zip(["pa", "bp", "cp"], ["It was voided.", "It was amended to 2024-01-09.", "It was annulled."], events, strict=True)
+        zip(
+            ["pa", "bp", "cp"],
+            ["It was voided.", "It was amended to 2024-01-09.", "It was annulled."],
+            events,
+            strict=True,
+        )
     )
     assert told.lines == []
 
@@ -75,7 +93,10 @@ def test_diff_names_the_cause_and_the_chain_of_opponents(new, mode):
     }  # fmt: skip
     only = club.diff("d", from_known=known)
     assert [entry.event for entry in only.causes] == [cause]
-    assert (only.players[0].before, only.players[0].after) == (club.rating("d", known_at=known).rating, club.rating("d").rating)
+    assert (only.players[0].before, only.players[0].after) == (
+        club.rating("d", known_at=known).rating,
+        club.rating("d").rating,
+    )
     assert club.diff("e", from_known=known).causes == []
 
 

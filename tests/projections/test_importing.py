@@ -2,7 +2,13 @@ import pytest
 from rating_ledger.projections import ConflictError, InvalidError
 
 WHY = {"reason": "test"}
-ROWS = ["2026-03-02,ann,bo,1", "2026-03-02,ann,bo,1", "2026-03-09,cy,bo,0.5", "2026-03-16,di,ann,0", "2026-03-23,cy,di,1"]
+ROWS = [
+    "2026-03-02,ann,bo,1",
+    "2026-03-02,ann,bo,1",
+    "2026-03-09,cy,bo,0.5",
+    "2026-03-16,di,ann,0",
+    "2026-03-23,cy,di,1",
+]
 
 
 @pytest.fixture
@@ -84,7 +90,9 @@ def test_edits_are_refused_until_synced(club, new, sheet, name, index, row, expe
     assert (counts(synced), ratings(club)) == (expected, ratings(right))
     assert club.import_files(edited).event == synced.event
     club.undo(synced.event, **WHY)
-    assert ratings(club) == {r.name: (r.rating, r.rd, r.matches) for r in club.leaderboard(known_at=before.event).players}
+    assert ratings(club) == {
+        r.name: (r.rating, r.rd, r.matches) for r in club.leaderboard(known_at=before.event).players
+    }
 
 
 def test_a_synced_row_that_is_changed_back_is_an_edit_again(club, sheet):
@@ -150,8 +158,13 @@ def test_settings_that_differ_from_the_pools_are_refused(club, sheet):
 
 
 def test_the_summary_points_out_names_that_look_alike(new, sheet):
-    answer = new().import_files(sheet(['2026-03-02,Snow Goose,José,1', '2026-03-02,"Goose, Snow",Jose,1']), dry_run=True)
-    assert {p.name: p.similar for p in answer.new_players if p.similar} == {"Goose, Snow": ["Snow Goose"], "Jose": ["José"]}
+    answer = new().import_files(
+        sheet(["2026-03-02,Snow Goose,José,1", '2026-03-02,"Goose, Snow",Jose,1']), dry_run=True
+    )
+    assert {p.name: p.similar for p in answer.new_players if p.similar} == {
+        "Goose, Snow": ["Snow Goose"],
+        "Jose": ["José"],
+    }
     assert (answer.files[0].first[0], answer.files[0].accented) == ("2026-03-02: Snow Goose beat José", ["José"])
 
 

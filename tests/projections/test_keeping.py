@@ -32,7 +32,10 @@ def hashes(rows):
     """The chain as docs/format.md specifies it."""
     link = bytes(32)
     for row in rows:
-        fields = [row[name] for name in ("number", "txn", "recorded", "actor", "type")] + [row["digests"] or "", row["payload"]]
+        fields = [row[name] for name in ("number", "txn", "recorded", "actor", "type")] + [
+            row["digests"] or "",
+            row["payload"],
+        ]
         link = hashlib.sha256(link + "\n".join(map(str, fields)).encode()).digest()
         yield link
 
@@ -102,7 +105,10 @@ def test_only_a_checkpoint_catches_a_cut_off_tail(path):
     with RatingLedger.open(path) as club:
         last = club.record(["ann", "cy"], at="2026-03-31").event
         mark = club.checkpoint().checkpoint
-    tamper(path, f"DELETE FROM texts WHERE event = {last}; DELETE FROM events WHERE number = {last}; DROP TABLE cache_state")
+    tamper(
+        path,
+        f"DELETE FROM texts WHERE event = {last}; DELETE FROM events WHERE number = {last}; DROP TABLE cache_state",
+    )
     assert ask(path, "verify").ok
     found = ask(path, "verify", mark)
     assert (found.event, "cut off" in found.problem) == (last, True)
@@ -110,7 +116,9 @@ def test_only_a_checkpoint_catches_a_cut_off_tail(path):
 
 def test_only_a_checkpoint_catches_a_rehashed_history(path):
     mark = ask(path, "checkpoint").checkpoint
-    tamper(path, "UPDATE events SET payload = replace(payload, '1700', '1900') WHERE number = 4; DROP TABLE cache_state")
+    tamper(
+        path, "UPDATE events SET payload = replace(payload, '1700', '1900') WHERE number = 4; DROP TABLE cache_state"
+    )
     with closing(sqlite3.connect(path)) as db, db:
         db.row_factory = sqlite3.Row
         for number, link in enumerate(hashes(db.execute("SELECT * FROM events").fetchall()), 1):
@@ -213,7 +221,13 @@ def test_a_foreign_or_newer_file_is_refused_untouched(path, tmp_path):
     (empty := tmp_path / "empty.db").touch()
     tamper(path, "PRAGMA user_version = 99")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    for file, message in ((other, "not a rating"), (text, "not a rating"), (empty, "not a rating"), (path, "Upgrade"), (tmp_path / "no.db", "no ledger")):
+    for file, message in (
+        (other, "not a rating"),
+        (text, "not a rating"),
+        (empty, "not a rating"),
+        (path, "Upgrade"),
+        (tmp_path / "no.db", "no ledger"),
+    ):
         with pytest.raises(StorageError, match=message):
             RatingLedger.open(file)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before

@@ -7,9 +7,18 @@ from rating_ledger.projections import NotFoundError
 def club(new):
     """Seeds so far apart that no result reorders them: ann to fay, of whom cy is provisional and fay inactive."""
     club = new()
-    for name, rating, rd in zip("ann bo cy di ed fay".split(), range(2100, 1500, -100), (100, 40, 200, 40, 40, 40), strict=True):
+    for name, rating, rd in zip(
+        "ann bo cy di ed fay".split(), range(2100, 1500, -100), (100, 40, 200, 40, 40, 40), strict=True
+    ):
         club.seed(name, rating, rd)
-    for day, sides in (("02", "ann bo"), ("02", "cy di"), ("03", "ed fay"), ("24", "bo di"), ("25", "ann ed"), ("25", "cy ed")):
+    for day, sides in (
+        ("02", "ann bo"),
+        ("02", "cy di"),
+        ("03", "ed fay"),
+        ("24", "bo di"),
+        ("25", "ann ed"),
+        ("25", "cy ed"),
+    ):
         club.record(sides.split(), at=f"2026-03-{day}")
     club.close_periods("2026-03-29")
     return club
@@ -90,7 +99,10 @@ def test_matches_and_head_to_head(club):
     club.record(["ed", "ann"], at="2026-03-27", id="struck")
     club.void("struck", reason="test")
     found = club.matches("ann", "ed", limit=2)
-    assert [(m.summary, m.status) for m in found.matches] == [("ed beat ann", "voided"), ("ann + ed beat bo + cy", "counted")]
+    assert [(m.summary, m.status) for m in found.matches] == [
+        ("ed beat ann", "voided"),
+        ("ann + ed beat bo + cy", "counted"),
+    ]
     assert found.more
     assert [m.summary for m in club.matches("ann", "ed", offset=2).matches] == ["ann beat ed"]
     tally = club.head_to_head("ed", "ann")

@@ -41,7 +41,10 @@ def test_a_retry_gets_the_first_answer_whatever_happened_since(new, mode):
     first = club.record(["ann", "bo"], scores=[3, 1], at="2026-03-02", id="r1", metadata={"board": 1})
     club.record(["bo", "ann"], at="2026-02-02")
     last = club.void("r1", reason="test").event
-    for retry in (club.record(["ann", "bo"], id="r1"), club.record(["bo", "ann"], ranks=[2, 1], scores=[1, 3], id="r1")):
+    for retry in (
+        club.record(["ann", "bo"], id="r1"),
+        club.record(["bo", "ann"], ranks=[2, 1], scores=[1, 3], id="r1"),
+    ):
         assert retry.retry
         assert retry.model_dump() == first.model_dump()
     assert club.status().event == last

@@ -57,7 +57,9 @@ class Simulation:
         history.seeds = {who[name]: seed for name, seed in of("seed")}
         history.steps = [(at, name and who[name], what) for at, name, what in of("step")]
         for start, changes in of("configure"):
-            history.changes = [(at, {k: v for k, v in old.items() if start or k not in changes}) for at, old in history.changes]
+            history.changes = [
+                (at, {k: v for k, v in old.items() if start or k not in changes}) for at, old in history.changes
+            ]
             history.changes += [(start, changes)] if start else []
             history.settings |= {} if start else changes
         self.who, self.standing = who, [match for match in games if [match] not in of("void")]
@@ -67,7 +69,9 @@ class Simulation:
     def closes(self):
         log = self.ledger.log(types=["close"], all=True)
         times = {entry.payload["at"] for entry in log.events}
-        return [at for at in calendar(self.settings, FIRST - timedelta(40), LAST) if f"{at:%Y-%m-%dT%H:%M:%S}Z" in times]
+        return [
+            at for at in calendar(self.settings, FIRST - timedelta(40), LAST) if f"{at:%Y-%m-%dT%H:%M:%S}Z" in times
+        ]
 
     def act(self):
         chance, ledger = self.chance, self.chance.choice(self.handles)
@@ -87,7 +91,9 @@ class Simulation:
             rows = {f"i{len(self.done)}-{n}": (moment(chance), *chance.sample(distinct, 2)) for n in range(5)}
             rows = dict(sorted(rows.items(), key=lambda item: item[1][0]))
             file = self.folder / f"sheet{len(self.done)}.csv"
-            file.write_text("id,date,winner,loser\n" + "".join(f"{i},{t.isoformat()},{a},{b}\n" for i, (t, a, b) in rows.items()))
+            file.write_text(
+                "id,date,winner,loser\n" + "".join(f"{i},{t.isoformat()},{a},{b}\n" for i, (t, a, b) in rows.items())
+            )
             games = {i: Game(t, [[a], [b]], [1, 2]) for i, (t, a, b) in rows.items()}
             self.attempt(("games", games), lambda **o: ledger.import_files(file, **o))
         elif kind == "seed":
@@ -97,8 +103,14 @@ class Simulation:
             ledger.close_periods(at)
         elif kind == "configure":
             start, changes = chance.choice([None, *self.closes()]), histories.tunable(chance)
-            changes = {k: v + len(self.done) if k != "tau" and k != "field_damping" else v + len(self.done) / 100 for k, v in changes.items() if k != "min_rd"}
-            self.attempt(("configure", start, changes), lambda **o: ledger.configure(start=start or "start", **changes, **o))
+            changes = {
+                k: v + len(self.done) if k != "tau" and k != "field_damping" else v + len(self.done) / 100
+                for k, v in changes.items()
+                if k != "min_rd"
+            }
+            self.attempt(
+                ("configure", start, changes), lambda **o: ledger.configure(start=start or "start", **changes, **o)
+            )
         elif kind == "void":
             self.attempt(("void", match), lambda **o: ledger.void(match, **WHY, **o))
         elif kind == "amend" and chance.random() < 0.5:
@@ -118,13 +130,19 @@ class Simulation:
         elif kind == "adjust":
             self.attempt(("step", at, name, -35), lambda **o: ledger.adjust(name, -35, at=at, **WHY, **o))
         elif kind == "season":
-            self.attempt(("step", at, None, (0.3, 200)), lambda **o: ledger.season(fraction=0.3, rd=200, at=at, **WHY, **o))
+            self.attempt(
+                ("step", at, None, (0.3, 200)), lambda **o: ledger.season(fraction=0.3, rd=200, at=at, **WHY, **o)
+            )
         elif kind == "undo":
             undone = {fact[1] for fact in self.in_force(self.done) if fact[0] == "undo"}
             single = [e for e, fact in self.done.items() if fact[0] == "games" and len(fact[1]) == 1]
             for event in chance.sample(open_ := sorted(self.done.keys() - undone - set(single)), min(1, len(open_))):
                 self.attempt(("undo", event), lambda event=event, **o: ledger.undo(event, **WHY, **o))
-        elif kind == "publish" and at.date() not in self.published and (board := ledger.leaderboard(as_of=at.date())).players:
+        elif (
+            kind == "publish"
+            and at.date() not in self.published
+            and (board := ledger.leaderboard(as_of=at.date())).players
+        ):
             ledger.publish(as_of=at.date())
             self.published[at.date()] = figures(board)
 
@@ -159,7 +177,9 @@ class Simulation:
         for row in chance.sample(board.players, min(1, len(board.players))):
             told = ledger.explain(row.player, as_of=as_of)
             assert told.before.rating + sum(line.change for line in told.lines) == approx(told.after.rating, abs=1e-9)
-            assert round(told.before.rating, 2) + sum(line.shown for line in told.lines) == approx(round(told.after.rating, 2), abs=0.0101)
+            assert round(told.before.rating, 2) + sum(line.shown for line in told.lines) == approx(
+                round(told.after.rating, 2), abs=0.0101
+            )
             assert told.after.rating == approx((row.preview or row).rating, abs=1e-9)
             entries = ledger.history(row.player, as_of=as_of).entries
             assert entries[-1].rating == approx((row.preview or row).rating, abs=1e-9)

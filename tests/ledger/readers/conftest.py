@@ -20,9 +20,7 @@ class Reader:
         return ReadOptions(ZoneInfo(zone), times.instant(now, UTC), at=at, **options)
 
     def write(self, content):
-        self.path.write_bytes(
-            content if isinstance(content, bytes) else content.replace(" / ", "\n").encode()
-        )
+        self.path.write_bytes(content if isinstance(content, bytes) else content.replace(" / ", "\n").encode())
         return self.path
 
     def __call__(self, content, **options):

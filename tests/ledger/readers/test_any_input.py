@@ -90,9 +90,7 @@ def assert_sound(read, content):
     assert list(dict.fromkeys(sheet.matches.player.tolist())) == list(range(len(sheet.people)))
     for match in sheet.matches:
         people = [sheet.people[player] for side in match.sides for player in side]
-        assert len({(p.exact, checked(p.key) if p.exact else fold(checked(p.key))) for p in people}) == len(
-            people
-        )
+        assert len({(p.exact, checked(p.key) if p.exact else fold(checked(p.key))) for p in people}) == len(people)
         assert len(match.sides) >= 2
         assert min(match.ranks) == 1
         assert match.at <= read.options().now + 86_400_000_000
@@ -128,11 +126,7 @@ KEYS = st.sampled_from(["winner", "loser", "sides", "players", "rank", "id", "co
 
 
 @seeded
-@given(
-    st.recursive(
-        CELLS | st.none() | st.floats(), lambda x: st.lists(x) | st.dictionaries(KEYS, x), max_leaves=12
-    )
-)
+@given(st.recursive(CELLS | st.none() | st.floats(), lambda x: st.lists(x) | st.dictionaries(KEYS, x), max_leaves=12))
 def test_any_json(read, document):
     assert_sound(read, json.dumps(document))
 

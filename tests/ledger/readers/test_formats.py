@@ -93,9 +93,7 @@ def ods(rows, rows_repeated=1, columns_repeated=1):
     for row in rows:
         sheet.addElement(line := table.TableRow(numberrowsrepeated=rows_repeated))
         for value in row:
-            line.addElement(
-                cell := table.TableCell(valuetype="string", numbercolumnsrepeated=columns_repeated)
-            )
+            line.addElement(cell := table.TableCell(valuetype="string", numbercolumnsrepeated=columns_repeated))
             cell.addElement(text.P(text=value))
     book.spreadsheet.addElement(sheet)
     return saved(book)
@@ -174,8 +172,7 @@ def test_pgn_tags_can_be_skipped_by(read):
 
 def test_a_fide_id_reaches_the_games_that_lack_it(read):
     sheet = read(
-        game("ann", "bo", "1-0", WhiteFideId="0", BlackFideId="0")
-        + game("Ann", "bo", "1-0", WhiteFideId="12")
+        game("ann", "bo", "1-0", WhiteFideId="0", BlackFideId="0") + game("Ann", "bo", "1-0", WhiteFideId="12")
     )
     assert sheet.people == [Person("12", "Ann", True), Person("bo")]
 
@@ -189,23 +186,17 @@ def test_utc_tags_date_a_game_but_not_a_study_chapter(read):
 def trf(*players):
     lines = ["012 Open", "042 2026/03/02", "132".ljust(91) + "26/03/02  26/03/03"]
     for number, (name, fide_id, *rounds) in enumerate(players, 1):
-        lines.append(
-            f"001 {number:4}      {name:43}{fide_id:>11}".ljust(89) + "".join(f"{r:>10}" for r in rounds)
-        )
+        lines.append(f"001 {number:4}      {name:43}{fide_id:>11}".ljust(89) + "".join(f"{r:>10}" for r in rounds))
     return "\n".join(lines)
 
 
 def test_trf_lists_each_game_twice(read):
-    sheet = read(
-        trf(("ann", "77", "2 b 1", "3 w +"), ("bo", "0", "1 w 0", "0000 - H"), ("cy", "", "", "1 b -"))
-    )
+    sheet = read(trf(("ann", "77", "2 b 1", "3 w +"), ("bo", "0", "1 w 0", "0000 - H"), ("cy", "", "", "1 b -")))
     assert (read.told(sheet), read.times(sheet)) == (["bo:2 77:1"], ["2026-03-02"])
     assert (sheet.skipped, sheet.invalid) == ({"forfeit": 1, "bye": 1}, [])
 
 
-@pytest.mark.parametrize(
-    ("name", "cell", "said"), [("bo", "1 w 1", "does not agree"), ("Ann", "1 w 0", "FIDE id")]
-)
+@pytest.mark.parametrize(("name", "cell", "said"), [("bo", "1 w 1", "does not agree"), ("Ann", "1 w 0", "FIDE id")])
 def test_unclear_trf_games_are_invalid(read, name, cell, said):
     sheet = read(trf(("ann", "", "2 b 1"), (name, "", cell)))
     assert len(sheet.matches) == 0

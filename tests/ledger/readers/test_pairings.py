@@ -55,9 +55,7 @@ def test_a_winner_is_a_name_before_it_is_a_word(read):
 
 
 def test_home_has_the_advantage_unless_neutral(read):
-    sheet = read(
-        "away_team,home_team,home_score,away_score,neutral / bo,ann,3,1,FALSE / bo,ann,0,2,TRUE", at=AT
-    )
+    sheet = read("away_team,home_team,home_score,away_score,neutral / bo,ann,3,1,FALSE / bo,ann,0,2,TRUE", at=AT)
     assert read.told(sheet) == [WON, LOST]
     assert [(match.favoured, match.scores) for match in sheet.matches] == [(0, [3, 1]), (-1, [0, 2])]
     turned = read("home,away,result / ann,bo,H", at=AT, columns={"a": ["away"], "b": ["home"]})
@@ -102,9 +100,7 @@ def test_a_draw_among_winners_and_losers(read):
 
 
 def test_rows_that_are_not_games_are_counted(read):
-    cells = (
-        "ann,BYE,1 ann,?,1 ann,,1 ann,bo,+/- ann,bo,0-0 ann,bo,1-0ff ann,bo,* ann,bo,w/o ann,bo, ann,bo,1-0"
-    )
+    cells = "ann,BYE,1 ann,?,1 ann,,1 ann,bo,+/- ann,bo,0-0 ann,bo,1-0ff ann,bo,* ann,bo,w/o ann,bo, ann,bo,1-0"
     rows = [f"2026-01-01,{row}" for row in cells.split()]
     sheet = read("\n".join(["date,white,black,result", *rows, "2030-01-01,ann,bo,", "Total,,,9"]))
     assert (read.told(sheet), sheet.invalid) == ([WON], [])

@@ -45,9 +45,7 @@ def test_a_label_may_recur_in_another_event(read):
     assert read.games(text) == ["ann:1 bo:2", "cy:1 di:2"]
 
 
-@pytest.mark.parametrize(
-    "row", ["m,2026-01-01,ANN,3", "m,2026-01-01,cy,", "m,2026-01-01,cy,0", "m,soon,cy,3"]
-)
+@pytest.mark.parametrize("row", ["m,2026-01-01,ANN,3", "m,2026-01-01,cy,", "m,2026-01-01,cy,0", "m,soon,cy,3"])
 def test_an_invalid_row_takes_its_match_with_it(read, row):
     sheet = read(f"match,date,player,rank / m,{AT},ann,1 / m,{AT},bo,2 / {row} / n,{AT},di,1 / n,{AT},ed,2")
     assert [problem.line for problem in sheet.invalid] == [4]

@@ -4,9 +4,7 @@ from rating_ledger.ledger.readers.sheet import Person
 
 
 def test_a_rating_list(read):
-    found = read.ratings(
-        "Name;Elo;RD;Volatility / ann;1.850;80;0,05 / bo;1400;; / cy;;; / di;0;; / ANN;1500;;"
-    )
+    found = read.ratings("Name;Elo;RD;Volatility / ann;1.850;80;0,05 / bo;1400;; / cy;;; / di;0;; / ANN;1500;;")
     assert found.players == [(2, Person("ann"), 1850, 80, 0.05), (3, Person("bo"), 1400, None, None)]
     assert found.skipped == {"no rating": 2}
     assert found.invalid == [(6, "This player is on line 2 too. Keep one of the rows.")]
