@@ -86,6 +86,7 @@ class Rows:
         self.skipped, self.invalid = table.skipped, table.invalid
         self.line: Column = np.empty(0, np.int32)
         self.live: Column = np.empty(0, bool)
+        self.wanted = self.live  # not left out by --skip
         self.overflow: dict[int, str] = {}  # row: its first cell beyond the header
         self.width = max((at + 1 for at, name in enumerate(table.header) if name.strip()), default=0)
         self._collectors: list[tuple[int, Collector]] = []
@@ -117,6 +118,7 @@ class Rows:
         for cells, position, value in filters:
             reason = f"--skip {self.table.header[position].strip()}={value}"
             self.skip(cells.spread((fold(text) == value for text in cells.numbers), bool), reason)
+        self.wanted = self.live.copy()
 
     def _tidy(self, lines: Sequence[int], rows: list[Row], before: int) -> tuple[list[int], list[Row]]:
         """Drop empty rows and repeats of the header, and fill short rows."""

@@ -157,6 +157,8 @@ class Dates:
         self.values = array("q")  # an instant, or FOREVER plus the number of a text that has not been read
         self.unread = numbering(times.FOREVER)
         self.forms: set[str] = set()
+        self.span: tuple[int, int] | None = None
+        self.undated: Column = np.empty(0, bool)  # the rows that --at dates
         self.clocks = rows.cells(layout.roles["clock"][0]) if "clock" in layout.roles else None
         if "time" in layout.roles:
             rows.collect(layout.roles["time"][0], self)
@@ -199,7 +201,10 @@ class Dates:
             at >= times.FOREVER,
             lambda row: f"{texts[at[row] - times.FOREVER].strip()!r:.60} is not a date. Write it like 2026-03-31.",
         )
-        undated = (at == _UNDATED) & rows.live
+        if (dated := (at != _UNDATED) & (at < times.FOREVER) & rows.wanted).any():
+            given = at if dated.all() else at[dated]
+            self.span = int(given.min()), int(given.max())
+        self.undated = undated = (at == _UNDATED) & rows.live
         if self.options.at is None:
             if stood.any() and undated[stood].all():
                 raise InvalidError("No match has a full date. Add --at DATE to date them.")
@@ -246,7 +251,7 @@ class Dates:
         known = cells.spread((found is not None for found in clocks), bool)
         if (odd := ~known & ~cells.each(blank) & self.rows.live).any():
             return self.drop_clocks(f"{cells.quoter()(int(odd.argmax()))} is not a time of day")
-        which = np.flatnonzero(known & self.rows.live)
+        which = np.flatnonzero(known & self.rows.wanted)
         first, pair = combine([at[which], cells.codes[which]])
         starts: list[int] = at[which[first]].tolist()
         codes: list[int] = cells.codes[which[first]].tolist()

@@ -20,8 +20,9 @@ from .table import Judge, Table
 def read_results(path: str | os.PathLike[str], options: ReadOptions) -> Sheet:
     """The matches in a file, or in standard input for "-"."""
     with _rows(path, options, ratings=False) as (name, rows, layout):
-        shape = Pairings if len(layout.sides) == 2 else Placings
-        sheet = shape(rows, layout, options).sheet(name)
+        shape = (Pairings if len(layout.sides) == 2 else Placings)(rows, layout, options)
+        sheet = shape.sheet(name)
+    sheet.span, sheet.undated = shape.dates.span, bool((shape.dates.undated & rows.live).any())
     sheet.skipped, sheet.invalid = rows.skipped, rows.invalid
     return sheet
 

@@ -72,3 +72,19 @@ def test_a_clock_column_is_used_whole_or_not_at_all(read):
     bad = read(sheet_of("2024-07-14;19:30", "2024-07-14;late", header="date;time"))
     assert read.times(bad) == ["2024-07-14"] * 2
     assert "'late' is not a time of day" in bad.reading.notes[0]
+
+
+def test_the_span_covers_rows_that_are_not_games_but_not_those_left_out(read):
+    sheet = read(
+        "date,a,b,result,kind / 2026-03-01,ann,bo,1,friendly / 2026-03-02,ann,BYE,1, / 2026-03-03,ann,bo,1,"
+        " / 2026-03-04,ann,bo,postponed, / soon,ann,bo,, / ,ann,bo,,",
+        skip=[("kind", "friendly")],
+        at="2026-01-01",
+    )
+    assert (sheet.span, sheet.undated) == ((1772409600_000000, 1772582400_000000), False)
+
+
+@pytest.mark.parametrize("text", ["winner,loser / ann,bo", "match,date,player,rank / 1,,ann,1 / 1,,bo,2"])
+def test_a_sheet_tells_that_it_was_dated_by_option(read, text):
+    sheet = read(text, at="2026-01-01")
+    assert (sheet.span, sheet.undated) == (None, True)
