@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, timezone
+from functools import lru_cache
 from operator import attrgetter, itemgetter
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -46,6 +47,7 @@ _CLOCK = re.compile(
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _PART = r"(\d{1,4}|[^\W\d_]{3,10})(?:st|nd|rd|th)?"
 _DATE = re.compile(rf"{_PART}[-/., ]+{_PART}[-/., ]+(\d{{1,4}})\.?(?:(?:t|,? (?:at )?)(.+))?")
+_NUMERIC = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
 _PARTLY = re.compile(r"|.*\?.*|\d{4}([-/.]\d\d?|[-/.]\d\d[-/.]00)?|-+|n/?a|null|unknown")
 
 
@@ -66,6 +68,12 @@ def clock(text: str) -> time | None:
             timezone(offset) if utc or sign else None,
         )
     return None
+
+
+def _since_midnight(text: str) -> int:
+    """A time of day without an offset, in microseconds. Anything else gives 0."""
+    when = clock(text[:80])
+    return (datetime.combine(_EPOCH, when) - _EPOCH) // _TICK if when and not when.tzinfo else 0
 
 
 def _readings(text: str, this_year: int) -> dict[str, datetime]:
@@ -156,6 +164,8 @@ class Dates:
         self.zone = ZoneInfo("UTC") if any("utc" in title for title in titles) else options.zone
         self.values = array("q")  # an instant, or FOREVER plus the number of a text that has not been read
         self.unread = numbering(times.FOREVER)
+        self._elapsed = array("q")  # the time of day that `_split` took from each row, up to the last such row
+        self._since_midnight = lru_cache(1 << 17)(_since_midnight)
         self.forms: set[str] = set()
         self.span: tuple[int, int] | None = None
         self.undated: Column = np.empty(0, bool)  # the rows that --at dates
@@ -173,7 +183,34 @@ class Dates:
             if len(cells[0]) > 10:
                 self.values.fromlist(_iso(cells, self.zone))
                 return self.forms.add(_ORDERS["ymd"])
+        if ":" in cells[0]:
+            cells = self._split(cells)
         self.values.fromlist(list(map(self.unread.__getitem__, cells)))
+
+    def _split(self, cells: Sequence[str]) -> list[str]:
+        """Take the time of day off 14/03/2024 19:30:05. Each part repeats, where the whole does not."""
+        parts = [cell.partition(" ") for cell in cells]
+        days = set(filter(_NUMERIC.fullmatch, {day for day, _, _ in parts}))
+        elapsed = [self._since_midnight(rest) if day in days else 0 for day, _, rest in parts]
+        self._elapsed.frombytes(bytes(8 * (len(self.values) - len(self._elapsed))))
+        self._elapsed.fromlist(elapsed)
+        return [part[0] if since else cell for cell, part, since in zip(cells, parts, elapsed, strict=True)]
+
+    def _rejoin(self, at: Column) -> None:
+        """Move each day's first moment on to the row's time of day."""
+        elapsed = np.frombuffer(self._elapsed, np.int64)
+        at = at[: len(elapsed)]
+        timed = (elapsed > 0) & (at != _UNDATED) & (at < times.FOREVER)
+        uneven: dict[int, datetime] = {}  # days on which the clocks change, and their midnights
+        for start in np.unique(at[timed]).tolist():
+            with suppress(InvalidError, OverflowError):  # out of range, which `settle` reports
+                first, last = (times.local(instant, self.zone) for instant in (start, start + times.DAY))
+                if first.time() != time() or first.utcoffset() != last.utcoffset():
+                    uneven[start] = datetime.combine(first.date(), time())
+        for row in np.flatnonzero(timed & np.isin(at, list(uneven))).tolist():
+            at[row] = times.instant(uneven[int(at[row])] + int(elapsed[row]) * _TICK, self.zone)
+            timed[row] = False
+        np.add(at, elapsed, out=at, where=timed)
 
     def instants(self, label: Column | None = None) -> Column:
         """Each row's time, to be passed to `settle`.
@@ -186,6 +223,8 @@ class Dates:
         if self.unread:
             unread = at >= times.FOREVER
             at[unread] = self._read()[at[unread] - times.FOREVER]
+        if self._elapsed:
+            self._rejoin(at)
         if self.clocks:
             self._add_clocks(at, self.clocks)
         if label is not None:

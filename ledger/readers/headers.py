@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import InvalidError
+from .fullnames import pair_up
 from .sheet import ReadOptions
 from .table import COMPLETE, Row
 
@@ -57,7 +58,10 @@ _SIDES = (
 )
 _WINNERS = "winner/loser winners/losers winning/losing sieger/verlierer gewinner/verlierer"
 _ADVANTAGED = re.compile("white|weiss|blancs|blancas|wit$|home|heim|local|domicile|thuis|ht$")
-_POINTS = ("score", "goals", "points", "pts", "runs", "sets", "games", "frames", "legs", "tore")
+# What a match is counted in, the most decisive first: the side with fewer points may take more sets.
+_SETS, _GAMES, _POINTS = ("sets", "setswon", "satze"), ("games", "gameswon", "legs", "frames"), ("points", "pts")
+_COUNTS = (*_SETS, "score", "goals", "tore", "runs", *_GAMES, *_POINTS)
+_PARTNERS = ("partner", "teammate")
 _MEMBER = re.compile(r"(players?|team|user|)(\d{0,3}|partner)((?:fide)?id|(?:user)?name|)(\d{0,3})")
 
 
@@ -66,6 +70,7 @@ class Seat(NamedTuple):
 
     id: int | None
     name: int | None
+    first_name: int | None = None
 
 
 @dataclass
@@ -116,6 +121,7 @@ class Headers:
         self.positions: dict[str, list[int]] = {}
         for at, text in enumerate(header):
             self.positions.setdefault(squeeze(text), []).append(at)
+        self.first_names = pair_up(self.positions)
 
     def merit(self, ratings: bool) -> int:
         """How well the row serves as the header. See `Judge`."""
@@ -169,6 +175,8 @@ class Headers:
             a, b = (squeeze(self.header[side[0]]) for side in layout.seated())
             layout.stems, layout.named = (a, b), True
         self.taken.update(*layout.seated())
+        if not layout.named:
+            self._check_partners()
         if not layout.winner_first and "winner" in given:
             layout.roles["result"] = given["winner"]
         if "score" in layout.roles:
@@ -195,10 +203,26 @@ class Headers:
             if len(found) > 1 or (len(b) > 1 and self._members(third)):
                 raise self._missing("the two sides for certain", "--column a=HEADER --column b=HEADER")
             self.layout.sides, self.layout.stems = [self._members(a), self._members(b)], (a, b)
-            if "partner" in self.positions:
-                self.layout.sides[0].append(Seat(None, self._only("partner")))
+            for side, stem in zip(self.layout.sides, (a, b), strict=True):
+                marks = dict.fromkeys([stem, stem[-1], "team" + stem[-1]] if a[:-1] == b[:-1] else [stem])
+                side += [seat for word in _PARTNERS for mark in marks for seat in self._members(word + mark)]
+            for word in _PARTNERS:
+                if word in self.positions:
+                    key = self._first([word + "id"])
+                    self.layout.sides[0].append(Seat(key, self._only(word)))
             return True
         return False
+
+    def _check_partners(self) -> None:
+        """Doubles must not pass for singles because a partner's column was not understood."""
+        mark = rf"(?:{'|'.join(self.layout.stems)}|team|player|opp|of|\d|[ab])*"
+        for name, (at, *_) in self.positions.items():
+            if at not in self.taken and re.fullmatch(f"{mark}s?({'|'.join(_PARTNERS)}){mark}(id|name)?", name):
+                a, b = ("winner", "loser") if self.layout.winner_first else ("a", "b")
+                raise self._missing(
+                    f"whose side {self.header[at].strip()!r:.40} is on",
+                    f"--column {a}=HEADER or --column {b}=HEADER for each player",
+                )
 
     def _members(self, stem: str) -> list[Seat]:
         """The players of the side called `stem`: winner, winner_id, winner2_name, team1_player2 and so on."""
@@ -232,19 +256,28 @@ class Headers:
         names = [("fthg", "ftag"), ("hg", "ag"), ("gf", "ga")] if a in ("home", "ht", "team") else []
         first, second = (side[0] for side in self.layout.seated())
         in_order = first < second and not self.layout.winner_first  # so score1 is surely side a's
-        for word in _POINTS:
+        goals = next((pair for pair in names if set(pair) <= self.positions.keys()), None)
+        counts = {"goals": goals} if goals else {}
+        for word in _COUNTS:
             # In tennis files WPts are ranking points.
             usable = marks[:2] if self.layout.winner_first and word != "score" else marks
-            names += [pair for x, y in usable for pair in ((x + word, y + word), (word + x, word + y))]
+            names = [pair for x, y in usable for pair in ((x + word, y + word), (word + x, word + y))]
             names += [(word, b + word), (word + "for", word + "against")] if b == "opponent" else []
             names += [(word + "1", word + "2"), (word + "a", word + "b")] if in_order else []
-        for x, y in names:
-            if x != y and x in self.positions and y in self.positions:
-                if roles.get("score_a") == [] or roles.get("score_b") == []:
-                    break
-                roles.setdefault("score_a", [self._only(x)])
-                roles.setdefault("score_b", [self._only(y)])
-                break
+            for x, y in names:
+                if x != y and x in self.positions and y in self.positions:
+                    counts.setdefault(word, (x, y))
+        if counts and [] not in (roles.get("score_a"), roles.get("score_b")):
+            word = next(iter(counts))
+            free = "score_a" not in roles and "score_b" not in roles
+            if free and word == "score" and counts.keys() & _GAMES and not self.layout.winner_first:
+                raise self._missing("which scores decide", "--column score_a=HEADER --column score_b=HEADER")
+            whole = self._first((*_SETS, "score", *_GAMES)) if free and word in _POINTS else None
+            if whole is not None and roles.get("scoreline") != []:
+                roles.setdefault("scoreline", [whole])  # 3-2 in one cell outranks the points too
+            else:
+                for role, name in zip(("score_a", "score_b"), counts[word], strict=True):
+                    roles.setdefault(role, [self._only(name)])
         if bool(roles.get("score_a")) != bool(roles.get("score_b")):
             raise self._missing("both scores", "--column score_a=HEADER --column score_b=HEADER")
         self.taken.update(roles.get("score_a", []), roles.get("score_b", []))
@@ -272,9 +305,9 @@ class Headers:
         if "player" in given:
             return [self._seat(at) for at in given["player"]]
         seats = next((found for stem in _PLAYER.split() if (found := self._members(stem))), [Seat(None, None)])
-        key, name = seats[0]
+        key, name, _ = seats[0]
         seats[0] = Seat(self._first(ids) if key is None else key, self._first(["name"]) if name is None else name)
-        return [] if seats[0] == (None, None) else seats
+        return [] if seats[0] == Seat(None, None) else seats
 
     def _seat(self, at: int) -> Seat:
         """The seat of a column given by --column. An id brings the name that stands beside it."""
@@ -323,6 +356,11 @@ class Headers:
         return first
 
     def _finished(self) -> Layout:
+        seated = {at for side in self.layout.seated() for at in side}
+        for side in self.layout.sides:
+            for number, seat in enumerate(side):
+                if seat.name in self.first_names and self.first_names[seat.name] not in seated:
+                    side[number] = seat._replace(first_name=self.first_names[seat.name])
         self.layout.roles = {role: found for role, found in self.layout.roles.items() if found}
         return self.layout
 

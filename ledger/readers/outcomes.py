@@ -25,11 +25,24 @@ WORDS = (
 _PAIR = re.compile(r"((?:\d+ )?[\d.,/⁄]+) ?[-–—−:] ?((?:\d+ )?[\d.,/⁄]+)(?: ?\(?(?:aet|a\.e\.t\.|ot)\)?)?")
 _SET = r"\[?(\d{1,3})[-–:](\d{1,3})\]?(?: ?\([\d-]+\))?"
 _SETS = re.compile(rf"{_SET}(?:[ ,;/]+{_SET})+")
+_RETIRED = re.compile(rf"(?:{_SET}[ ,;/]*)*\(?(?:ret|retd|ret'd|retired|rtd|aufgabe)\.?\)?")
 _CHESS = {(1, 0), (0, 1), (0.5, 0.5)}
 
 
 def _compare(a: float, b: float) -> int:
     return DRAW + (a > b) - (a < b)
+
+
+def _broken_off(text: str) -> bool:
+    """Whether sets end in a retirement or in the middle of one, and so do not show who won."""
+    if not _SETS.fullmatch(text):
+        return bool(_RETIRED.fullmatch(text))
+    *earlier, last = sets = [(int(x), int(y)) for x, y in re.findall(_SET, text)]
+    if sorted(last) == [0, 1] and len(sets) > 2 and sum(_compare(*one) - DRAW for one in earlier) == 0:
+        return False  # a match tie-break
+    # Only a set won by more than two shows how long sets are. A deciding one may be shorter, but not under 11.
+    length = min(max(one) if abs(one[0] - one[1]) > 2 else min(max(one), 6) for one in earlier)
+    return length >= 6 and (last[0] == last[1] or max(last) < (11 if length >= 11 else 6))
 
 
 class Outcomes:
@@ -42,6 +55,7 @@ class Outcomes:
             if role in layout.roles
         }
         self.scores: Column | None = None  # two for each row
+        self._unfinished: list[Column] = []
 
     def read(self, people: People, sides: list[list[Column]]) -> Column:
         """Each row's result. Rows that are not games are skipped, and unclear ones rejected."""
@@ -59,6 +73,9 @@ class Outcomes:
             rows.reject(np.isnan(a) != np.isnan(b), "One of the two scores is missing.")
             claims["scores"] = np.where(np.isnan(a), NONE, DRAW + (a > b).astype("b") - (a < b))
             self.scores = np.stack((a, b), axis=1)
+            if (nil := (a == 0) & (b == 0)).any() and (a + b == 1)[rows.live & ~nil & ~np.isnan(a)].all():
+                drawn = np.any([claim == DRAW for role, claim in claims.items() if role != "scores"], axis=0)
+                rows.skip(nil & ~drawn & self._is_chess(bool((a[rows.live] == 0.5).any())), "forfeit")
         result = np.full(len(rows.live), NONE, "b")
         for claim in claims.values():
             differ = (result != NONE) & (claim != NONE) & (result != claim)
@@ -69,6 +86,8 @@ class Outcomes:
             stated = np.any([claims[role] == DRAW for role in ("result", "draw") if role in claims], axis=0)
             rows.reject((result == DRAW) & ~stated, "The scores are level, yet it names a winner.")
             result[result == NONE] = WIN
+        for unfinished in self._unfinished:
+            rows.skip(unfinished & (result == NONE), "unfinished")
         rows.skip(result == NONE, "no result")
         cells.clear()
         return result
@@ -78,6 +97,9 @@ class Outcomes:
         texts = [fold(text[:200].replace("½", " ½")) for text in cells.texts()]
         meanings = self._meanings(role, texts)
         result = cells.spread(meanings, "b")
+        if any(broken := list(map(_broken_off, texts))):
+            self._unfinished.append(cells.spread(broken, bool))
+            result[self._unfinished[-1]] = NONE
         if role == "result" and named is not None:
             by_word = (result == WIN) | (result == LOSS)
             lead = np.count_nonzero((named != NONE) & rows.live) - np.count_nonzero(by_word & rows.live)
@@ -100,10 +122,14 @@ class Outcomes:
             result == UNCLEAR,
             lambda row: (
                 f"The result {quote(row)} under {self.layout.title(role)!r} is not clear. "
-                "Write 1, 0.5, 0, 1-0 or the winner's name. To ignore the column, add --column result="
+                "Write 1, 0.5, 0, 1-0 or the winner's name. "
+                f"To ignore the column, add --column {'score' if role == 'scoreline' else role}="
             ),
         )
         return result
+
+    def _is_chess(self, halves: bool) -> bool:
+        return halves or self.layout.stems[0].startswith(("white", "weiss", "blanc", "wit"))
 
     def _says_who(self, role: str) -> bool:
         return bool(re.match("winn|wonby|sieger", squeeze(self.layout.title(role))))
@@ -167,8 +193,7 @@ class Outcomes:
         cells, pairs = self.cells[role], [_pair(text) for text in texts]
         found = {pair for pair in pairs if pair}
         a, b = self.layout.seated()
-        chess = (0.5, 0.5) in found or self.layout.stems[0] in ("white", "weiss")
-        if found - {(0, 0)} <= _CHESS and chess:
+        if found - {(0, 0)} <= _CHESS and self._is_chess((0.5, 0.5) in found):
             self.rows.skip_by(cells, ["forfeit" if pair == (0, 0) else None for pair in pairs])
         elif found and self.layout.favoured == 0 and not self.layout.named and a[0] > b[0]:
             raise InvalidError(

@@ -7,15 +7,18 @@ import numpy as np
 
 from ..packed import Column
 from ..spelling import checked, fold
-from .columns import Rows, faults, numbering
+from .columns import Cells, Rows, faults, numbering
+from .fullnames import FullNames
 from .headers import Seat
 from .sheet import Person
 from .values import blank
 
 NOBODY = -1
 
-_BYES = ("bye", "(bye)", "-bye-", "*bye*", "spielfrei", "freilos")
-_UNKNOWN = ("?", "??", "???", "n.n.", "tbd", "tba", "#n/a", "#ref!")
+_BYES = ("bye", "(bye)", "-bye-", "*bye*", "spielfrei", "freilos", "not paired", "unpaired", "nicht ausgelost")
+_UNKNOWN = ("?", "??", "???", "n.n.", "tbd", "tba")
+# What a spreadsheet shows for a formula that failed, in any language.
+_FAILED = re.compile(r"#(n/?[avdb]|getting_data|[^\W\d][\w/ ]*[!?]|[¡¿].*)|err:\d{3}", re.IGNORECASE)
 _EMPTY = ("", "-", "--", "–", "—")
 
 
@@ -35,7 +38,7 @@ class People:
         self._cells = [
             (
                 None if seat.id is None else rows.cells(seat.id, self._ids),
-                None if seat.name is None else rows.cells(seat.name, self._names),
+                self._name_cells(seat),
             )
             for seat in seats
         ]
@@ -46,9 +49,21 @@ class People:
         self.unknown: Column = np.empty(0, bool)  # rows with a player who is not known
         self._faults: dict[int, str] = {}
 
+    def _name_cells(self, seat: Seat) -> Cells | None:
+        if seat.name is None:
+            return None
+        if seat.first_name is None:
+            return self.rows.cells(seat.name, self._names)
+        full = FullNames(cells := Cells(self._names))
+        self.rows.collect(seat.first_name, full.firsts)
+        self.rows.collect(seat.name, full)
+        return cells
+
     def identify(self) -> list[Column]:
         """For each seat, each row's person or NOBODY. Rows with a stand-in for a person are skipped."""
-        names, ids = [text.strip() for text in self._names], _plain_ids([text.strip() for text in self._ids])
+        names = ["?" if _FAILED.fullmatch(name) else name for name in map(str.strip, self._names)]
+        lost = "" if names else "?"  # a name can stand in for an id that a formula did not find
+        ids = _plain_ids([lost if _FAILED.fullmatch(key) else key for key in map(str.strip, self._ids)])
         self._names.clear()
         self._ids.clear()
         self.keys, self.first_id = names + ids, len(names)

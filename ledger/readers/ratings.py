@@ -1,9 +1,11 @@
 """Tables with one row for each player's rating."""
 
+import re
 from math import isnan, nan
 
 import numpy as np
 
+from ..spelling import fold
 from .columns import Rows, combine
 from .headers import Layout
 from .people import NOBODY, People
@@ -12,6 +14,10 @@ from .sheet import Listed
 from .values import read_numbers
 
 _UNRATED = ("unrated", "unr", "ur", "nr")
+_SUMMARY = re.compile(
+    r"((grand|club|team|overall) )?((sub)?totals?|sum|average|avg|mean|median|summe|gesamt|(durch)?schnitt|mittelwert"
+    r"|moyenne|promedio)( (rating|elo|players))?[.:]?"
+)
 
 
 def listed(rows: Rows, layout: Layout) -> list[Listed]:
@@ -21,6 +27,8 @@ def listed(rows: Rows, layout: Layout) -> list[Listed]:
     reject_shifted(rows, layout)
     (player,) = people.identify()
     rows.skip(player == NOBODY, "no player")
+    summaries = [number for number, key in enumerate(people.keys) if _SUMMARY.fullmatch(fold(key))]
+    rows.skip(np.isin(player, summaries), "total or average")
     rows.skip(cells["rating"].each(lambda text: text.lower() in _UNRATED), "no rating")
     rating, rd, volatility = (
         read_numbers(rows, cells[role], role) if role in cells else np.full(len(player), nan)

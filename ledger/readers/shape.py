@@ -12,9 +12,10 @@ from .dates import Dates
 from .headers import Layout, squeeze
 from .people import People
 from .sheet import ReadOptions
-from .values import flag, not_a_game
+from .values import blank, flag, not_a_game
 
 _CONTEXT_LENGTH = 200
+_JOINT = re.compile(r"(?<=[\w.)])(?: ?[+/&] ?| and | und )(?=\w)")
 
 
 class Shape:
@@ -33,7 +34,6 @@ class Shape:
         self._check_single()
         if self.status:
             title = squeeze(self.layout.title("status"))
-            # Only a bare word counts: a remark such as "postponed from May" is about a game that was played.
             marked = not_a_game(title)  # a column called forfeit, say
             words = [title if marked and flag(text) else text for text in self.status.texts()]
             self.rows.skip_by(self.status, [not_a_game(word, whole=True) for word in words])
@@ -41,11 +41,17 @@ class Shape:
 
     def _check_single(self) -> None:
         """Refuse ann+bo as one player, unless the user says that it is."""
-        names = self.people.keys[: min(self.people.first_id, 1000)]
-        joined = [name for name in names if re.search(r"\w ?\+ ?\w| [/&] ", name)]
-        if 2 * len(joined) > len(names) and not self.layout.named and max(map(len, self.layout.sides)) == 1:
+        names = [name for name in self.people.keys[: min(self.people.first_id, 1000)] if not blank(name)]
+        if self.layout.stems[0].startswith("model"):  # called maker/model
+            names = [name.replace("/", "") if " / " not in name else name for name in names]
+        joined = [name for name in names if _JOINT.search(name)]
+        # Among singles, pairs show by being made of the other players. So is Serbia and Montenegro, but it is rare.
+        alone = set(names)
+        pairs = [name for name in joined if alone.issuperset(_JOINT.split(name))]
+        full = 2 * len(joined) > len(names) or len(pairs) > 3 or 10 * len(pairs) > max(10, len(names))
+        if full and not self.layout.named and max(map(len, self.layout.sides)) == 1:
             raise InvalidError(
-                f"A cell such as {joined[0]!r:.60} seems to hold several players. Give each a column, as in "
+                f"A cell such as {(pairs or joined)[0]!r:.60} seems to hold several players. Give each a column, as in "
                 f"winner1 and winner2. To rate the team as one, add {self.layout.naming()}."
             )
 

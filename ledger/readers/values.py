@@ -14,9 +14,15 @@ _NOT_GAMES = {
     "walkover": r"w[/.]?o\.?|walk[ -]?over",
     "forfeit": r"forfeit(ed)?|forfait|default(ed)?|def\.?$|ff|kampflos|no[ -]show|awarded",
     "unfinished": r"\*|unfinished|unterminated|abandoned|abd|abn|aborted|adjourned|suspended|in progress",
-    "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result",
+    "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result"
+    r"|not ?(yet )?started|not yet played|upcoming|called off|rained (off|out)|abgesagt|ausgefallen",
 }
 _NOT_GAME = {reason: re.compile(rf"(?<!\w)({words})(?!\w)") for reason, words in _NOT_GAMES.items()}
+# A remark counts when the word is its subject: "postponed from May" and "time forfeit" tell of games that were played.
+_LEAD = r"((status|match|game|home|away|white|black|team|double|wins?|won|loss|lost|by|was) )*"
+_TAIL = r"( (wins?|won|loss|home|away|rain|weather)| (by|due to|because|until|after|at) .*| ?[-–—(\[:,;.!].*)?"
+_REMARK = {reason: re.compile(rf"{_LEAD}({words}){_TAIL}") for reason, words in _NOT_GAMES.items()}
+_PLAYED_LATER = re.compile(r"\b(from|originally|resumed|replayed|completed|(then|later) played|played (on|later))\b")
 _FORFEIT = re.compile(r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[-:] ?[01] ?ff?|f ?- ?[1f]|1 ?- ?f")
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "vs", "-:-"}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"}
@@ -37,8 +43,12 @@ def not_a_game(text: str, whole: bool = False) -> str | None:
     text = fold(text[:200])
     if _FORFEIT.fullmatch(text) and not blank(text):
         return "forfeit"
-    find = re.fullmatch if whole else re.search
-    return next((reason for reason, words in _NOT_GAME.items() if find(words, text)), None)
+    if not whole:
+        return next((reason for reason, words in _NOT_GAME.items() if words.search(text)), None)
+    text = text.replace("_", " ")
+    if _PLAYED_LATER.search(text):
+        return None
+    return next((reason for reason, words in _REMARK.items() if words.fullmatch(text)), None)
 
 
 def flag(text: str) -> int:
