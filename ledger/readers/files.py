@@ -23,6 +23,9 @@ def read_results(path: str | os.PathLike[str], options: ReadOptions) -> Sheet:
         shape = (Pairings if len(layout.sides) == 2 else Placings)(rows, layout, options)
         sheet = shape.sheet(name)
     sheet.span, sheet.undated = shape.dates.span, bool((shape.dates.undated & rows.live).any())
+    if sheet.undated and options.at is not None:
+        first, last = sheet.span or (options.at, options.at)
+        sheet.span = min(first, options.at), max(last, options.at)
     sheet.skipped, sheet.invalid = rows.skipped, rows.invalid
     return sheet
 

@@ -57,7 +57,7 @@ class Sheet:
     metadata: list[str | None] | None = None  # one JSON object per match
     skipped: Counter[str] = field(default_factory=Counter[str])  # rows that are not games, by reason
     invalid: list[Problem] = field(default_factory=list[Problem])
-    span: tuple[int, int] | None = None  # the first and last date that any row gives, game or not, bar --skip
+    span: tuple[int, int] | None = None  # of every match, and of every other dated row that --skip does not name
     undated: bool = False  # some match took its time from --at
 
 

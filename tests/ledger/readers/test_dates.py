@@ -87,4 +87,4 @@ def test_the_span_covers_rows_that_are_not_games_but_not_those_left_out(read):
 @pytest.mark.parametrize("text", ["winner,loser / ann,bo", "match,date,player,rank / 1,,ann,1 / 1,,bo,2"])
 def test_a_sheet_tells_that_it_was_dated_by_option(read, text):
     sheet = read(text, at="2026-01-01")
-    assert (sheet.span, sheet.undated) == (None, True)
+    assert (sheet.span, sheet.undated) == ((1767225600_000000, 1767225600_000000), True)
