@@ -120,7 +120,7 @@ def settings(function: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             f"--{name.replace('_', '-')}",
             metavar="VALUE",
-            help=f"{field.description} Default: {f'{field.default:g}' if isinstance(field.default, float) else field.default}.",
+            help=f"{field.description} Default: {str(field.default).removesuffix('.0')}.",
         )
         for name, field in Settings.model_fields.items()
     ]

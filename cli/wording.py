@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from ..ledger.names import Name
 from ..projections.answers.common import Context, Who
 from ..projections.answers.ratings import Standing
 
@@ -14,7 +15,7 @@ def day(when: datetime | None, *, midnight: bool = False) -> str:
 
 def named(who: Who) -> str:
     """The name, and the key where it is something else."""
-    return who.name if who.player == who.name else f"{who.name} [{who.player}]"
+    return Name(who.player, who.name).in_full
 
 
 def record(standing: Standing) -> str:

@@ -202,6 +202,7 @@ class Published(PoolEvent):
     list: int
     as_of: Instant
     day: bool  # `as_of` is the midnight that ends the list's date
+    timezone: str  # in which its date is meant
     since: str | None = None  # what its movements are measured from
 
 

@@ -1,11 +1,12 @@
 """Telling which rows of a sheet are matches already held, whatever order their sides are listed in."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .packed import Column, Matches
+
+Mask = Column | bool
 
 
 class Prints(NamedTuple):
@@ -23,7 +24,7 @@ class Prints(NamedTuple):
         return Prints(*(column[which] for column in self))
 
 
-def _mix(values: Column) -> Column:
+def mix(values: Column) -> Column:
     """SplitMix64's finaliser."""
     x = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -44,13 +45,13 @@ def _digests(matches: Matches) -> list[Column]:
     first_seat = np.flatnonzero((np.diff(matches.side, prepend=-1) != 0) | (np.diff(match, prepend=-1) != 0))
     match, score = match[first_seat], matches.score[first_seat]
     first_side = match.searchsorted(np.arange(len(matches)))
-    players = _mix(np.add.reduceat(_mix(matches.player), first_seat))
+    players = mix(np.add.reduceat(mix(matches.player), first_seat))
     ranks = match << 16 | matches.rank[first_seat]
-    result = _mix(players + (np.sort(ranks).searchsorted(ranks) - first_side[match]).astype(np.uint64))
-    scores = _mix(result + np.where(np.isnan(score), np.inf, score + 0.0).view(np.uint64))
-    whole = _mix(scores + (matches.side[first_seat] == matches.favoured[match]).astype(np.uint64))
+    result = mix(players + (np.sort(ranks).searchsorted(ranks) - first_side[match]).astype(np.uint64))
+    scores = mix(result + np.where(np.isnan(score), np.inf, score + 0.0).view(np.uint64))
+    whole = mix(scores + (matches.side[first_seat] == matches.favoured[match]).astype(np.uint64))
     digests = [np.add.reduceat(column, first_side) for column in (players, result, scores, whole)]
-    return [_mix(matches.at), *digests, np.logical_and.reduceat(np.isnan(score), first_side)]
+    return [mix(matches.at), *digests, np.logical_and.reduceat(np.isnan(score), first_side)]
 
 
 def id_digest(match_id: str | None) -> int:
@@ -75,26 +76,29 @@ class Pairing:
         self.partner = np.full(len(rows.time), -1)  # each row's version
         self.taken = np.zeros(len(slots), bool)  # by slot
 
-    def same(self) -> None:
-        """Pair the rows that say what a version says. Scores count only where both have them."""
-        rows, held = self.rows, self.held
-        for key, row_mask, held_mask in (
-            ("whole", True, True), ("scores", True, True), ("result", rows.unscored, True), ("result", True, held.unscored),
-        ):  # fmt: skip
-            for ours, theirs, row_ids, held_ids in self._by_id(key):
-                self.by(ours, theirs, row_mask & row_ids, held_mask & held_ids)
+    def same(self, when: tuple[Column, Column] | None = None, row_mask: Mask = True, held_mask: Mask = True) -> None:
+        """Pair the rows that say what a version says, at the same time or with the same digests `when`.
 
-    def _by_id(self, key: str) -> Iterator[tuple[Column, Column, Column | bool, Column | bool]]:
-        """Two given ids must be equal. A missing one agrees with any."""
-        if self.partner.min(initial=0) >= 0 or self.taken[self._slots].all():
-            return
+        Scores count only where both have them. Two given ids must be equal, and a missing one agrees with any.
+        """
         rows, held = self.rows, self.held
-        ours, theirs = getattr(rows, key) + rows.time, getattr(held, key) + held.time
-        yield ours + rows.ids, theirs + held.ids, True, True
-        yield ours, theirs, rows.ids == 0, held.ids != 0
-        yield ours, theirs, rows.ids != 0, held.ids == 0
+        our_time, their_time = when or (rows.time, held.time)
+        levels: list[tuple[str, Mask, Mask]] = [
+            ("whole", True, True),
+            ("scores", True, True),
+            ("result", rows.unscored, True),
+            ("result", True, held.unscored),
+        ]
+        for key, these, those in levels:
+            if self.partner.min(initial=0) >= 0 or self.taken[self._slots].all():
+                return
+            ours, theirs = getattr(rows, key) + our_time, getattr(held, key) + their_time
+            these, those = these & row_mask, those & held_mask
+            self.by(ours + rows.ids, theirs + held.ids, these, those)
+            self.by(ours, theirs, these & (rows.ids == 0), those & (held.ids != 0))
+            self.by(ours, theirs, these & (rows.ids != 0), those & (held.ids == 0))
 
-    def by(self, ours: Column, theirs: Column, row_mask: Column | bool, held_mask: Column | bool) -> None:
+    def by(self, ours: Column, theirs: Column, row_mask: Mask, held_mask: Mask) -> None:
         for generation in range(int(self._generation.max(initial=0)) + 1):
             rows = np.flatnonzero(row_mask & (self.partner < 0))
             held = np.flatnonzero(held_mask & ~self.taken[self._slots] & (self._generation == generation))

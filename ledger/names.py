@@ -39,6 +39,11 @@ class Name(NamedTuple):
     key: str
     name: str
 
+    @property
+    def in_full(self) -> str:
+        """With the key, where the name alone may not find them."""
+        return self.name if self.key == self.name else f"{self.name} [{self.key}]"
+
 
 def mark(secret: str, form: str) -> str:
     """What is left of an erased name: enough to recognise it, not enough to read it."""
@@ -76,9 +81,9 @@ class Names:
         self.store.conn.executemany("INSERT INTO players VALUES (?, ?, ?, ?)", players)
         self.store.conn.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?)", sorted(spellings))
 
-    def spelled(self, form: str) -> list[tuple[int, str, str | None]]:
-        """Number, key and first name of everyone who has ever gone by this folded form."""
-        sql = "SELECT number, key, name FROM spellings JOIN players ON number = player WHERE form = ?"
+    def spelled(self, form: str) -> list[tuple[int, str, int]]:
+        """Number, key and event of everyone who has ever gone by this folded form."""
+        sql = "SELECT number, key, event FROM spellings JOIN players ON number = player WHERE form = ?"
         return self.store.conn.execute(sql, (form,)).fetchall()
 
     def marked(self, secret: str, form: str) -> list[int]:

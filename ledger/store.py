@@ -200,4 +200,5 @@ def _insert_statement(count: int) -> str:
 
 _ROWS = 50
 _INSERT_MANY = _insert_statement(_ROWS)
-_INSERT_ONE = "INSERT INTO events (txn, recorded, actor, type, number, payload, digests, hash) VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)"
+_INSERT_ONE = """INSERT INTO events (txn, recorded, actor, type, number, payload, digests, hash)
+    VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)"""

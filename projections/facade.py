@@ -18,6 +18,7 @@ from .jobs.base import MAIN, in_bulk
 from .jobs.browsing import Browsing
 from .jobs.correcting import Correcting
 from .jobs.diffing import Diffing
+from .jobs.erasing import Erasing
 from .jobs.explaining import Explaining
 from .jobs.importing import Importing
 from .jobs.keeping import Keeping
@@ -29,7 +30,18 @@ from .jobs.seeding import Seeding
 
 
 class RatingLedger(
-    Recording, Importing, Seeding, Correcting, Retuning, Replaying, Browsing, Matching, Explaining, Diffing, Keeping
+    Recording,
+    Importing,
+    Seeding,
+    Correcting,
+    Retuning,
+    Replaying,
+    Browsing,
+    Matching,
+    Explaining,
+    Diffing,
+    Erasing,
+    Keeping,
 ):
     """A ledger file, open. Each method is one transaction, and sees what other processes have written.
 

@@ -3,7 +3,7 @@
 import random
 import shlex
 from datetime import date, timedelta
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +19,19 @@ BIRDS = "Avocet Bittern Curlew Dunlin Egret Fulmar Gannet Heron Ibis Jay Kestrel
 
 def _play_a_year(club: RatingLedger) -> tuple[str, str, str]:
     """Weekly club nights. Returns a match that was entered the wrong way round, its real winner and loser."""
-    chance = random.Random(7)
-    skill = {bird: chance.gauss(1500, 180) for bird in BIRDS.split()}
+    chance, birds = random.Random(7), BIRDS.split()
+    skill = dict(zip(chance.sample(birds, len(birds)), range(1170, 1900, 60), strict=False))
     mistake = ("", "", "")
     with club.batch():
-        for week in range(52):
-            day = date(2025, 1, 2) + timedelta(weeks=week)
-            present = chance.sample(list(skill), 10)
-            for board, (a, b) in enumerate(zip(present[::2], present[1::2], strict=True), 1):
-                expected = 1 / (1 + 10 ** ((skill[b] - skill[a]) / 400))
-                sides, match = [a, b] if chance.random() < expected else [b, a], f"w{week + 1}-{board}"
-                drawn = chance.random() < 0.15
-                if (week, board) == (41, 1):
-                    mistake, sides, drawn = (match, sides[0], sides[1]), sides[::-1], False
-                club.record(sides, ranks=[1, 1] if drawn else None, at=day, id=match, by="demo")
+        for week, board in product(range(1, 53), range(1, 11)):
+            white, black = chance.sample(birds, 2)
+            expected = 1 / (1 + 10 ** ((skill[black] - skill[white] - 90) / 400))  # white has an edge to be found
+            sides = [white, black] if chance.random() < expected else [black, white]
+            match, ranks = f"w{week}-{board}", [1, 1] if chance.random() < 0.1 else None
+            if (week, board) == (42, 1):
+                mistake, sides, ranks = (match, sides[0], sides[1]), sides[::-1], None
+            day = date(2025, 1, 2) + timedelta(weeks=week - 1)
+            club.record(sides, ranks=ranks, advantage_to=sides.index(white) + 1, at=day, id=match, by="demo")
         club.close_periods("2025-12-31", by="demo")
     return mistake
 

@@ -70,7 +70,8 @@ def _shown(board: Leaderboard) -> Iterator[str]:
 def _(board: Leaderboard) -> Iterator[str]:
     published = f", as published in event {board.published}" if board.published else ""
     since = f" Change since {board.since}." if any(row.change is not None for row in board.players) else ""
-    yield f"{title('Ratings', board)}{published}: {board.ranked:,} ranked of {words.count(board.total, 'player')}.{since}"
+    size = f"{board.ranked:,} ranked of {words.count(board.total, 'player')}"
+    yield f"{title('Ratings', board)}{published}: {size}.{since}"
     if board.players:
         yield ""
         yield standings(board.players)
@@ -153,7 +154,8 @@ def _(found: MatchList) -> Iterator[str]:
 
 @text.register
 def _(status: Status) -> Iterator[str]:
-    yield f"Ledger {status.ledger}, format {status.format}: {words.count(status.event, 'event')}, {words.count(status.players, 'player')}."
+    size = f"{words.count(status.event, 'event')}, {words.count(status.players, 'player')}"
+    yield f"Ledger {status.ledger}, format {status.format}: {size}."
     for pool in status.pools:
         settings = pool.settings.model_dump()
         shape = {name: settings.pop(name) for name in ("algorithm", "mode", "period", "timezone")}

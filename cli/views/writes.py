@@ -7,6 +7,7 @@ from typing import Any
 from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded, Written
 from ...projections.jobs import words
 from ..output import figure, records, remarks, table, text
+from ..wording import named
 
 MOVE_HEADERS = ["Player", "Pool", ">Before", ">After", ">Change", ">Rank", ">Preview"]
 
@@ -75,7 +76,8 @@ def _(answer: Recorded) -> Iterator[str]:
     )
     if answer.closes:
         last = answer.closes - timedelta(hours=12)
-        yield f"\nThis becomes official when its period closes: once {last:%Y-%m-%d} has ended, run close or record a later match."
+        how = f"once {last:%Y-%m-%d} has ended, run close or record a later match"
+        yield f"\nThis becomes official when its period closes: {how}."
     elif not answer.official:
         yield "\nThis becomes official when you run close."
     if answer.dry_run:
@@ -125,7 +127,7 @@ def _(answer: Written) -> Iterator[str]:
 
 @remarks.register
 def _(answer: ImportResult) -> Iterator[str]:
-    alike = [f"{p.name!r} and {' or '.join(map(repr, p.similar))}" for p in answer.new_players if p.similar]
+    alike = [f"{named(p)!r} and {' or '.join(map(repr, p.similar))}" for p in answer.new_players if p.similar]
     if alike:
         yield f"Names that look like duplicates, to merge if they are: {words.some(alike, '; ', 20)}."
     yield from answer.notes

@@ -101,7 +101,7 @@ def _found(ledger: RatingLedger, text: str, when: dict[str, Any]) -> list[Player
         except NotFoundError:  # not on that published list
             continue
     # Hidden players stay off the list when it is searched too.
-    listed = [row for row in found if (row.matches or row.pending) and "hidden" not in (row.unranked or "")]
+    listed = [row for row in found if (row.matches or row.pending) and not row.hidden]
     return sorted(listed, key=lambda row: (row.rank is None, -row.rating))
 
 

@@ -19,6 +19,7 @@ class Standing(Values, Who):
     peak: float | None
     last_played: datetime | None
     provisional: bool
+    hidden: bool
     rank: int | None
     unranked: str | None = Field(description="Why there is no rank.")
     pending: int = Field(description="Matches in the unfinished period.")

@@ -112,8 +112,9 @@ def _compile() -> Callable[[Run, Rules, Columns, int], int]:
     rare = (maths.illinois, kernel.contest, kernel.forecast)
     for module in (maths, kernel):
         for _, function in getmembers(module, isfunction):
-            if function.__module__ == module.__name__:
+            if function.__module__ == module.__name__ and function is not kernel.prefetch:
                 numba.extending.register_jitable(forceinline=function not in rare, **options)(function)
+    _compile_prefetch(numba, options)
     sources = crc32("".join(map(getsource, (model, maths, kernel))).encode())
 
     def play(run: Run, rules: Rules, matches: Columns, through: int) -> int:
@@ -124,3 +125,29 @@ def _compile() -> Callable[[Run, Rules, Columns, int], int]:
         return numba.njit(cache=True, nogil=True, **options)(play)
     except RuntimeError:  # no writable folder to keep the compiled code in
         return numba.njit(nogil=True, **options)(play)
+
+
+def _compile_prefetch(numba: Any, options: dict[str, Any]) -> None:
+    """Players are met in no order, so a replay would otherwise spend much of its time waiting for memory."""
+    ir: Any = __import__("llvmlite.ir").ir
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        fetch = numba.core.cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.inttoptr(arguments[0], byte), word(1), word(3), word(1)])
+        return context.get_dummy_value()
+
+    def typed(context: Any, address: Any) -> Any:
+        return numba.void(numba.int64), generate
+
+    fetch, size = numba.extending.intrinsic(typed), PLAYER.itemsize
+
+    def both_lines(players: Any, number: Any) -> None:
+        fetch(players.ctypes.data + number * size)
+        fetch(players.ctypes.data + number * size + size - 1)
+
+    def choose(players: Any, number: Any) -> Any:
+        return both_lines
+
+    numba.extending.overload(kernel.prefetch, jit_options=options | {"forceinline": True})(choose)

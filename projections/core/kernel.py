@@ -34,12 +34,15 @@ from .model import (
 
 # Each side's slots in Run.sums: mean μ, the variance of that mean, first seat and number of players.
 MEAN, VARIANCE, FIRST, COUNT = range(4)
+AHEAD = 12  # seats
 
 
 def play(run: Run, rules: Rules, matches: Columns, through: int) -> None:
     """Rate the matches, closing periods on the way, then close those that end by `through`."""
     seat = 0
     for k in range(len(matches.at)):
+        for ahead in range(seat + AHEAD, min(seat + AHEAD + 2, len(matches.player))):
+            prefetch(run.players, matches.player[ahead])
         close_periods(run, rules, matches.at[k])
         # The literal lets the compiler unroll a duel, so that the general shape costs it nothing.
         if matches.size[k] == 2:
@@ -48,6 +51,10 @@ def play(run: Run, rules: Rules, matches: Columns, through: int) -> None:
             play_match(run, rules, matches, k, seat, matches.size[k])
         seat += matches.size[k]
     close_periods(run, rules, through)
+
+
+def prefetch(players: Sequence[Player], number: int) -> None:
+    """Compiled, this asks the processor to fetch a row that is about to be needed."""
 
 
 def close_periods(run: Run, rules: Rules, through: int) -> None:
@@ -115,7 +122,7 @@ def arrive(run: Run, rules: Rules, number: int, at: int) -> None:
     else:
         # Glicko-1 grows RD as a period opens; Glicko-2 does it in the update.
         ticks = now - player.clock + (1 if rules.algorithm == GLICKO1 and not rules.live else 0)
-        player.variance = float(aged(player.variance, player.drift, ticks, rules))
+        player.variance = min(aged(player.variance, player.drift, ticks, rules), rules.max_variance)
     player.clock = now
     player.g = damping(player.variance, rules)
     if not rules.live:

@@ -6,8 +6,6 @@ Steps 3 and 4 appear as information I = 1/v and surprise U = Δ/v, which stay fi
 from math import exp, isnan, log, pi, sqrt
 from typing import Any
 
-import numpy as np
-
 from .model import ELO, GLICKO1, GLICKO2, Rules
 
 TOLERANCE = 1e-6  # in ln σ²
@@ -49,10 +47,10 @@ def chance(gap: float, variance: float, rules: Rules) -> float:
 
 
 def aged(variance: Any, drift: Any, ticks: Any, rules: Rules) -> Any:
-    """Step 6 for idle time, in closed form. Takes one player's values, or whole columns."""
+    """Step 6 for idle time, in closed form and before the cap. Takes one player's values, or whole columns."""
     if rules.algorithm == GLICKO1:
-        return np.minimum(variance + ticks * rules.per_tick * rules.growth, rules.max_variance)
-    return np.minimum(variance + ticks * rules.per_tick * drift, rules.max_variance)
+        return variance + ticks * rules.per_tick * rules.growth
+    return variance + ticks * rules.per_tick * drift
 
 
 def pull(drift: float, variance: float, information: float, surprise: float) -> float:

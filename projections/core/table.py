@@ -158,7 +158,7 @@ class Table:
             kernel.begin(player, number, cast(Any, setup.seeds.data), setup.rules)
         elif not player.pending:
             ticks = self._now(setup.rules, at) - player.clock
-            player.variance = float(aged(player.variance, player.drift, ticks, setup.rules))
+            player.variance = min(aged(player.variance, player.drift, ticks, setup.rules), setup.rules.max_variance)
         return player
 
     def preview(self, setup: Setup, number: int, at: int) -> Player:
@@ -181,7 +181,8 @@ class Table:
     def variances(self, rules: Rules, at: int) -> Array:
         """Everyone's φ² at `at`. Meaningful for those who have played and have nothing pending."""
         rows = self.players
-        return aged(rows["variance"], rows["drift"], self._now(rules, at) - rows["clock"], rules)
+        ticks = self._now(rules, at) - rows["clock"]
+        return np.minimum(aged(rows["variance"], rows["drift"], ticks, rules), rules.max_variance)
 
     def age(self, rules: Rules, at: int) -> None:
         """Apply idle time up to `at`, before something changes how it counts."""

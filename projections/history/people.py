@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...ledger import events, spelling
+from ...ledger import events, spelling, times
 from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.names import Name, key_form
 from .decisions import Decisions
@@ -21,22 +21,22 @@ class People:
 
         A key matches exactly. A `typed` name also matches loosely, when that leaves one player.
         """
-        if text in self._index.by_key:
+        if text in self._index.by_key and self.decisions.known == times.FOREVER:
             return self._index.by_key[text]
         form = spelling.fold(text)
         rows = self._index.spelled(form)
-        for number, key, _ in rows:
-            if key == text:
-                return number
-        numbers = [number for number, _, _ in rows] if typed else []
-        if not numbers and self.decisions.of(events.Erased):
-            secret = self._projection.created.secret
-            numbers = self._index.marked(secret, key_form(text))
-            numbers = numbers or (self._index.marked(secret, form) if typed else [])
+        rows = [row for row in rows if row[2] <= self.decisions.known] or rows
+        numbers = [number for number, key, _ in rows if key == text] or self._erased(key_form(text))
+        if typed and not numbers:
+            numbers = [number for number, _, _ in rows] or self._erased(form)
         if len({self.decisions.who(number) for number in numbers}) > 1:
             keys = ", ".join(repr(name.key) for name in self.names(numbers[:10]).values())
             raise InvalidError(f"{text!r} could be more than one player. Give one of their keys: {keys}.")
         return numbers[0] if numbers else None
+
+    def _erased(self, form: str) -> list[int]:
+        projection = self._projection
+        return self._index.marked(projection.created.secret, form) if projection.decisions().of(events.Erased) else []
 
     def get(self, text: str) -> int:
         """As `find`, for a name that somebody asks about and that must exist."""
@@ -58,7 +58,7 @@ class People:
         found = spelling.near(text, [form for form, _ in known], loosely=before is None)
         numbers = [self.decisions.who(known[at][1]) for at in found]
         names = self.names(numbers) if numbers else {}
-        return list(dict.fromkeys(names[number].name for number in numbers))
+        return list(dict.fromkeys(names[number].in_full for number in numbers))
 
     def search(self, text: str, limit: int) -> list[int]:
         """Players with `text` in a name, those it begins first; failing that, players with a similar one."""

@@ -1,172 +1,143 @@
 """Which rows of a sheet are new, which the pool already has, and which were edited or removed since."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-import orjson
 
-from ...ledger import events, times
-from ...ledger.fingerprints import Pairing, Prints, id_digest, prints
-from ...ledger.packed import Column, Match, Matches
+from ...ledger import times
+from ...ledger.calendar import Calendar
+from ...ledger.fingerprints import Pairing, Prints, mix, pair
+from ...ledger.packed import Column
 from ...ledger.store import Store
-from .positions import BEFORE
+from .holdings import Held, Rows
 from .timeline import Timeline
 
-SUFFIX = "~"  # joins an id that was taken to a number that makes it free
 ANONYMOUS = "stdin"
-
-
-@dataclass
-class Rows:
-    """A sheet's matches with the ledger's player numbers, and what is to become of each."""
-
-    source: str
-    matches: Matches
-    ids: Sequence[str | None] | None
-    new: Column  # a mask
-    edited: list[tuple[int, int]] = field(default_factory=list[tuple[int, int]])  # row, and the match it was
-    removed: list[int] = field(default_factory=list[int])
-    voided: int = 0  # rows that are present, but do not count
-    alike: int = 0  # new rows with the time and players of a held match that the sheet lacks
-
-    def prints(self, timeline: Timeline) -> Prints:
-        ids = None if self.ids is None else np.fromiter(map(id_digest, self.ids), np.uint64, len(self.matches))
-        return prints(timeline.unified(self.matches), ids)
-
-
-class Held:
-    """Every version of the pool's matches from some time on, those that count first."""
-
-    def __init__(self, store: Store, timeline: Timeline, since: int, given_ids: set[str] | None) -> None:
-        decisions = timeline.decisions
-        imports = [(event.first, number) for number, event in decisions.of(events.Imported, timeline.pool)]
-        recorded = [m.take(decisions.counts(m.event)) for m in timeline.records.read((since, BEFORE))]
-        # An amended match is known by each thing it has said, but a sheet speaks for itself once synced.
-        versions: dict[int, list[Match]] = {}
-        synced: dict[int, int] = {}
-        for number, amendment in decisions.of(events.Amended, timeline.pool):
-            if not decisions.is_withdrawn(amendment.match):
-                said = versions.setdefault(amendment.match, [timeline.original(amendment.match)])
-                said.append(amendment.applied(said[-1]))
-                if any(first <= number <= last for first, last in imports):
-                    synced[amendment.match] = len(said) - 1
-        plain = Matches.join(recorded)
-        plain = plain.take(~np.isin(plain.event, list(versions))) if versions else plain
-        extra = [
-            (m, len(said) - 1 - i, i < synced.get(e, 0)) for e, said in versions.items() for i, m in enumerate(said)
-        ]
-        matches = Matches.join([plain, Matches.of([match for match, _, _ in extra])])
-        generation = np.concatenate([np.zeros(len(plain), int), np.array([g for _, g, _ in extra], int)])
-        stale = np.concatenate([np.zeros(len(plain), bool), np.array([s for _, _, s in extra], bool)])
-        standing = ~np.isin(matches.event, list(timeline.voided))
-        order = np.argsort(~standing, kind="stable")
-        self.matches = matches if standing.all() else matches.take(order)
-        self.generation, self.stale, self.standing = generation[order], stale[order], standing[order]
-        self.slots = np.unique(self.matches.event, return_inverse=True)[1]
-        self.sources: dict[str, int] = {}
-        self.source = self._sources(store, imports)  # a value of `sources`, or -1
-        ids = None if given_ids is None else self._ids(store, given_ids)
-        self.prints = prints(timeline.unified(self.matches), ids)
-
-    def _extract(self, store: Store, field: str, numbers: Column) -> list[str | int | None]:
-        sql = """SELECT json_extract(payload, ?) FROM json_each(?) CROSS JOIN events WHERE number = value"""
-        return [row[0] for row in store.conn.execute(sql, (f"$.{field}", orjson.dumps(numbers.tolist()).decode()))]
-
-    def _sources(self, store: Store, imports: list[tuple[int, int]]) -> Column:
-        event, source = self.matches.event, np.full(len(self.matches), -1)
-        order = np.argsort(event)
-        ordered = event[order]
-        for first, last in imports:
-            own = order[ordered.searchsorted(first) : ordered.searchsorted(last)]
-            texts = store.texts(last) if len(own) else {}
-            names = {int(f.removeprefix("source")): text for f, text in texts.items() if f.startswith("source")}
-            files = np.zeros(len(own), int)
-            if names.keys() - {0}:
-                files = np.array([index or 0 for index in self._extract(store, "source", event[own])])
-            for index in np.unique(files).tolist():
-                name = names.get(index, f"\n{last} {index}")  # erased
-                source[own[files == index]] = self.sources.setdefault(name, len(self.sources))
-        return source
-
-    def _ids(self, store: Store, given: set[str]) -> Column:
-        def digest(match_id: str) -> int:
-            if match_id in given:
-                return id_digest(match_id)
-            if events.generated_number(match_id) is not None:
-                return 0
-            return id_digest(re.sub(rf"{SUFFIX}\d+$", "", match_id))
-
-        found = self._extract(store, "id", self.matches.event)
-        return np.fromiter((digest(str(match_id)) for match_id in found), np.uint64, len(found))
 
 
 def reconcile(store: Store, timeline: Timeline, sheets: Sequence[Rows], *, append: bool) -> None:
     """Fill in what becomes of each sheet's rows. With `append`, whatever is not present is simply new."""
-    sheets = [rows for rows in sheets if len(rows.matches)]
-    if sheets and (timeline.records.chunks or len(timeline.records.tail)):
-        with_ids = [rows.ids for rows in sheets if rows.ids is not None]
-        given = {match_id for ids in with_ids for match_id in ids if match_id} if with_ids else None
-        # A corrected date may lie well after the one it replaces, so the search starts a year early.
-        held = Held(store, timeline, min(int(rows.matches.at.min()) for rows in sheets) - 400 * times.DAY, given)
-        pairings = [Pairing(rows.prints(timeline), held.prints, held.slots, held.generation) for rows in sheets]
-        for pairing in pairings:
-            pairing.same()
-        taken = np.logical_or.reduce([pairing.taken for pairing in pairings])
-        for rows, pairing in zip(sheets, pairings, strict=True):
-            _compare(timeline, held, rows, pairing, taken, append)
-    _drop_overlap(timeline, sheets)
+    if sheets and len((held := Held(store, timeline, sheets)).matches):
+        comparisons = [Comparison(timeline, held, rows) for rows in sheets]
+        # What one file of an import has is not missing from another.
+        taken = np.logical_or.reduce([each.pairing.taken for each in comparisons])
+        for each in comparisons:
+            each.finish(taken, append)
+    _drop_overlap(timeline, [rows for rows in sheets if len(rows.matches)])
 
 
-def _compare(timeline: Timeline, held: Held, rows: Rows, pairing: Pairing, taken: Column, append: bool) -> None:
-    ours, theirs, partner = pairing.rows, held.prints, pairing.partner
-    present = partner >= 0
-    rows.voided = int(np.count_nonzero(~held.standing[partner[present]]))
-    if not append:
-        zone, at = timeline.settings.zone, held.matches.at
-        days = [times.local(int(instant), zone).date() for instant in (rows.matches.at.min(), rows.matches.at.max())]
-        start, end = times.instant(days[0], zone), times.until(days[1], zone)[0]
-        covered = (at >= start) & (at < end)
-        kin = _kin(held, rows.source, covered & (held.generation == 0), pairing.taken[held.slots])
-        # A row that pairs only loosely, or with what it said before its last sync, has been edited too.
-        was = partner[present]
-        changed = np.zeros(len(partner), bool)
-        changed[present] = kin[was] & (held.stale[was] | (ours.whole[present] != theirs.whole[was]))
-        lost = kin & ~taken[held.slots]
-        same_players = (ours.players + ours.ids, theirs.players + theirs.ids, ours.ids != 0, lost)
-        pairing.by(*same_players)
-        pairing.by(ours.ids, theirs.ids, ours.ids != 0, lost & covered)
-        pairing.by(ours.players + ours.time, theirs.players + theirs.time, True, lost & held.standing)
-        redated = lost & held.standing & (covered | ((at >= end) & present.any()))
-        if any("timezone" in event.changes for _, event in timeline.decisions.of(events.Configured, timeline.pool)):
-            redated |= lost & held.standing & (at >= start - times.DAY) & (at < end + times.DAY)  # read in the old zone
-        pairing.by(ours.whole, theirs.whole, True, redated)
-        changed |= (partner >= 0) & ~present
-        changed[changed] = held.standing[partner[changed]]
-        rows.edited = list(
-            zip(np.flatnonzero(changed).tolist(), held.matches.event[partner[changed]].tolist(), strict=True)
+class Comparison:
+    """One sheet against the held matches. Its "own" are those that earlier imports of it gave."""
+
+    def __init__(self, timeline: Timeline, held: Held, rows: Rows) -> None:
+        self.held, self.rows, self.zone = held, rows, timeline.settings.zone
+        self.ours, self.theirs = rows.prints(timeline), held.prints
+        self.pairing = Pairing(self.ours, self.theirs, held.slots, held.generation)
+        self.pairing.same()
+        self.start = times.instant(times.local(rows.span[0], self.zone).date(), self.zone)
+        self.end = times.until(times.local(rows.span[1], self.zone).date(), self.zone)[0]
+        self.covered = (held.matches.at >= self.start) & (held.matches.at < self.end)
+        self.named = held.source == (held.sources.get(rows.source, -2) if rows.source != ANONYMOUS else -2)
+
+    @cached_property
+    def _midnights(self) -> Column:
+        return np.array([self.start, *Calendar("day", self.zone.key).between(self.start, self.end)])
+
+    def _day(self, at: Column) -> tuple[Column, Column]:
+        """A digest of each instant's day among the sheet's, and whether it is a bare date."""
+        day = self._midnights.searchsorted(at, "right")
+        return mix(day), self._midnights[day - 1] == at
+
+    def finish(self, taken: Column, append: bool) -> None:
+        held, rows, pairing, partner = self.held, self.rows, self.pairing, self.pairing.partner
+        if rows.undated and not append and self._all_reappear():
+            # The sheet has grown, and --at dates only what is new.
+            pairing.by(self.ours.whole, self.theirs.whole, True, self.named)
+        exact = partner >= 0
+        if not exact.all():
+            self._by_day(append)
+        own = self._own()
+        # A row of its own that pairs only loosely, or with what it said before its last sync, was edited.
+        found = np.flatnonzero(partner >= 0)
+        was = partner[found]
+        edited = np.zeros(len(partner), bool)
+        edited[found] = own[was] & (
+            held.stale[was] | ~exact[found] | (self.ours.whole[found] != self.theirs.whole[was])
         )
+        rows.same_day = int(np.count_nonzero(~exact[found] & ~own[was]))
+        if not append:
+            edited |= self._edits(own & ~(taken | pairing.taken)[held.slots], own, bool(exact.any()))
+            edited[edited] = held.standing[partner[edited]]
+            rows.edited = list(
+                zip(np.flatnonzero(edited).tolist(), held.matches.event[partner[edited]].tolist(), strict=True)
+            )
         taken |= pairing.taken
-        gone = kin & covered & held.standing & ~taken[held.slots]
-        # Where it stood in the sheet is what counts, not where an officer has since moved it.
-        gone &= ~held.stale
-        rows.removed = np.unique(held.matches.event[gone]).tolist()
-        taken[held.slots[gone]] = True
-    rows.new = partner < 0
-    spare = held.standing & ~taken[held.slots]
-    rows.alike = int(np.isin((ours.players + ours.time)[rows.new], (theirs.players + theirs.time)[spare]).sum())
+        # A row that could not be read may be the very one that seems to have gone.
+        if not append and rows.whole:
+            gone = own & self.covered & held.standing & ~held.stale & ~taken[held.slots]
+            rows.removed = np.unique(held.matches.event[gone]).tolist()
+            taken[held.slots[gone]] = True
+        rows.new = partner < 0
+        rows.voided = int(np.count_nonzero(~held.standing[partner[~rows.new]]))
+        if rows.new.any() and (spare := held.standing & self.covered & ~taken[held.slots]).any():
+            (our_day, our_bare), (their_day, their_bare) = self._day(rows.matches.at), self._day(held.matches.at)
+            ours, theirs = self.ours.players + our_day, self.theirs.players + their_day
+            alike = np.isin(ours + self.ours.time, (theirs + self.theirs.time)[spare])
+            alike |= np.isin(ours, theirs[spare & their_bare]) | (our_bare & np.isin(ours, theirs[spare]))
+            rows.alike = int(np.count_nonzero(alike & rows.new))
 
+    def _by_day(self, append: bool) -> None:
+        """Pair what differs only as a spreadsheet or a typist would make it: no time of day, or no seconds."""
+        at, held = self.rows.matches.at, self.held
+        among = self.covered & ~(self.named & append)
+        if not (among & ~self.pairing.taken[held.slots]).any():
+            return
+        (our_day, our_bare), (their_day, their_bare) = self._day(at), self._day(held.matches.at)
+        self.pairing.same((our_day, their_day), our_bare, among & ~their_bare)
+        self.pairing.same((our_day, their_day), ~our_bare, among & their_bare)
+        minute = 60_000_000
+        self.pairing.same(
+            (mix(at // minute), mix(held.matches.at // minute)), at % minute == 0, among & (held.source >= 0)
+        )
 
-def _kin(held: Held, source: str, covered: Column, found: Column) -> Column:
-    """The matches that earlier imports of this sheet gave: by its name, or because it holds most of them."""
-    size = len(held.sources) + 1
-    total, shared = (np.bincount(held.source[mask] + 1, minlength=size) for mask in (covered, covered & found))
-    kin = (shared >= 3) & (2 * shared > total)
-    if source in held.sources and source != ANONYMOUS:
-        kin[held.sources[source] + 1] = True
-    kin[0] = False
-    return kin[held.source + 1]
+    def _own(self) -> Column:
+        """Known by the sheet's name or, under another, because it has most of what they gave for its days."""
+        held, size = self.held, len(self.held.sources) + 1
+        current = self.covered & (held.generation == 0)
+        found = current & self.pairing.taken[held.slots]
+        total, shared = (np.bincount(held.source[mask] + 1, minlength=size) for mask in (current, found))
+        return self.named | (((shared >= 3) & (2 * shared > total))[held.source + 1] & (held.source >= 0))
+
+    def _reappearing(self) -> tuple[Column, int]:
+        """What the sheet gave before, whatever the times, and how much of it the sheet still has."""
+        given = self.theirs.whole[self.named & (self.held.generation == 0)]
+        return given, len(pair(given, self.ours.whole)[0])
+
+    def _all_reappear(self) -> bool:
+        given, count = self._reappearing()
+        return count == len(given) and len(np.unique(given)) > 3  # two players alone have only three results
+
+    def _edits(self, lost: Column, own: Column, overlaps: bool) -> Column:
+        """Pair new rows with the sheet's lost matches that they seem to be edits of. Returns those rows."""
+        pairing, ours, theirs, held = self.pairing, self.ours, self.theirs, self.held
+        loose = pairing.partner < 0
+        if not (loose.any() and lost.any()):
+            return np.zeros_like(loose)
+        at, standing = held.matches.at, lost & held.standing
+        pairing.by(ours.players + ours.ids, theirs.players + theirs.ids, ours.ids != 0, lost)
+        pairing.by(ours.ids, theirs.ids, ours.ids != 0, lost & self.covered)
+        pairing.by(ours.players + ours.time, theirs.players + theirs.time, True, lost)
+        days = self._day(self.rows.matches.at)[0], self._day(at)[0]
+        pairing.by(ours.players + days[0], theirs.players + days[1], True, lost & self.covered)
+        # Then rows whose date has changed. A sheet may drop its old rows, but then its new ones come last.
+        pairing.by(ours.whole, theirs.whole, True, standing & (self.covered | ((at >= self.end) & overlaps)))
+        if overlaps:
+            pairing.by(ours.whole, theirs.whole, self.rows.matches.at <= at[own].max(), standing)
+        given, count = self._reappearing()
+        if self._all_reappear() or (self.rows.undated and 2 * count > len(given)):
+            pairing.by(ours.whole, theirs.whole, True, standing & self.named)
+        return loose & (pairing.partner >= 0)
 
 
 def _drop_overlap(timeline: Timeline, sheets: Sequence[Rows]) -> None:

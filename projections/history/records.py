@@ -109,10 +109,11 @@ class Records:
         """Consecutive stretches of about a chunk each, for reading backwards."""
         return list(pairwise([START, *(chunk.last for chunk in self.chunks), END]))
 
-    def seats(self, after: Position, through: Position) -> int:
-        """Roughly how much there is to play."""
-        whole = [c.seats for c in self._reaching(after, through) if after < c.first and c.last <= through]
-        return sum(whole) + len(between(self.tail, after, through).player)
+    def extent(self, after: Position, through: Position) -> tuple[int, int]:
+        """At least how many seats there are to play, and how many players to make room for."""
+        whole = [c for c in self._reaching(after, through) if after < c.first and c.last <= through]
+        seats = sum(chunk.seats for chunk in whole) + len(between(self.tail, after, through).player)
+        return seats, min(max((chunk.top + 1 for chunk in whole), default=0), limits.PLAYERS)
 
     def _reaching(self, after: Position, through: Position) -> Sequence[Chunk]:
         chunks = self.chunks if after < through else []

@@ -41,7 +41,9 @@ def walk(
 
     Adjustments and seasons that do not show until after `shown` are left out.
     """
-    engine.expect(2 * timeline.records.seats(after, through))
+    seats, players = timeline.records.extent(after, through)
+    engine.expect(2 * seats)
+    table.reserve(players)
     steps = [step for step in timeline.steps if after < step.position <= through and step.shown <= shown]
     for step in (*steps, None):
         stop = step.position if step else through

@@ -115,6 +115,7 @@ class Standings:
                 "peak": model.to_rating(player.peak) if player.matches else None,
                 "last_played": self.time(last),
                 "provisional": provisional,
+                "hidden": number in self.timeline.hidden,
                 "rank": rank or None,
                 "unranked": None if rank else self._why_unranked(number, player, bool(preview)),
                 "pending": preview.matches - player.matches if preview else 0,
@@ -171,7 +172,7 @@ class Ranking:
         return [1 + int(above(keys[n] + SAME)) if n < len(ranked) and ranked[n] else 0 for n in numbers]
 
     def _above(self, keys: Any) -> Any:
-        return len(self._sorted) - self._sorted.searchsorted(keys, "right")
+        return len(self._sorted) - np.asarray(self._sorted.searchsorted(np.asarray(keys), "right"))
 
     @cached_property
     def all_ranks(self) -> Column:

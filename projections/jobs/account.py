@@ -157,27 +157,27 @@ class Account:
 
     _worths: dict[int, dict[int, float]] = field(default_factory=dict[int, dict[int, float]])
 
-    def _guards(self, update: Step, matches: int, settings: Settings) -> list[Line]:
-        found: list[tuple[str, float]] = []
-        wanted = update.gain * update.surprise * SCALE
-        if abs(wanted) > (settings.number("max_change") or float("inf")):
-            text = f"One update moves a rating by at most {settings.max_change:g} points (max_change), not {abs(wanted):.1f}."
-            found.append((text, (update.new_mu - update.mu) * SCALE - wanted))
+    def _guards(self, update: Step, matches: int, settings: Settings) -> Iterator[Line]:
+        def line(text: str, change: float = 0.0) -> Line:
+            return Line(kind="guard", at=None, text=text, change=change)
+
+        wanted, most = update.gain * update.surprise * SCALE, settings.number("max_change")
+        if most and abs(wanted) > most:
+            text = f"One update moves a rating by at most {most:g} points (max_change), not {abs(wanted):.1f}."
+            yield line(text, (update.new_mu - update.mu) * SCALE - wanted)
         if update.new_drift != update.solved_drift:
             solved, kept = update.solved_drift**0.5, update.new_drift**0.5
-            found.append((f"Volatility was held at {kept:.4f} (max_volatility) instead of {solved:.4f}.", 0.0))
+            yield line(f"Volatility was held at {kept:.4f} (max_volatility) instead of {solved:.4f}.")
         if update.new_variance != update.posterior and not self._elo:
-            guard = "min_rd" if update.new_variance > update.posterior else "max_rd"
-            found.append(
-                (
-                    f"RD was held at {to_rd(update.new_variance):.1f} ({guard}) instead of {to_rd(update.posterior):.1f}.",
-                    0.0,
-                )
+            solved, kept = to_rd(update.posterior), to_rd(update.new_variance)
+            yield line(
+                f"RD was held at {kept:.1f} ({'min_rd' if kept > solved else 'max_rd'}) instead of {solved:.1f}."
             )
         if update.kind == model.BATCH:
-            text = f"After {matches} matches (max_batch) the rating was updated to {to_rating(update.new_mu):.1f}. Later ones start from there."
-            found.append((text, 0.0))
-        return [Line(kind="guard", at=None, text=text, change=change) for text, change in found]
+            after, rating = words.count(matches, "match"), to_rating(update.new_mu)
+            yield line(
+                f"After {after} (max_batch) the rating was updated to {rating:.1f}. Later ones start from there."
+            )
 
 
 def _pair_steps(pair: Step) -> dict[str, float]:

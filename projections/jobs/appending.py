@@ -8,8 +8,8 @@ import numpy as np
 from ...ledger import events, payloads
 from ...ledger.packed import Column, Matches
 from ...ledger.readers.sheet import Sheet
+from ..history.holdings import SUFFIX, Rows
 from ..history.pool import Pool
-from ..history.reconcile import SUFFIX, Rows
 from . import words
 from .entering import Entering
 
@@ -33,7 +33,7 @@ class Appending(Entering):
         ]
         closed, due = None, list[int]()
         if played:
-            closed = self._ended(pool, max(played))
+            closed = self._ended(timeline, max(played))
             due = timeline.missing_closes(min(store.present, max(closed or max(played), timeline.latest)), min(played))
         sizes = [len(rows.matches) for rows in found]
         ids, suffixed = self._free_ids(
@@ -56,7 +56,7 @@ class Appending(Entering):
                 "advantage": match.favoured + 1,
             }
             amendment = events.Amended.model_validate(
-                self._about(pool, event) | changes | {"at": match.at, "closed": self._ended(pool, match.at)}
+                self._about(pool, event) | changes | {"at": match.at, "closed": self._ended(timeline, match.at)}
             )
             store.append(amendment, reason=reason or "The row was edited in its file.")
         for event in (event for rows in found for event in rows.removed):

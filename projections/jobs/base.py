@@ -1,11 +1,14 @@
 """What every job stands on: transactions, and the projection kept in step with the file."""
 
 import gc
+import operator
 import threading
 from collections.abc import Generator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ...ledger import connection, events, times
 from ...ledger.errors import ConflictError, InvalidError, LedgerError, NotFoundError, StorageError
@@ -143,7 +146,7 @@ class Base:
             finally:
                 self._in_batch = outer
 
-    def _match_event(self, pool: Pool, match_id: str) -> int | None:
+    def _match_event(self, pool: Pool, match_id: str, known: int = times.FOREVER) -> int | None:
         """The event of the match with this id. An undone import has given its ids up."""
         store, number = self._store, events.generated_number(match_id)
         if number is None:
@@ -152,15 +155,21 @@ class Base:
             event = store.row(number).parsed() if 1 <= number <= store.tip.number else None
             same = isinstance(event, events.Played) and (event.pool, event.id) == (pool.name, match_id)
             found = [number] if same else []
-        return next((event for event in found if not self._projection.decisions().is_withdrawn(event)), None)
+        decisions = self._projection.decisions(known)
+        return next((event for event in found if event <= known and not decisions.is_withdrawn(event)), None)
 
     def _match_id(self, event: int) -> str:
         return self._store.value("SELECT json_extract(payload, '$.id') FROM events WHERE number = ?", event)
 
-    def _existing_match(self, pool: Pool, match_id: str) -> int:
-        if event := self._match_event(pool, checked(match_id, "match id")):
+    def _existing_match(self, pool: Pool, match_id: str, known: int = times.FOREVER) -> int:
+        if event := self._match_event(pool, checked(match_id, "match id"), known):
             return event
         raise NotFoundError(f"There is no match {match_id!r} in the pool {pool.name!r}. See matches for the ids.")
+
+    def _outside_batch(self, job: str) -> None:
+        with self._lock:
+            if self._in_batch:
+                raise InvalidError(f"{job} cannot be part of a batch. Call it before or after.")
 
     # Moments
 
@@ -198,17 +207,19 @@ class Base:
 
 
 def cut_at(timeline: Timeline, as_of: Moment | None) -> Position:
-    """The position that `as_of` means. A bare date takes in the close that ends it, and nothing after."""
-    if as_of is None:
-        return timeline.latest, LAST
-    instant, whole_day = times.until(as_of, timeline.settings.zone)
+    return (timeline.latest, LAST) if as_of is None else position_of(as_of, timeline.settings.zone)
+
+
+def position_of(as_of: Moment, zone: ZoneInfo) -> Position:
+    """A bare date takes in the close that ends it, and nothing after."""
+    instant, whole_day = times.until(as_of, zone)
     return instant, CLOSE if whole_day else LAST
 
 
 def event_number(value: int | Moment) -> int | None:
     if isinstance(value, str) and value.strip().isascii() and value.strip().isdigit() and len(value) < 19:
         return int(value)
-    return value if isinstance(value, int) else None
+    return None if isinstance(value, str | date) else operator.index(value)
 
 
 @contextmanager

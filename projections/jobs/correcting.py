@@ -1,6 +1,7 @@
 """Corrections. Each is one more event, checked against the history that results."""
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ...ledger.times import Moment
 from ..answers.writes import Written
 from ..history.decisions import Decisions
 from ..history.pool import Pool
+from ..history.positions import LAST
 from ..history.timeline import Timeline
 from . import words
 from .base import MAIN
@@ -45,15 +47,21 @@ class Correcting(Entering, Logbook):
         with self._writing(by, dry_run):
             projection, known = self._projection, self._projection.names.count()
             pools = list(projection.pools.values()) if pool is None else [projection.pool(pool)]
+            already = {seed for each in pools for seed in self._bad_seeds(each)} if pool is None else set[int]()
             before, event = self._before(pools, newcomers), make()
             number = self._append(event, reason=why)
-            if isinstance(event, events.Merged | events.Undone):
-                for each in pools:
-                    self._check_history(each)
+            for each in pools:
+                if isinstance(event, events.Amended):
+                    self._check_seats(each, [each.timeline.counted(event.match)])
+                elif isinstance(event, events.Merged | events.Undone):
+                    self._check_seats(each, each.timeline.matches() if each.timeline.decisions.merged else ())
+                    self._check_seeds(each, already)
+            hiding = [p.name for p in pools if isinstance(event, events.Merged) and event.into in p.timeline.hidden]
             added = range(known, projection.names.count())
             summary = self._log_entries([self._store.row(number)])[0].summary
             return Written(
                 summary=f"{summary}.",
+                notes=[f"The merged player is hidden in {name!r}. See log --type hide." for name in hiding],
                 new_players=self._announce(added, typed=True),
                 **self._outcome(before, dry_run),
             )
@@ -67,16 +75,15 @@ class Correcting(Entering, Logbook):
                     "Undo its later amendment first."
                 )
 
-    def _check_history(self, pool: Pool) -> None:
+    def _check_seats(self, pool: Pool, chunks: Iterable[Matches]) -> None:
         timeline = pool.timeline
-        for chunk in timeline.matches() if timeline.decisions.merged else ():
+        for chunk in chunks:
             for index in chunk.with_repeats()[:1].tolist():
                 match = chunk[index]
                 raise ConflictError(
                     f"One player would be twice in match {self._match_id(match.event)!r} of the pool {pool.name!r}, "
                     f"played {times.show(match.at, timeline.settings.zone)}. Void or amend that match first."
                 )
-        self._check_seeds(pool)
 
     def _standing_match(self, pool: Pool, match: str) -> int:
         event = self._existing_match(pool, match)
@@ -120,7 +127,14 @@ class Correcting(Entering, Logbook):
             event = self._standing_match(target, match)
             old = target.timeline.current(event)
             seated = None if sides is None else self._seat(MatchEntry.of(sides), typed)
-            changes = amendment(old, target.timeline.decisions.who, seated, ranks, scores, advantage_to)
+            changes = amendment(
+                old,
+                target.timeline.decisions.who,
+                seated,
+                ranks,
+                None if scores is None else list(scores),
+                advantage_to,
+            )
             if at is not None and (instant := self._played(target, at)) != old.at:
                 changes |= {"at": instant, "closed": self._closed_with(target, event, instant)}
                 self._bring_closes(target, changes["closed"] or instant, instant)
@@ -128,17 +142,17 @@ class Correcting(Entering, Logbook):
                 names = self._people.names(words.players_of([old]))
                 order = words.some([words.side(side, names) for side in old.sides])
                 raise InvalidError(
-                    f"That is what match {match!r} already says. Its sides, in the order that ranks and scores follow, are: {order}."
+                    f"That is what match {match!r} already says. Ranks and scores follow this order: {order}."
                 )
             return events.Amended(**self._about(target, event), **changes)
 
-        newcomers = sum(1 if isinstance(side, str) else len(side) for side in sides or ())
+        newcomers = sum(1 if isinstance(side, str) else len(side) for side in (() if sides is None else sides))
         return self._correct(pool, make, reason, by, dry_run, newcomers)
 
     def _closed_with(self, pool: Pool, match: int, at: int) -> int | None:
         """An imported match that moves takes along the close that its import would have made."""
         imports = pool.timeline.decisions.of(events.Imported, pool.name)
-        return self._ended(pool, at) if any(e.first <= match < n for n, e in imports) else None
+        return self._ended(pool.timeline, at) if any(e.first <= match < n for n, e in imports) else None
 
     def annul(
         self,
@@ -244,6 +258,8 @@ class Correcting(Entering, Logbook):
     def undo(self, event: int, *, reason: str, by: str | None = None, dry_run: bool = False) -> Written:
         """Reverse a correction, a seed, a change of settings, a whole import or an undo."""
 
+        event = operator.index(event)
+
         def make() -> events.Event:
             store, decisions = self._store, self._projection.decisions()
             last = store.row(store.end_of_transaction(event))
@@ -278,10 +294,16 @@ class Correcting(Entering, Logbook):
             self._check_amendments(new)
             for first, last in set(old.decisions.withdrawn) - set(decisions.withdrawn):
                 self._refuse_twice(pool, new, first, last)
+            # A calendar that comes back has its closes, and needs more only for what was entered meanwhile.
+            asked = times.NEVER
             if old.calendar != new.calendar:
-                self._change_calendar(pool, new)
-            elif due := new.missing_closes(min(self._store.present, new.latest)):
-                self._append_closes(pool, new.calendar.name, due)  # for what comes back under a newer calendar
+                rows, (last, match) = old.close_rows, old.last_match
+                asked = int(rows["at"][(rows["asked"] > 0) & (rows["event"] > undo.event)].max(initial=asked))
+                if match > undo.event and last < old.period_start((old.latest, LAST)):
+                    asked = max(asked, self._ended(new, last) or asked)
+            due = new.missing_closes(min(self._store.present, max(new.latest, asked)))
+            self._append_closes(pool, new.calendar.name, [at for at in due if at <= asked], asked=True)
+            self._append_closes(pool, new.calendar.name, [at for at in due if at > asked])
 
     def _refuse_twice(self, pool: Pool, new: Timeline, first: int, last: int) -> None:
         """Refuse to bring back an import whose rows or ids have been entered afresh since it was undone."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import orjson
 
 from ...ledger import events, times
 from ...ledger.errors import InvalidError
@@ -65,6 +66,9 @@ class Diffing(Logbook):
                 sources = {
                     n: found for n, found in sources.items() if len(moved) and (reach[n] or n in influence.cause[moved])
                 }
+            if general is None and not influence.cause[moved].all() and (close := _first_close(new, since)):
+                # No event reached them, so a close that came along with one made their own matches official.
+                general, sources[close], rows = close, None, sorted([*rows, self._store.row(close)])
             chains = {number: influence.chain(number) for number in numbers}
             names = people.names({*numbers, *(link for chain in chains.values() for link in chain)})
             return Diff(
@@ -96,9 +100,8 @@ class Diffing(Logbook):
         rows = {number: store.row(number) for number in decisions[: _CAUSES + 1]}
         while since < question.known and len(rows) <= _CAUSES:
             since = store.end_of_transaction(since + 1)
-            if (row := store.row(since)).type in ("match", "seed", "close") and getattr(
-                row.parsed(), "pool", None
-            ) == pool:
+            row = store.row(since)
+            if row.type in ("match", "seed", "close") and orjson.loads(row.payload)["pool"] == pool:
                 rows[since] = row
         return sorted(list(rows.values())[:_CAUSES]) + list(rows.values())[_CAUSES:]
 
@@ -141,6 +144,11 @@ class Diffing(Logbook):
             case _:
                 return None
         return [(new.decisions.who(player), since, row.number) for player, since in found]
+
+
+def _first_close(timeline: Timeline, after: int) -> int | None:
+    later = timeline.close_rows["event"][timeline.close_rows["event"] > after]
+    return int(later[0]) if len(later) else None
 
 
 def _traced(question: Question, count: int, sources: list[Source], targets: Column, *, sure: bool = False) -> Influence:

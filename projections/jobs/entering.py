@@ -1,5 +1,6 @@
 """Seeds, closes and settings."""
 
+from collections.abc import Container
 from math import nan
 from typing import Any
 
@@ -66,15 +67,22 @@ class Entering(Writing):
             before = self._before([target]) if known else None
             (number,) = self._register([person])
             self._append(events.Seeded(pool=pool, player=number, **seed.model_dump()), reason=reason)
-            self._check_seeds(target)
+            self._check_seeds(target, range(self._store.entry))
             return Written(
                 summary=f"Seeded {self._people.name(number).name} at {rating:g}.",
                 new_players=self._announce([number] if number >= first else [], typed=typed),
                 **self._outcome(before, dry_run),
             )
 
-    def _check_seeds(self, pool: Pool) -> None:
-        """Refuse a history in which somebody starts outside the guards in force at their first match."""
+    def _check_seeds(self, pool: Pool, already: Container[int] = ()) -> None:
+        """Refuse a write that leaves a seed outside the guards, unless it was so `already`."""
+        for event, (number, problem) in self._bad_seeds(pool).items():
+            if event not in already:
+                raise InvalidError(f"For {self._people.name(number).name!r}, the seeded {problem}.")
+
+    def _bad_seeds(self, pool: Pool) -> dict[int, tuple[int, str | None]]:
+        """By event, the seeds that contradict the guards in force at their player's first match."""
+        found: dict[int, tuple[int, str | None]] = {}
         timeline = pool.timeline
         rows, ends = timeline.seed_rows, [*(era.start for era in timeline.eras[1:]), END]
         for (start, settings), end in zip(timeline.eras, ends, strict=True):
@@ -86,9 +94,9 @@ class Entering(Writing):
                     padded(pool.table_at(timeline, at).players["matches"], numbers.max() + 1)[numbers] > 0
                     for at in (start, end)
                 ]
-                for _, number, _, rd, volatility in suspects[~started[0] & (started[1] | (end == END))].tolist():
-                    problem = settings.contradiction(rd, volatility)
-                    raise InvalidError(f"For {self._people.name(number).name!r}, the seeded {problem}.")
+                for event, number, _, rd, volatility in suspects[~started[0] & (started[1] | (end == END))].tolist():
+                    found[event] = number, settings.contradiction(rd, volatility)
+        return found
 
     def close_periods(
         self, at: Moment | None = None, *, pool: str = MAIN, by: str | None = None, dry_run: bool = False
@@ -149,10 +157,14 @@ class Entering(Writing):
                 raise InvalidError("No setting was given. Name one, such as --tau 0.3, or see status.")
             target = self._projection.pool(pool)
             timeline, zone = target.timeline, target.timeline.settings.zone
-            begin = times.NEVER
-            if start != "start":
+            begin, since = times.NEVER, None
+            if start not in (None, "start") and timeline.first_match == END:
+                raise InvalidError("The pool has no matches yet, so it has no periods to start from. Leave out --from.")
+            if start != "start" and timeline.latest != times.NEVER:
                 instant = timeline.latest if start is None else self._played(target, start)
                 begin = timeline.period_start((instant, LAST))
+                # In the first period the time itself is kept, as a late result may yet put a close before it.
+                since = instant if begin == times.NEVER else begin
                 if start is not None and timeline.missing_closes(instant):
                     raise InvalidError(f"The periods before {start} are not all closed. Run close first.")
             affected = [
@@ -168,14 +180,13 @@ class Entering(Writing):
             if not changes:
                 return Written(summary="The pool already has these settings.", **self._outcome(None, dry_run))
             structural = [name for name in STRUCTURAL if name in changes]
-            if structural and start != "start" and (timeline.first_match != END or begin != times.NEVER):
+            if structural and since is not None:
                 raise InvalidError(f"Changing {' and '.join(structural)} re-rates all history. Add --from start.")
-            before = self._before([target])
+            before, already = self._before([target]), self._bad_seeds(target)
             self._change_calendar(target, timeline.supposing({name: changes[name] for name in structural}))
-            since = None if begin == times.NEVER else begin
             self._append(events.Configured(pool=pool, changes=changes, start=since), reason=reason)
-            self._check_seeds(target)
-            when = "the start" if since is None else times.show(since, zone)
+            self._check_seeds(target, already)
+            when = "the start" if begin == times.NEVER else times.show(begin, zone)
             kept = ["Matches keep their instants. To read their dates in the new zone, import them again with --sync."]
             return Written(
                 summary=f"Set {words.settings(changes)}, from {when}.",
@@ -189,6 +200,8 @@ class Entering(Writing):
         if new.calendar.name != old.calendar.name:
             closes = closes_under(old, new, self._store.present)
             recorded = pool.records.closes(new.calendar.name).rows["at"]
+            if new.calendar.manual:  # periods that were once closed by hand stay as they were
+                closes = [at for at in closes if at > recorded.max(initial=times.NEVER)]
             self._append_closes(pool, new.calendar.name, np.setdiff1d(closes[:-1], recorded).tolist())
             self._append_closes(pool, new.calendar.name, closes[-1:], asked=True)
 

@@ -82,9 +82,8 @@ class Explaining(Questions):
             )
 
     def _focus(self, question: Question, match: str, player: int) -> Match:
-        timeline, event = question.timeline, self._existing_match(question.pool, match)
-        if event > question.known:
-            raise NotFoundError(f"Match {match!r} had not been recorded by that moment of knowledge.")
+        timeline = question.timeline
+        event = self._existing_match(question.pool, match, timeline.decisions.known)
         for version in (timeline.current(event), timeline.original(event)):
             if player in map(timeline.decisions.who, words.players_of([version])):
                 return version

@@ -12,8 +12,9 @@ from ...ledger.packed import Matches
 from ...ledger.readers.sheet import Problem, Sheet
 from ...ledger.times import Moment
 from ..answers.writes import ImportResult
+from ..history.holdings import Rows
 from ..history.pool import Pool
-from ..history.reconcile import Rows, reconcile
+from ..history.reconcile import reconcile
 from . import words
 from .appending import Appending, pick
 from .base import MAIN, in_bulk
@@ -67,7 +68,12 @@ class Importing(FileJobs, Appending):
                     self._file_read(sheet, self._first(target, rows.matches))
                     for sheet, rows in zip(sheets, found, strict=True)
                 ]
-                reconcile(self._store, target.timeline, found, append=append)
+                reconcile(
+                    self._store,
+                    target.timeline,
+                    [r for r, s in zip(found, sheets, strict=True) if s.span],
+                    append=append,
+                )
                 if not sync:
                     self._refuse_edits(target, found)
                 counts = {
@@ -102,8 +108,10 @@ class Importing(FileJobs, Appending):
         ids = sheet.ids
         if ids is not None and any(map(methodcaller("startswith", events.GENERATED), filter(None, ids))):
             ids = [None if i is None or events.generated_number(i) is not None else i for i in ids]
-        name = sheet.source if source is None else spelling.checked(source, "source")
-        return Rows(name.encode(errors="replace").decode(), sheet.matches, ids, np.ones(len(sheet.matches), bool))
+        name = sheet.source + (f" [{sheet.reading.sheet}]" if sheet.reading.sheet else "")
+        name = name.encode(errors="replace").decode() if source is None else spelling.checked(source, "source")
+        new = np.ones(len(sheet.matches), bool)
+        return Rows(name, sheet.matches, ids, sheet.span or (0, 0), sheet.undated, not sheet.invalid, new)
 
     def _said(self, pool: Pool, matches: Sequence[Any]) -> list[str]:
         names, zone = self._people.names(words.players_of(matches)), pool.timeline.settings.zone
@@ -124,7 +132,7 @@ class Importing(FileJobs, Appending):
             raise ConflictError(
                 f"{words.count(total, 'row')} of an earlier import changed or went, so nothing was imported:\n"
                 f"{listed(lines, total)}\nAdd --sync to amend and void those matches, or --append to keep them "
-                "and take the rows as new matches."
+                "and take the rows as new matches. If this is another sheet of the same name, give it a --source."
             )
 
 
@@ -132,9 +140,13 @@ def _notes(found: Sequence[Rows]) -> list[str]:
     notes: list[str] = []
     if voided := sum(rows.voided for rows in found):
         notes.append(f"{words.count(voided, 'row')} stayed voided. To bring one back, undo its void.")
+    if same_day := sum(rows.same_day for rows in found):
+        notes.append(f"{words.count(same_day, 'row')} counted as present though the time of day is missing or rounded.")
+    if any(not rows.whole for rows in found):
+        notes.append("With invalid rows left out, no match was taken to have been removed from its file.")
     if alike := sum(rows.alike for rows in found):
         notes.append(
-            f"{words.count(alike, 'new row')} had the time and players of a match from elsewhere, with another "
+            f"{words.count(alike, 'new row')} had the day and players of a match from elsewhere, with another "
             "result or id, and went in as a rematch. Void any that is the same match."
         )
     return notes

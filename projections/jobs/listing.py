@@ -16,7 +16,7 @@ from ..history.positions import BEFORE, CLOSE, Position
 from ..history.standings import Listing, Standings
 from . import words
 from .base import MAIN, KnownAt
-from .questions import Question, Questions, last_published, published_cut, who
+from .questions import Question, Questions, last_published, published_date, who
 from .writing import Writing
 
 PAGE = 50
@@ -121,7 +121,7 @@ class Lists(Writing, Questions):
         zone = timeline.settings.zone
         # The last list is the last one published before this one's values stood, or else the close before.
         stands: Position = (cut[0], BEFORE) if timeline.live else (timeline.period_start(cut), BEFORE)
-        published, close = last_published(timeline, stands), timeline.period_start(stands)
+        published, close = last_published(timeline, lambda _: stands), timeline.period_start(stands)
         earlier = None if published or close == times.NEVER else self._standings(pool, timeline, (close, CLOSE))
         standings = self._standings(pool, timeline, cut, earlier and (earlier.table, earlier.position))
         ranking = standings.ranking(listing)
@@ -131,7 +131,7 @@ class Lists(Writing, Questions):
         page = dict(zip(numbers, standings.describe(numbers, ranking), strict=True))
         since = None
         if published:
-            since = f"the list published for {words.moment(published_cut(published[1]), zone)}"
+            since = f"the list published for {published_date(published[1])}"
             stored = self._stored(published[1])
             for number in page.keys() & stored.keys():
                 if stored[number]["matches"]:
@@ -182,7 +182,16 @@ class Lists(Writing, Questions):
             payload = orjson.dumps({"pool": pool, "columns": ["player", *columns], "rows": rows})
             self._store.append_all(events.Listed.type, [payload])
             day, listed = cut[1] == CLOSE, self._store.tip.number
-            self._append(events.Published(pool=pool, list=listed, as_of=cut[0], day=day, since=fields["since"]))
+            self._append(
+                events.Published(
+                    pool=pool,
+                    list=listed,
+                    as_of=cut[0],
+                    day=day,
+                    timezone=timeline.settings.timezone,
+                    since=fields["since"],
+                )
+            )
             date = words.moment(cut, timeline.settings.zone)
             return Written(
                 summary=f"Published the list for {date}, with {words.count(len(page), 'player')}.",
@@ -217,7 +226,7 @@ class Lists(Writing, Questions):
 def page_size(limit: int | None, offset: int) -> int:
     if offset < 0 or (limit is not None and limit < 1):
         raise InvalidError("The limit must be at least 1, and the offset at least 0.")
-    return 2**40 if limit is None else limit
+    return 2**40 if limit is None else min(int(limit), 2**40)
 
 
 def listing_of(question: Question, min_matches: int, active_days: int | None, conservative: bool) -> Listing:

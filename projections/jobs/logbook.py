@@ -61,7 +61,7 @@ class Logbook(Questions):
                 *([self._about_match(projection.pool(first), match)] if match is not None else []),
                 *([self._exceptions(pools)] if exceptions else []),
             ]
-            where, values = ["number > ?", "number <= ?"], list[Any]([min(after or 0, known), known])
+            where, values = ["number > ?", "number <= ?"], list[Any]([min(int(after or 0), known), known])
             if picks:
                 where.append("number IN (SELECT value FROM json_each(?))")
                 values.append(orjson.dumps(list(set[int].intersection(*picks))).decode())

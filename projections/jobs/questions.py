@@ -1,7 +1,9 @@
 """What the asking jobs share: the moment that a question is about, and whether it has been restated."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from ..history.positions import CLOSE, LAST, Position
 from ..history.standings import Standings
 from ..history.timeline import Timeline
 from . import words
-from .base import Base, KnownAt, cut_at
+from .base import Base, KnownAt, cut_at, position_of
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Questions(Base):
         if published is not None:
             if as_of is not None:
                 raise InvalidError("A published list has its own date. Give --published or --as-of, not both.")
-            found = last_published(timeline, cut_at(timeline, published))
+            found = last_published(timeline, lambda zone: position_of(published, zone))
             if not found:
                 raise NotFoundError(f"No list for {published} or earlier has been published. See log --type publish.")
             known, cut = found[0], published_cut(found[1])
@@ -123,9 +125,12 @@ def published_cut(event: events.Published) -> Position:
     return event.as_of, CLOSE if event.day else LAST
 
 
-def last_published(timeline: Timeline, through: Position) -> tuple[int, events.Published] | None:
-    """The list with the latest date up to `through`; of several for that date, the last stored."""
-    lists = [
-        item for item in timeline.decisions.of(events.Published, timeline.pool) if published_cut(item[1]) <= through
-    ]
+def published_date(event: events.Published) -> str:
+    return words.moment(published_cut(event), ZoneInfo(event.timezone))
+
+
+def last_published(timeline: Timeline, through: Callable[[ZoneInfo], Position]) -> tuple[int, events.Published] | None:
+    """The latest list up to a date, which is read in each list's own zone; of several for it, the last stored."""
+    stored = timeline.decisions.of(events.Published, timeline.pool)
+    lists = [item for item in stored if published_cut(item[1]) <= through(ZoneInfo(item[1].timezone))]
     return max(lists, key=lambda item: (published_cut(item[1]), item[0]), default=None)

@@ -86,7 +86,11 @@ class Recording(Writing):
 
     def _retried(self, pool: Pool, entry: MatchEntry, event: int, typed: bool) -> Recorded:
         match, store, people = self._projection.original(event), self._store, self._people
-        who = people.decisions.who
+        known = store.end_of_transaction(event)
+        timeline = self._timeline(pool, known)
+        # Names count as they now stand, unless a merge has since made two of its players one.
+        seated = words.players_of([match])
+        who = (people if len(set(map(people.decisions.who, seated))) == len(seated) else timeline).decisions.who
         recorded = {frozenset(map(who, side)): i for i, side in enumerate(match.sides)}
         found = [[people.find(key.strip() if typed else key, typed=typed) for key in s.players] for s in entry.sides]
         order = [recorded.get(frozenset(-1 if p is None else who(p) for p in side), -1) for side in found]
@@ -99,13 +103,11 @@ class Recording(Writing):
             differs = "scores"
         elif entry.favoured >= 0 and order[entry.favoured] != match.favoured:
             differs = "advantage"
-        elif entry.at is not None and times.instant(entry.at, pool.timeline.settings.zone) != match.at:
+        elif entry.at not in (None, "now") and times.instant(entry.at, timeline.settings.zone) != match.at:
             differs = "time"
-        elif entry.metadata and entry.metadata_text() != store.texts(event).get("metadata"):
+        elif entry.metadata and not self._same_metadata(event, entry):
             differs = "metadata"
         else:
-            known = store.end_of_transaction(event)
-            timeline = self._timeline(pool, known)
             fields = {"event": known, "id": entry.id, "retry": True}
             return self._answer(timeline, match, store.row(event).txn, *_replayed(pool, timeline, match), typed, fields)
         said = words.result(match, people.names(words.players_of([match])))
@@ -113,6 +115,11 @@ class Recording(Writing):
             f"The id {entry.id!r} is taken by event {event} ({said}), which differs in its {differs}. "
             "Use another id, or amend that match."
         )
+
+    def _same_metadata(self, event: int, entry: MatchEntry) -> bool:
+        """Metadata that has been erased can contradict nothing."""
+        erased = any((event, "metadata") in e.texts for _, e in self._projection.decisions().of(events.Erased))
+        return erased or entry.metadata_text() == self._store.texts(event).get("metadata")
 
     def _answer(
         self,

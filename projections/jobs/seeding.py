@@ -66,7 +66,7 @@ class Seeding(FileJobs):
                     reason=reason,
                     source0=listing.source,
                 )
-                self._check_seeds(target)
+                self._check_seeds(target, range(first_event))
             first = [f"{row.person.name or row.person.key}: {row.rating:g}" for row in listing.players[:3]]
             fields = {
                 "imported": len(seeds),

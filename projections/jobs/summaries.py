@@ -7,7 +7,7 @@ from ...ledger.names import Name
 from ...ledger.packed import Match
 from ..history.positions import CLOSE
 from . import words
-from .questions import published_cut
+from .questions import published_date
 
 
 def named(event: events.Event) -> list[int]:
@@ -44,7 +44,8 @@ def summary(
         case events.Closed():
             return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
         case events.Seeded():
-            return f"Seeded {player} with {words.settings(event.model_dump(exclude={'pool', 'player'}, exclude_none=True))}"
+            given = event.model_dump(exclude={"pool", "player"}, exclude_none=True)
+            return f"Seeded {player} with {words.settings(given)}"
         case events.Imported():
             return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on"
         case events.Configured():
@@ -78,7 +79,7 @@ def summary(
         case events.Erased():
             return f"Erased the names of player {event.player}"
         case events.Published():
-            return f"Published the list for {words.moment(published_cut(event), zone)}"
+            return f"Published the list for {published_date(event)}"
         case _:
             return "Stored the rows of a list"
 

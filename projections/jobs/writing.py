@@ -16,6 +16,7 @@ from ..history import moves
 from ..history.moves import Figures
 from ..history.people import REACH
 from ..history.pool import Pool
+from ..history.timeline import Timeline
 from .base import Base, cut_at
 
 Before = dict[str, Figures]
@@ -113,9 +114,9 @@ class Writing(Base):
         closes = (events.Closed(pool=pool.name, at=at, calendar=calendar, asked=asked) for at in instants)
         self._store.append_all(events.Closed.type, [c.model_dump_json(exclude_defaults=True).encode() for c in closes])
 
-    def _ended(self, pool: Pool, at: int) -> int | None:
+    def _ended(self, timeline: Timeline, at: int) -> int | None:
         """The end of the calendar period that holds an instant, if that has passed."""
-        return end if (end := pool.timeline.calendar.end(at)) <= self._store.present else None
+        return end if (end := timeline.calendar.end(at)) <= self._store.present else None
 
     def _bring_closes(self, pool: Pool, through: int, first: int = times.FOREVER) -> None:
         """Close the calendar periods that ended by `through`, back to that of the first match or `first`."""

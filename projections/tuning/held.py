@@ -16,6 +16,7 @@ class Chunks:
 
     def __init__(self, timeline: Timeline, through: Position) -> None:
         self.all = list(timeline.matches(START, through))
+        self._players = max((int(chunk.player.max()) + 1 for chunk in self.all), default=0)
         self.at: Column = np.concatenate([np.empty(0, np.int64), *(chunk.at for chunk in self.all)])
 
     def read(self, after: Position, through: Position) -> Iterator[Matches]:
@@ -24,8 +25,8 @@ class Chunks:
             if reached and len(part := between(chunk, after, through)):
                 yield part
 
-    def seats(self, after: Position, through: Position) -> int:
-        return sum(len(chunk.player) for chunk in self.read(after, through))
+    def extent(self, after: Position, through: Position) -> tuple[int, int]:
+        return sum(len(chunk.player) for chunk in self.read(after, through)), self._players
 
 
 class Held(Timeline):

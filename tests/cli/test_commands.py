@@ -57,10 +57,21 @@ def test_json_has_the_documented_keys(run, club):
 
 
 WRITES = [
-    "record ann cy+di --scores 2,0 --meta court=1", "seed cy --rating 1600", "close", "publish", "configure --tau 0.3", "void r1",
-    "amend r1 --sides bo ann", "amend r1 --sides bo --sides cy --at 2026-02-02", "annul ann --to 2026-03-31", "adjust ann --points -5",
-    "season --rd 340", "rename ann Annie", "hide ann", "erase ann",
-]  # fmt: skip
+    "record ann cy+di --scores 2,0 --meta court=1",
+    "seed cy --rating 1600",
+    "close",
+    "publish",
+    "configure --tau 0.3",
+    "void r1",
+    "amend r1 --sides bo ann",
+    "amend r1 --sides bo --sides cy --at 2026-02-02",
+    "annul ann --to 2026-03-31",
+    "adjust ann --points -5",
+    "season --rd 340",
+    "rename ann Annie",
+    "hide ann",
+    "erase ann",
+]
 
 
 @pytest.mark.parametrize("line", WRITES)
@@ -102,15 +113,26 @@ def test_each_question_prints_three_ways_and_writes_nothing(run, club, line):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("leaderboard clb.db", 1, "no ledger at clb.db"), ("rating club.db anne", 1, "Did you mean 'Ann'"), ("init club.db", 1, "already exists"),
-        ("leaderboard club.db --as-of 31/03/2026", 1, "Write 2026-03-31"), ("leaderboard club.db --pool blitz", 1, "pools are: main"),
-        ("void club.db r2 --reason x", 1, "no match 'r2'"), ("void club.db r1", 2, "--reason"), ("record club.db ann", 2, "two sides"),
-        ("record club.db ann bo --ranks 1,x", 2, "list of numbers"), ("replay club.db --tau 9", 1, "tau"), ("init x.db --max-rd no", 1, "or off"),
-        ("import new.db absent.csv", 1, "absent.csv cannot be read"), ("init nowhere/x.db", 1, "nowhere/x.db"), ("status .", 1, "no ledger"),
-        ("adjust club.db ann --points nan --reason x", 1, "finite"), ("configure club.db --settings club.db", 1, "not a JSON object"),
-        ("verify club.db --checkpoint 12", 1, "not a checkpoint"), ("undo club.db 99999999999999999999 --reason x", 1, "no event"),
+        ("leaderboard clb.db", 1, "no ledger at clb.db"),
+        ("rating club.db anne", 1, "Did you mean 'Ann'"),
+        ("init club.db", 1, "already exists"),
+        ("leaderboard club.db --as-of 31/03/2026", 1, "Write 2026-03-31"),
+        ("leaderboard club.db --pool blitz", 1, "pools are: main"),
+        ("void club.db r2 --reason x", 1, "no match 'r2'"),
+        ("void club.db r1", 2, "--reason"),
+        ("record club.db ann", 2, "two sides"),
+        ("record club.db ann bo --ranks 1,x", 2, "list of numbers"),
+        ("replay club.db --tau 9", 1, "tau"),
+        ("init x.db --max-rd no", 1, "or off"),
+        ("import new.db absent.csv", 1, "absent.csv cannot be read"),
+        ("init nowhere/x.db", 1, "nowhere/x.db"),
+        ("status .", 1, "no ledger"),
+        ("adjust club.db ann --points nan --reason x", 1, "finite"),
+        ("configure club.db --settings club.db", 1, "not a JSON object"),
+        ("verify club.db --checkpoint 12", 1, "not a checkpoint"),
+        ("undo club.db 99999999999999999999 --reason x", 1, "no event"),
     ],
-)  # fmt: skip
+)
 def test_a_refusal_is_one_message_and_changes_nothing(run, club, line, status, message):
     before = Path(club).read_bytes()
     result = run(*line.split(), status=status)

@@ -89,8 +89,13 @@ def test_diff_names_the_cause_and_the_chain_of_opponents(new, mode):
     diff = club.diff(from_known=known)
     assert {move.player for move in rehearsed.moves} == set("abcd")
     assert {m.player: (m.via, m.cause) for m in diff.players} == {
-        "a": ([], cause), "b": ([], cause), "c": (["b"], cause), "d": (["b", "c"], cause), "x": ([], other), "y": ([], other),
-    }  # fmt: skip
+        "a": ([], cause),
+        "b": ([], cause),
+        "c": (["b"], cause),
+        "d": (["b", "c"], cause),
+        "x": ([], other),
+        "y": ([], other),
+    }
     only = club.diff("d", from_known=known)
     assert [entry.event for entry in only.causes] == [cause]
     assert (only.players[0].before, only.players[0].after) == (
@@ -170,3 +175,28 @@ def test_the_log_filters(paper):
     entry = paper.log(types=["void"]).events[0]
     assert (entry.actor, entry.reason, entry.undone_by) == ("arbiter", "Not played", undo)
     assert "arbiter" not in entry.public().model_dump_json()
+
+
+def test_an_amendment_may_not_move_a_match_with_merged_players_out_of_an_annulment(new):
+    club = new()
+    club.record(["a", "b"], at="2026-03-02", id="r1")
+    club.annul("a", end="2026-03-03", **WHY)
+    club.merge("a", "b", **WHY)
+    with pytest.raises(ConflictError, match="twice"):
+        club.amend("r1", at="2026-03-10", **WHY)
+
+
+def test_diff_names_a_close_that_came_along_with_another_match(new):
+    club = new()
+    known = club.record(["b", "c"], at="2026-02-22").event
+    club.record(["a", "e"], at="2026-03-11")
+    assert [entry.type for entry in club.diff("b", from_known=known).causes] == ["close"]
+
+
+def test_earlier_knowledge_finds_the_players_and_matches_that_it_had(new, tmp_path):
+    game = new(mode="live")
+    (sheet := tmp_path / "s.csv").write_text("id,date,winner,loser\nr1,2026-03-02,Ann,bo\n")
+    known = game.import_files(sheet).event
+    game.undo(known, **WHY)
+    game.record(["ann", "cy"])
+    assert game.explain("ann", match="r1", known_at=known).player == "Ann"

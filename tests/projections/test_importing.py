@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from rating_ledger.projections import ConflictError, InvalidError
 
@@ -37,10 +38,18 @@ def ratings(ledger):
 @pytest.mark.parametrize(
     ("name", "count"),
     [
-        ("football.csv", 49_520), ("nfl.csv", 16_810), ("formula1.csv", 1143), ("llmfao.csv", 8931), ("premier-1993.csv", 462),
-        ("premier-2002.csv", 380), ("premier-2004.csv", 380), ("rapid-2024.pgn", 605), ("undated.pgn", 45), ("swiss.trf", 1030),
+        ("football.csv", 49_520),
+        ("nfl.csv", 16_810),
+        ("formula1.csv", 1143),
+        ("llmfao.csv", 8931),
+        ("premier-1993.csv", 462),
+        ("premier-2002.csv", 380),
+        ("premier-2004.csv", 380),
+        ("rapid-2024.pgn", 605),
+        ("undated.pgn", 45),
+        ("swiss.trf", 1030),
     ],
-)  # fmt: skip
+)
 def test_public_files_import_once(new, shared, name, count):
     club, at = new(period="year"), "2025-06-01" if name in ("llmfao.csv", "undated.pgn") else None
     first = club.import_files(shared(name), at=at)
@@ -185,3 +194,60 @@ def test_after_a_change_of_time_zone_a_sync_moves_the_dates(club, new, sheet):
     right.import_files(sheet(ROWS))
     assert counts(club.import_files(sheet(ROWS), sync=True)) == (0, 0, 5, 0)
     assert ratings(club) == ratings(right)
+
+
+def test_a_date_that_was_typed_too_early_is_an_edit(new, sheet):
+    club = new()
+    club.import_files(sheet([*ROWS[:2], "2025-03-09,cy,bo,0.5", *ROWS[3:]]))
+    assert counts(club.import_files(sheet(ROWS), sync=True)) == (0, 4, 1, 0)
+
+
+def test_reading_a_sheet_again_in_another_date_order_doubles_nothing(new, sheet):
+    club, rows = new(), sheet([f"0{day}/06/2026,ann,p{day},1" for day in range(1, 6)])
+    club.import_files(rows, date_order="mdy")
+    assert counts(club.import_files(rows, date_order="dmy", sync=True)) == (0, 0, 5, 0)
+
+
+def test_an_undated_sheet_that_grows_adds_only_its_new_rows(new, sheet):
+    club, rows = new(), [f"ann,p{n}" for n in range(6)]
+    club.import_files(sheet(rows[:4], header="winner,loser"), at="2026-03-05")
+    assert counts(club.import_files(sheet(rows, header="winner,loser"), at="2026-03-12")) == (2, 4, 0, 0)
+    with pytest.raises(ConflictError, match="--append"):
+        club.import_files(sheet(rows[1:], header="winner,loser"), at="2026-03-19")
+    assert club.import_files(sheet(["ann,p1", "p2,p3"], header="winner,loser"), at="2026-03-19").imported == 2
+
+
+def test_a_missing_time_of_day_does_not_make_another_match(new, sheet):
+    club = new()
+    club.record(["ann", "bo"], at="2026-03-02T19:30")
+    assert counts(club.import_files(sheet(ROWS))) == (4, 1, 0, 0)
+    timed = [f"2026-04-06T19:{n}:30,ann,p{n},1" for n in range(10, 14)]
+    club.import_files(sheet(timed, "april.csv"))
+    with pytest.raises(ConflictError, match="4 rows"):
+        club.import_files(sheet([row.replace(":30,", ",") for row in timed], "april (saved).csv"))
+
+
+@pytest.mark.parametrize("row", ["2026-03-09,cy,bo,1", "2026-03-09 19:30,cy,bo,0.5"])
+def test_a_voided_match_stays_voided_when_its_row_changes(club, sheet, row):
+    club.void(club.matches("cy", "bo").matches[0].id, **WHY)
+    answer = club.import_files(sheet([*ROWS[:2], row, *ROWS[3:]]), sync=True)
+    assert (counts(answer), "stayed voided" in answer.notes[0]) == ((0, 5, 0, 0), True)
+
+
+def test_an_unreadable_row_is_not_taken_for_a_removed_one(club, sheet):
+    answer = club.import_files(sheet([*ROWS[:2], "2026-03-99,cy,bo,0.5", *ROWS[3:]]), sync=True, skip_invalid=True)
+    assert counts(answer) == (0, 4, 0, 0)
+
+
+def test_a_last_result_that_becomes_a_forfeit_is_voided(club, sheet):
+    assert counts(club.import_files(sheet([*ROWS[:4], "2026-03-23,cy,di,+/-"]), sync=True)) == (0, 4, 0, 1)
+
+
+def test_the_sheets_of_a_workbook_are_separate_sources(new, tmp_path):
+    book, club = openpyxl.Workbook(), new()
+    for title, players in (("First", "ab"), ("Second", "cd")):
+        page = book.create_sheet(title)
+        for row in (["date", "winner", "loser"], ["2026-03-05", *players]):
+            page.append(row)
+    book.save(path := tmp_path / "league.xlsx")
+    assert [club.import_files(path, sheet=title).imported for title in ("First", "Second", "First")] == [1, 1, 0]

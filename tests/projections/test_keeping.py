@@ -43,10 +43,12 @@ def hashes(rows):
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE events SET payload = '{}'", "DELETE FROM events", "UPDATE texts SET text = 'x'",
+        "UPDATE events SET payload = '{}'",
+        "DELETE FROM events",
+        "UPDATE texts SET text = 'x'",
         "INSERT OR REPLACE INTO events SELECT * FROM events WHERE number = 3",
     ],
-)  # fmt: skip
+)
 def test_the_tables_refuse_accidents(path, statement):
     with closing(sqlite3.connect(path)) as db, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         db.execute(statement)
@@ -61,7 +63,12 @@ def test_the_tables_refuse_accidents(path, statement):
         ("UPDATE events SET payload = 'not JSON' WHERE number = 2", 2, "does not match its hash"),
         ("DELETE FROM events WHERE number = 9", 9, "is missing"),
         ("DELETE FROM events WHERE number = 1", 1, "is missing"),
-        ("UPDATE events SET number = -number WHERE number IN (9, 10); UPDATE events SET number = 19 + number WHERE number < 0", 9, "moved"),
+        (
+            "UPDATE events SET number = -number WHERE number IN (9, 10);"
+            "UPDATE events SET number = 19 + number WHERE number < 0",
+            9,
+            "moved",
+        ),
         ("UPDATE texts SET text = 'eve' WHERE text = 'ann'", 3, "'key' of event 3 was changed"),
         ("DELETE FROM texts WHERE text = 'ann'", 3, "'key' of event 3 is missing"),
         ("INSERT INTO texts VALUES (4, 'reason', x'00', 'planted')", 4, "which has none"),
@@ -72,7 +79,7 @@ def test_the_tables_refuse_accidents(path, statement):
         ("DELETE FROM cache_parts WHERE kind = 'seeds'", None, "packed seeds"),
         ("DELETE FROM cache_parts WHERE kind LIKE 'closes%'", None, "packed closes"),
     ],
-)  # fmt: skip
+)
 def test_verify_names_the_first_thing_wrong(path, script, event, problem):
     assert ask(path, "verify").ok
     tamper(path, script)
@@ -152,11 +159,15 @@ def test_an_export_can_be_checked_without_the_product_and_restores_the_same(path
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda lines: lines[:-1], "cut off"), (lambda lines: lines[:5] + lines[6:], "line 6"), (lambda lines: lines[1:], "does not begin"),
-        (lambda lines: [line.replace("1700", "1900") for line in lines], "Event 4"), (lambda lines: [*lines[:-1], lines[-1][:40]], "line"),
-        (lambda lines: [line.replace('"ann"', '"eve"') for line in lines], "was changed"), (lambda lines: lines[:1], "not whole"),
+        (lambda lines: lines[:-1], "cut off"),
+        (lambda lines: lines[:5] + lines[6:], "line 6"),
+        (lambda lines: lines[1:], "does not begin"),
+        (lambda lines: [line.replace("1700", "1900") for line in lines], "Event 4"),
+        (lambda lines: [*lines[:-1], lines[-1][:40]], "line"),
+        (lambda lines: [line.replace('"ann"', '"eve"') for line in lines], "was changed"),
+        (lambda lines: lines[:1], "not whole"),
     ],
-)  # fmt: skip
+)
 def test_a_damaged_export_restores_nothing(path, tmp_path, damage, message):
     ask(path, "export", export := tmp_path / "club.jsonl")
     export.write_text("\n".join(damage(export.read_text("utf-8").splitlines())), "utf-8")
@@ -231,3 +242,35 @@ def test_a_foreign_or_newer_file_is_refused_untouched(path, tmp_path):
         with pytest.raises(StorageError, match=message):
             RatingLedger.open(file)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("name", "mention"),
+    [("Snow Goose", "snow_goose.csv"), ("Snow Goose", "Goose, Snow"), ("白鳥", "白鳥さんの報告"), ("Jay", "Jayの報告")],
+)
+def test_erasure_finds_a_name_however_it_is_mentioned(new, name, mention):
+    club = new()
+    club.record([name, "Jaybird"])
+    club.record(["Jaybird", "Ibis"], metadata={"note": mention})
+    club.hide("Ibis", reason="Jaybird asked")
+    club.erase(name)
+    club.hide("Jaybird", reason=mention)
+    assert club.matches().matches[0].metadata is None
+    club.erase(name)
+    assert [entry.reason for entry in club.log(types=["hide"]).events] == ["Jaybird asked", None]
+
+
+def test_an_erased_key_does_not_pass_to_a_namesake(new):
+    club = new()
+    club.record(["ann", "Ann"])
+    club.erase("ann")
+    assert [standing.player for standing in club.ratings(["ann", "Ann"])] == ["erased-0", "Ann"]
+
+
+def test_what_cannot_share_a_commit_is_refused_in_a_batch(new, tmp_path):
+    club = new()
+    with club.batch():
+        club.record(["ann", "bo"])
+        for job in (lambda: club.erase("ann"), lambda: club.backup(tmp_path / "copy.db")):
+            with pytest.raises(InvalidError, match="batch"):
+                job()

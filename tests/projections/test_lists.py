@@ -8,7 +8,7 @@ def club(new):
     """Seeds so far apart that no result reorders them: ann to fay, of whom cy is provisional and fay inactive."""
     club = new()
     for name, rating, rd in zip(
-        "ann bo cy di ed fay".split(), range(2100, 1500, -100), (100, 40, 200, 40, 40, 40), strict=True
+        ["ann", "bo", "cy", "di", "ed", "fay"], range(2100, 1500, -100), (100, 40, 200, 40, 40, 40), strict=True
     ):
         club.seed(name, rating, rd)
     for day, sides in (

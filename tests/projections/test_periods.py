@@ -115,10 +115,19 @@ def test_a_structural_change_re_rates_all_history(new, change):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"tau": 5.1}, {"tau": "nan"}, {"initial_rd": 400}, {"initial_volatility": 0}, {"margin_scale": 0}, {"taw": 1},
-        {"timezone": "Oslo"}, {"timezone": "../x"}, {"mode": "live", "period": "manual"}, {"min_rd": 360}, {"max_batch": 0},
+        {"tau": 5.1},
+        {"tau": "nan"},
+        {"initial_rd": 400},
+        {"initial_volatility": 0},
+        {"margin_scale": 0},
+        {"taw": 1},
+        {"timezone": "Oslo"},
+        {"timezone": "../x"},
+        {"mode": "live", "period": "manual"},
+        {"min_rd": 360},
+        {"max_batch": 0},
     ],
-)  # fmt: skip
+)
 def test_bad_settings_create_nothing(tmp_path, settings):
     with pytest.raises(InvalidError):
         RatingLedger.create(tmp_path / "x.db", **settings)
@@ -162,7 +171,8 @@ def test_a_moment_of_knowledge_inside_an_unfinished_write_is_not_answered(new):
 def test_a_clock_that_steps_back_keeps_the_order(new, monkeypatch):
     game = new(mode="live")
     first = game.record(["ann", "bo"])
-    monkeypatch.setattr(times, "now", lambda start=times.now(): start - 600_000_000)
+    earlier = times.now() - 600_000_000
+    monkeypatch.setattr(times, "now", lambda: earlier)
     second = game.record(["bo", "ann"])
     assert second.at >= first.at
     assert second.players[0].before.rating == first.players[1].after.rating
@@ -178,3 +188,41 @@ def test_a_small_ledger_never_loads_the_compiler(tmp_path):
         "assert 'numba' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(("period", "other"), [("manual", "week"), ("week", "year"), ("month", "manual")])
+def test_undoing_a_change_of_calendar_restores_every_answer(new, period, other):
+    club = new(period=period)
+    for day, sides in (("03", "ab"), ("11", "ab"), ("18", "ba")):
+        club.record(list(sides), at=f"2025-03-{day}")
+    club.close_periods("2025-03-31")
+    before = club.leaderboard()
+    club.undo(club.configure(start="start", period=other).event, reason="test")
+    assert (club.leaderboard().players, club.leaderboard().as_of) == (before.players, before.as_of)
+
+
+def test_a_calendar_that_comes_back_catches_up_with_later_closes(new):
+    club = new()
+    club.record(["ann", "bo"], at="2025-03-03")
+    change = club.configure(start="start", period="month").event
+    club.close_periods("2025-03-31")
+    club.undo(change, reason="test")
+    assert (club.rating("ann").matches, club.leaderboard().as_of) == (1, datetime(2025, 3, 31, tzinfo=UTC))
+
+
+def test_settings_from_the_first_period_do_not_reach_an_older_late_result(new):
+    club = new(algorithm="elo")
+    club.record(["cy", "di"], at="2026-03-02")
+    club.configure(k=10)
+    club.record(["ann", "bo"], at="2026-02-02")
+    club.close_periods()
+    assert [club.rating(name).rating for name in ("ann", "cy")] == approx([1516, 1505])
+
+
+def test_a_published_list_keeps_its_date_in_another_time_zone(new):
+    club = new(period="month")
+    for day in ("2026-02-10", "2026-03-10", "2026-04-10"):
+        club.record(["ann", "bo"], at=day)
+    published = [club.publish(as_of=day).event for day in ("2026-02-28", "2026-03-31")]
+    club.configure(start="start", timezone="Europe/Oslo")
+    assert [club.leaderboard(published=day).published for day in ("2026-02-28", "2026-03-31")] == published

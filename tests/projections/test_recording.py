@@ -53,10 +53,14 @@ def test_a_retry_gets_the_first_answer_whatever_happened_since(new, mode):
 @pytest.mark.parametrize(
     ("other", "differs"),
     [
-        ({"sides": ["bo", "ann"]}, "result"), ({"sides": ["ann", "cy"]}, "players"), ({"scores": [2, 1]}, "scores"),
-        ({"at": "2026-03-03"}, "time"), ({"advantage_to": 2}, "advantage"), ({"metadata": {"a": 1}}, "metadata"),
+        ({"sides": ["bo", "ann"]}, "result"),
+        ({"sides": ["ann", "cy"]}, "players"),
+        ({"scores": [2, 1]}, "scores"),
+        ({"at": "2026-03-03"}, "time"),
+        ({"advantage_to": 2}, "advantage"),
+        ({"metadata": {"a": 1}}, "metadata"),
     ],
-)  # fmt: skip
+)
 def test_the_same_id_with_other_details_is_a_conflict(new, other, differs):
     club = new()
     club.record(["ann", "bo"], scores=[3, 1], at="2026-03-02", id="r1")
@@ -68,14 +72,23 @@ def test_the_same_id_with_other_details_is_a_conflict(new, other, differs):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"sides": ["ann"]}, "at least 2"), ({"sides": ["ann", ["bo", "ann"]]}, "twice"), ({"sides": ["ann", " "]}, "empty"),
-        ({"sides": ["ann", "a\nb"]}, "control"), ({"sides": ["ann", "x" * 201]}, "longer than 200"),
-        ({"sides": [f"p{n}" for n in range(1001)]}, "at most 1000"), ({"ranks": [1]}, "2 sides but 1 ranks"),
-        ({"scores": [math.nan, 1]}, "finite"), ({"scores": [1, 3]}, "finishing order"), ({"advantage_to": 3}, "from 1 to 2"),
-        ({"at": "1399-12-31"}, "before the year 1400"), ({"at": "02/03/2026"}, "not a date"), ({"id": "auto-99"}, "generated"),
-        ({"at": datetime.now(UTC) + timedelta(hours=26)}, "future"), ({"metadata": {"note": "x" * 16_001}}, "longer"),
+        ({"sides": ["ann"]}, "at least 2"),
+        ({"sides": ["ann", ["bo", "ann"]]}, "twice"),
+        ({"sides": ["ann", " "]}, "empty"),
+        ({"sides": ["ann", "a\nb"]}, "control"),
+        ({"sides": ["ann", "x" * 201]}, "longer than 200"),
+        ({"sides": [f"p{n}" for n in range(1001)]}, "at most 1000"),
+        ({"ranks": [1]}, "2 sides but 1 ranks"),
+        ({"scores": [math.nan, 1]}, "finite"),
+        ({"scores": [1, 3]}, "finishing order"),
+        ({"advantage_to": 3}, "from 1 to 2"),
+        ({"at": "1399-12-31"}, "before the year 1400"),
+        ({"at": "02/03/2026"}, "not a date"),
+        ({"id": "auto-99"}, "generated"),
+        ({"at": datetime.now(UTC) + timedelta(hours=26)}, "future"),
+        ({"metadata": {"note": "x" * 16_001}}, "longer"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_match_is_refused_and_leaves_nothing(new, given, message):
     club = new()
     before = club.status()
