@@ -12,7 +12,7 @@ from .errors import InvalidError
 from .events import Erased
 from .store import GENESIS, HASHED, Store, digest
 
-_STEP = 100_000
+_STEP = 10_000
 
 
 class Fault(NamedTuple):
@@ -41,20 +41,43 @@ class Mark(NamedTuple):
 
 def broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
     """The first event whose hash does not follow from the one before and its own stored bytes."""
-    link, number = GENESIS, 0
-    cursor = store.conn.execute(f"SELECT {HASHED}, CAST(hash AS BLOB) FROM events ORDER BY number")
-    while rows := cursor.fetchmany(_STEP):
-        for row, stored in rows:
-            number += 1
-            link = sha256(link + (row or b"")).digest()
-            if link != stored:
-                if not store.value("SELECT 1 FROM events WHERE number = ?", number):
-                    return Fault(number, f"Event {number} is missing.")
-                return Fault(number, f"Event {number} does not match its hash: it was changed, moved or put in.")
-        progress(number)
-    if store.value("SELECT min(number) FROM events") != 1 or number != store.tip.number:
-        return Fault(1, "The events are not numbered from 1 on.")
+    from concurrent.futures import ThreadPoolExecutor
+
+    if store.value("SELECT min(number) FROM events") != 1:
+        return Fault(1, "Event 1 is missing.")
+    link, last = GENESIS, store.tip.number
+    # Whole blocks at a time, and the next on another core: fetching rows one by one takes longer than hashing.
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(_block, store, 0)
+        for start in range(0, last, _STEP):
+            count, joined, hashes = coming.result()
+            coming = thread.submit(_block, store, start + _STEP)
+            rows = joined.split(b"\0")
+            links = [link := sha256(link + row).digest() for row in rows]
+            if not (len(rows) == count == min(_STEP, last - start) and b"".join(links) == hashes):
+                coming.result()
+                return _first_bad(store, start)
+            progress(start + count)
     return None
+
+
+def _block(store: Store, after: int) -> tuple[int, bytes, bytes]:
+    sql = f"""SELECT total(length(hash) = 32), CAST(group_concat({HASHED}, char(0)) AS BLOB),
+        CAST(group_concat(hash, '') AS BLOB) FROM events WHERE number > ? AND number <= ?"""
+    count, joined, hashes = store.conn.execute(sql, (after, after + _STEP)).fetchone()
+    return int(count), joined or b"", hashes or b""
+
+
+def _first_bad(store: Store, after: int) -> Fault:
+    """Somewhere in the block after this event is the first that is wrong."""
+    link = store.value("SELECT CAST(hash AS BLOB) FROM events WHERE number = ?", after) or GENESIS
+    sql = f"SELECT CAST({HASHED} AS BLOB), hash FROM events WHERE number = ?"
+    for number in range(after + 1, min(after + _STEP, store.tip.number) + 1):
+        if not (row := store.conn.execute(sql, (number,)).fetchone()):
+            return Fault(number, f"Event {number} is missing.")
+        if (link := sha256(link + (row[0] or b"")).digest()) != row[1]:
+            return Fault(number, f"Event {number} does not match its hash: it was changed, moved or put in.")
+    return Fault(after + 1, f"The events from {after + 1} on are damaged.")
 
 
 def broken_text(store: Store) -> Fault | None:
@@ -69,7 +92,11 @@ def _broken_texts(store: Store) -> Iterator[Fault]:
         LEFT JOIN texts ON event = number WHERE digests IS NOT NULL ORDER BY number"""
     bound = 0
     for (number, digests), rows in groupby(store.conn.execute(sql), lambda row: row[:2]):
-        expected = {f: value for f, value in orjson.loads(digests).items() if (number, f) not in erased}
+        try:
+            expected = {f: value for f, value in orjson.loads(digests).items() if (number, f) not in erased}
+        except (ValueError, AttributeError):
+            yield Fault(number, f"The digests of event {number} cannot be read.")
+            return
         found = {row[2]: digest(row[3], row[4]) for row in rows if row[2] is not None}
         bound += len(found)
         if found != expected:

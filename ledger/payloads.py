@@ -1,7 +1,8 @@
 """Match payloads to and from packed columns, in bulk. The shape is that of `events.Played`."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -52,15 +53,18 @@ def _teams(seats: list[dict[str, Any]], numbers: list[int]) -> list[dict[str, An
     return sides
 
 
-def decode(numbers: Sequence[int], payloads: Sequence[str]) -> tuple[Matches, list[str], list[str]]:
-    """The matches, with the pool and the id of each."""
-    items: list[dict[str, Any]] = orjson.loads(f"[{','.join(payloads)}]")
-    sides = [side for item in items for side in item["sides"]]
-    player = np.array([player for side in sides for player in side["players"]], np.int32)
-    counts = np.array([len(item["sides"]) for item in items], np.int16)
+def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], list[str]]:
+    """The matches in these payloads, which have commas between them, with the pool and the id of each."""
+    items: list[dict[str, Any]] = orjson.loads(f"[{payloads}]")
+    if len(items) != len(numbers):
+        raise ValueError("a payload is not one JSON value")
+    by_match: list[list[dict[str, Any]]] = list(map(itemgetter("sides"), items))
+    sides = list(chain.from_iterable(by_match))
+    player = np.fromiter(chain.from_iterable(map(itemgetter("players"), sides)), np.int32)
+    counts = np.fromiter(map(len, by_match), np.int16, len(items))
     first = np.cumsum(counts, dtype=np.int64) - counts
     number = (np.arange(len(sides)) - np.repeat(first, counts)).astype(np.int16)
-    rank = np.array([side["rank"] for side in sides], np.int16)
+    rank = np.fromiter(map(itemgetter("rank"), sides), np.int16, len(sides))
     score = np.full(len(sides), np.nan)
     favoured = np.full(len(items), -1, np.int16)
     if sum(map(len, sides)) > 2 * len(sides):

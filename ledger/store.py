@@ -21,8 +21,8 @@ Texts = Mapping[str, str | None]
 
 GENESIS = bytes(32)
 # What is hashed after the previous hash, as SQL. `append_all` writes the same bytes.
-HASHED = """CAST(number || char(10) || txn || char(10) || recorded || char(10) || actor || char(10) || type
-    || char(10) || coalesce(digests, '') || char(10) || payload AS BLOB)"""
+HASHED = """number || char(10) || txn || char(10) || recorded || char(10) || actor || char(10) || type
+    || char(10) || coalesce(digests, '') || char(10) || payload"""
 ROW = "number, txn, recorded, actor, type, payload"
 _CHECKPOINT_EVERY = 300  # events
 

@@ -23,7 +23,7 @@ def stale_cache(store: Store, progress: Progress) -> str | None:
     ids = _Tally()
     for through in (stored.through, store.tip.number):
         while fresh.position < through:
-            fresh.catch_up(min(through, fresh.position + 25 * BATCH), ids.add)
+            fresh.catch_up(min(through, fresh.position + 100 * BATCH), ids.add)
             progress("Replaying", fresh.position, store.tip.number)
         if through == stored.through:
             if stored.recorded != fresh.recorded:

@@ -9,6 +9,7 @@ from math import nan
 from typing import Any
 
 import numpy as np
+import orjson
 
 from ...ledger import events, payloads, times
 from ...ledger.errors import NotFoundError
@@ -25,7 +26,7 @@ IdRows = list[tuple[str, str | None, int]]
 MOST_TRAILING = 1000  # events
 _MOST_TRAILING_SEATS = 16_000  # large rounds are slow to rate without the compiler
 _SPILL_SEATS = 500_000
-BATCH = 4000
+BATCH = 1000
 
 
 class Projection:
@@ -76,11 +77,12 @@ class Projection:
         through = self.store.tip.number if through is None else through
         while self.position < through:
             stop = min(through, self.position + BATCH)
-            sql = "SELECT number, payload FROM events WHERE number > ? AND number <= ? AND type = 'match'"
-            matches = self.store.conn.execute(sql, (self.position, stop)).fetchall()
-            self._take_others(stop, len(matches))
-            if matches:
-                self._take_matches([row[0] for row in matches], [row[1] for row in matches], ids)
+            sql = """SELECT json_group_array(number), group_concat(payload) FROM events
+                WHERE number > ? AND number <= ? AND type = 'match'"""
+            listed, texts = self.store.conn.execute(sql, (self.position, stop)).fetchone()
+            self._take_others(stop, len(numbers := orjson.loads(listed)))
+            if numbers:
+                self._take_matches(numbers, texts, ids)
             self._reconsider()
 
     def _reconsider(self) -> None:
@@ -111,7 +113,7 @@ class Projection:
             if isinstance(event, events.PoolEvent):
                 changed.add(event.pool)
 
-    def _take_matches(self, numbers: list[int], texts: list[str], ids: Callable[[IdRows], None] | None) -> None:
+    def _take_matches(self, numbers: list[int], texts: str, ids: Callable[[IdRows], None] | None) -> None:
         try:
             matches, pools, match_ids = payloads.decode(numbers, texts)
             targets = {name: self.pools[name] for name in set(pools)}
@@ -158,7 +160,7 @@ def rebuilt(store: Store, progress: Progress) -> Projection:
     projection = Projection(store)
     projection.names.reindex()
     while projection.position < store.tip.number:
-        projection.catch_up(min(store.tip.number, projection.position + 10 * BATCH), projection.names.add_ids)
+        projection.catch_up(min(store.tip.number, projection.position + 40 * BATCH), projection.names.add_ids)
         projection.spill()
         progress("Reading events", projection.position, store.tip.number)
     projection.save(force=True)

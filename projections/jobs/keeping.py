@@ -32,15 +32,9 @@ class Keeping(Base):
         mark = None if checkpoint is None else Mark.parse(checkpoint)
         fault, total, own = None, 0, None
         try:
-            with self._transaction(write=False), in_bulk(), connection.checking_structure(self.path) as structure:
+            with self._transaction(write=False), in_bulk():
                 total = self._store.tip.number
-                fault = self._broken_log(mark)
-                if not fault and (cache := stale_cache(self._store, self.progress)):
-                    fault = Fault(None, f"A cache differs from the events: {cache}. Run rebuild.")
-                if not fault and (damage := structure()):
-                    fault = Fault(
-                        None, f"The file is damaged, though its events are whole ({damage}). Export and restore it."
-                    )
+                fault = self._broken_log(mark) or self._broken_caches()
                 own = None if fault else str(self._mark())
         except LedgerError as error:
             fault = Fault(None, str(error))
@@ -57,6 +51,14 @@ class Keeping(Base):
             or (mark and chain.against(store, self._mark().ledger, mark))
             or chain.broken_text(store)
         )
+
+    def _broken_caches(self) -> Fault | None:
+        with connection.checking_structure(self.path) as structure:
+            if cache := stale_cache(self._store, self.progress):
+                return Fault(None, f"A cache differs from the events: {cache}. Run rebuild.")
+            if damage := structure():
+                return Fault(None, f"The file is damaged, but its events are whole ({damage}). Export and restore it.")
+        return None
 
     def rebuild(self) -> Written:
         """Drop every cache and make it again from the events. No answer changes."""

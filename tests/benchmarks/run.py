@@ -55,11 +55,13 @@ def bulk(load, folder, path):
     return peer, matches, {
         "import s": f"{seconds:.1f}",
         "k matches/s": f"{matches / seconds / 1e3:.0f}",
+        "peer k/s": f"{appends / 1e3:.0f}",
         "× peer's append": f"{matches / seconds / appends:.2f}",
         "MB peak": f"{peak:.0f}",
         "bytes a match": f"{path.stat().st_size / matches:.0f}",
         "verify s": f"{verify:.1f}",
         "k events/s": f"{status.event / verify / 1e3:.0f}",
+        "peer's k/s": f"{reads / 1e3:.0f}",
         "× peer's read": f"{status.event / verify / reads:.2f}",
         "verify MB": f"{verify_peak:.0f}",
     }  # fmt: skip

@@ -59,6 +59,9 @@ def test_the_tables_refuse_accidents(path, statement):
     [
         ("UPDATE events SET payload = replace(payload, '1700', '1900') WHERE number = 4", 4, "does not match its hash"),
         ("UPDATE events SET recorded = recorded - 1 WHERE number = 9", 9, "does not match its hash"),
+        ("UPDATE events SET recorded = recorded || 'x' WHERE number = 9", 9, "does not match its hash"),
+        ("UPDATE events SET txn = txn + 0.5 WHERE number = 9", 9, "does not match its hash"),
+        ("UPDATE events SET payload = payload || char(0) || 'x' WHERE number = 9", 9, "does not match its hash"),
         ("UPDATE events SET actor = 3 WHERE number = 9", 9, "does not match its hash"),
         ("UPDATE events SET payload = 'not JSON' WHERE number = 2", 2, "does not match its hash"),
         ("DELETE FROM events WHERE number = 9", 9, "is missing"),

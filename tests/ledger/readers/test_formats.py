@@ -29,7 +29,7 @@ DATA = Path(__file__).parents[4] / "shared" / "data"
         *(CSV.replace(",", separator) for separator in (";", "\t", "|", ", ")),
         *(CSV.replace("\n", end) for end in ("\r\n", "\r", ",,\n", "\n\n")),
         f"Club ladder, spring\n,,\n{CSV}{CSV.splitlines()[0]}\n\x1a",
-        gzip.compress(CSV.encode()),
+        gzip.compress(CSV.encode(), mtime=0),
         zstd.compress(CSV.encode()),
     ],
 )
