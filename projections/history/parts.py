@@ -11,7 +11,7 @@ from ...ledger import names
 from ...ledger.errors import StorageError
 from ...ledger.store import Store
 
-VERSION = 2  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+VERSION = 1  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
 TABLES = {
     "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL)",
     "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT, kind TEXT, facts TEXT, facts_sum INTEGER, data_sum INTEGER)",

@@ -1,6 +1,6 @@
 """Prints the tables of docs/performance.md. Needs the `bench` extra, and Linux or macOS.
 
-python tests/benchmarks/run.py [1k real sparse 1m 10m http]
+python tests/benchmarks/run.py [1k real sparse 1m 10m jobs http]
 """
 
 import os
@@ -15,8 +15,9 @@ from statistics import median
 
 import peers
 from rating_ledger.projections import RatingLedger
+from rating_ledger.projections.core import engine
 from tabulate import tabulate
-from workloads import GROUPS
+from workloads import GROUPS, SCORED
 
 COMMAND = str(Path(sys.executable).with_name("rating-ledger"))
 BARE = [sys.executable, "-c", "import click, pydantic, sqlite_utils"]
@@ -149,6 +150,32 @@ def measure(load, folder):
     return rows
 
 
+def jobs(folder):
+    path, waiting = folder / "scored.db", [f"p{n}" for n in range(1000)]
+    process(COMMAND, "import", path, SCORED.csv(folder))
+    runs = {
+        "tune": ["tune"],
+        "evaluate": ["evaluate"],
+        "history of one player": ["history", "p1"],
+        "matchmake 1,000 into pairs": ["matchmake", *waiting],
+        "into lobbies of 8": ["matchmake", *waiting, "--size", 8],
+        "into 5 against 5, avoiding 30 days' rematches": [
+            "matchmake",
+            *waiting,
+            "--size",
+            10,
+            "--teams",
+            2,
+            "--avoid-recent",
+            30,
+        ],
+    }
+    rows = [[name, f"{process(COMMAND, run[0], path, *run[1:])[0]:.2f}"] for name, run in runs.items()]
+    peer = peers.glicko2_py(GROUPS["1m"][0].duels(folder, 200_000), live=False)
+    rows.append(["two replays of 1 M by glicko2-py", f"{2e6 / peer:.2f}"])
+    print(f"\nOther jobs\n\n{tabulate(rows, ['whole command, on 1 M matches', 's'], 'github', disable_numparse=True)}")
+
+
 def http(folder):
     import http_load
 
@@ -160,16 +187,16 @@ def http(folder):
 def main(groups):
     folder = Path(tempfile.mkdtemp(dir=os.environ.get("BENCHMARK_FOLDER")))
     try:
-        from rating_ledger.projections.core import engine
-
         engine.warm()  # compiling happens once for each installation, and is not what is measured
         tables = {}
-        for load in (load for group in groups if group != "http" for load in GROUPS[group]):
+        for load in (load for group in groups for load in GROUPS.get(group, ())):
             print(f"measuring {load.name}", file=sys.stderr)
             for title, row in measure(load, folder).items():
                 tables.setdefault(title, []).append({"matches": load.name} | row)
         for title, rows in tables.items():
             print(f"\n{title}\n\n{tabulate(rows, 'keys', 'github', disable_numparse=True)}")
+        if "jobs" in groups:
+            jobs(folder)
         if "http" in groups:
             http(folder)
     finally:
@@ -177,4 +204,4 @@ def main(groups):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*GROUPS, "http"])
+    main(sys.argv[1:] or [*GROUPS, "jobs", "http"])

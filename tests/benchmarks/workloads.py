@@ -20,12 +20,13 @@ class Workload:
     period: str = "week"
     mode: str = "period"
     uneven: bool = False  # activity falls with rank to the power 0.8
+    scored: bool = False  # with scores and a home advantage, which gives tune more to search
     file: str | None = None
 
     def csv(self, folder):
         if self.file:
             return SHARED / self.file
-        path = folder / f"{self.matches}-{self.players}-{self.periods}-{self.uneven}.csv"
+        path = folder / f"{self.matches}-{self.players}-{self.periods}-{self.uneven}-{self.scored}.csv"
         if not path.exists():
             self._generate(path)
         return path
@@ -36,13 +37,16 @@ class Workload:
         activity = np.arange(1.0, self.players + 1) ** (-0.8 if self.uneven else 0)
         seconds = np.sort(chance.integers(0, self.periods * SECONDS[self.period], self.matches))
         with path.open("w") as file:
-            file.write("id,date,player_a,player_b,result\n")
+            file.write(f"id,date,{'home,away,score' if self.scored else 'player_a,player_b,result'}\n")
             for start in range(0, self.matches, 500_000):
                 at = START + seconds[start : start + 500_000]
                 a, b = chance.choice(self.players, (2, len(at)), p=activity / activity.sum())
                 b = np.where(a == b, (b + 1) % self.players, b)
                 won = chance.random(len(at)) < 1 / (1 + np.exp(skill[b] - skill[a]))
                 result = np.where(chance.random(len(at)) < 0.1, "0.5", np.where(won, "1", "0"))
+                if self.scored:
+                    goals = chance.poisson(np.exp(np.outer([0.3, -0.3], skill[a] - skill[b] + 0.4))).astype(str)
+                    result = np.char.add(np.char.add(goals[0], "-"), goals[1])
                 rows = zip(at.astype(str).tolist(), a.tolist(), b.tolist(), result.tolist(), strict=True)
                 file.writelines(f"g{start + i},{t},p{x},p{y},{r}\n" for i, (t, x, y, r) in enumerate(rows))
 
@@ -64,6 +68,7 @@ def _duel(row):
     return row["home_team"], row["away_team"], (1 + np.sign(int(row["home_score"]) - int(row["away_score"])).item()) / 2
 
 
+SCORED = Workload("1 M scored", 10**6, 20_000, 100, scored=True)
 GROUPS = {
     "1k": [Workload("1 k", 1000, 40, 20), Workload("1 k live, uneven", 1000, 40, 20, mode="live", uneven=True)],
     "real": [Workload(name, file=f"{name}.csv") for name in ("football", "nfl", "formula1") if SHARED.exists()],
