@@ -152,23 +152,26 @@ def too_new(what: str, version: int) -> StorageError:
 def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise ConflictError(f"{path} already exists, and is never overwritten. Choose another name.")
+    if (log := Path(f"{path}-wal")).exists() and log.stat().st_size:  # SQLite would apply it to the new file
+        raise ConflictError(f"{log} is the log of an earlier ledger. Move it with that ledger, or delete it.")
 
 
 @contextmanager
 def new_file(path: Path) -> Generator[Path]:
     """Yield an empty file that takes the name `path` once the block succeeds, and otherwise vanishes."""
-    refuse_existing(path)
-    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
     with explained(path):
+        refuse_existing(path)
+        draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
         draft.touch(exist_ok=False)
         try:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-            path.touch(exist_ok=False)  # claims the name against a rival
-            for suffix in _SIDE_FILES:  # SQLite would apply a deleted ledger's log to this one
-                Path(f"{path}{suffix}").unlink(missing_ok=True)
-            draft.replace(path)
+            try:
+                os.link(draft, path)  # unlike a rename, this never replaces a file that appeared meanwhile
+            except OSError:  # that happened, or the file system has no links
+                refuse_existing(path)
+                draft.rename(path)
             _sync_folder(path.parent)
         finally:
             for suffix in ("", *_SIDE_FILES):

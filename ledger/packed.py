@@ -1,10 +1,9 @@
 """Many matches as packed columns: the form in which they are read, cached and replayed."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isnan, nan
+from math import isnan
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 Column = NDArray[Any]
 
-# Type codes that array and numpy share, in the order of the fields of Matches.
+# numpy type codes, in the order of the fields of Matches.
 PER_MATCH = {"at": "q", "event": "i", "size": "h", "favoured": "h"}
 PER_SEAT = {"player": "i", "side": "h", "rank": "h", "score": "d"}
 COLUMNS = PER_MATCH | PER_SEAT
@@ -50,10 +49,15 @@ class Matches:
 
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "Matches":
-        builder = MatchBuilder()
-        for match in matches:
-            builder.add(*match)
-        return builder.build()
+        rows = [(match.at, match.event, sum(map(len, match.sides)), match.favoured) for match in matches]
+        seats = [
+            (player, side, match.ranks[side], match.scores[side] if match.scores else None)  # None becomes NaN
+            for match in matches
+            for side, players in enumerate(match.sides)
+            for player in players
+        ]
+        columns = [*zip(*rows, strict=True), *zip(*seats, strict=True)] or [()] * len(COLUMNS)
+        return cls(*map(np.array, columns, COLUMNS.values()))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> "Matches":
@@ -142,39 +146,3 @@ class Matches:
             *(getattr(self, name)[matches] for name in PER_MATCH),
             *(getattr(self, name)[seats] for name in PER_SEAT),
         )
-
-
-class MatchBuilder:
-    """Collects matches one by one, in a few bytes each."""
-
-    def __init__(self) -> None:
-        self.columns: list[array[Any]] = [array(code) for code in COLUMNS.values()]
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def add(
-        self,
-        at: int,
-        sides: Sequence[Sequence[int]],
-        ranks: Sequence[int],
-        scores: Sequence[float | None] | None = None,
-        favoured: int = -1,
-        event: int = 0,
-    ) -> None:
-        ats, events, sizes, favoureds, player, side, rank, score = self.columns
-        first = len(player)
-        for number, members in enumerate(sides):
-            points = scores[number] if scores else None
-            for member in members:
-                player.append(member)
-                side.append(number)
-                rank.append(ranks[number])
-                score.append(nan if points is None else points)
-        ats.append(at)
-        events.append(event)
-        sizes.append(len(player) - first)
-        favoureds.append(favoured)
-
-    def build(self) -> Matches:
-        return Matches(*(np.array(column) for column in self.columns))

@@ -277,3 +277,9 @@ def test_what_cannot_share_a_commit_is_refused_in_a_batch(new, tmp_path):
         for job in (lambda: club.erase("ann"), lambda: club.backup(tmp_path / "copy.db")):
             with pytest.raises(InvalidError, match="batch"):
                 job()
+
+
+def test_the_log_of_a_deleted_ledger_is_never_applied_to_a_new_one(tmp_path):
+    (tmp_path / "club.db-wal").write_bytes(b"frames")
+    with pytest.raises(ConflictError, match="earlier ledger"):
+        RatingLedger.create(tmp_path / "club.db")
