@@ -87,6 +87,13 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
     return False
 
 
+def refuse_damaged(path: Path, conn: sqlite3.Connection) -> None:
+    """After an unexpected failure: SQLite can hand out nonsense from a damaged file without complaint."""
+    with explained(path):
+        if conn.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise StorageError(f"{path} is damaged. Restore it from a backup.")
+
+
 def rewrite(conn: sqlite3.Connection) -> None:
     """Rebuild the file from its live rows and empty the log, which waits for readers of the old state."""
     patiently(conn, "VACUUM")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import everything
 import pytest
+from pydantic_core import PydanticSerializationError
 from rating_ledger.ledger import connection, schema
 from rating_ledger.projections import LedgerError, RatingLedger, StorageError
 from sqlite_utils import Migrations
@@ -178,7 +179,7 @@ def test_after_ctrl_c_the_same_object_carries_on(material, tmp_path, name):
     after = state(path)
     for seed in range(KILLS):
         with RatingLedger.open(path := fresh(name, material, tmp_path / str(seed))) as ledger:
-            with suppress(KeyboardInterrupt):
+            with suppress(KeyboardInterrupt, PydanticSerializationError):  # which may wrap it
                 interrupted(
                     lambda ledger=ledger: actions[name](ledger), int(random.Random(seed).random() * calls), press
                 )

@@ -60,7 +60,7 @@ class Parts:
         self.stored = stored  # False to work from the events alone, as verify does
 
     def listed(self, kind: str) -> list[tuple[int, Any]]:
-        sql = "SELECT id, CAST(facts AS BLOB), facts_sum FROM cache_parts WHERE pool = ? AND kind = ?"
+        sql = "SELECT rowid, CAST(coalesce(facts, '') AS BLOB), facts_sum FROM cache_parts WHERE pool = ? AND kind = ?"
         rows = self.store.conn.execute(sql, (self.pool, kind)).fetchall() if self.stored else []
         if any(crc32(facts) != expected for _, facts, expected in rows):
             raise damaged()

@@ -95,6 +95,8 @@ class Base:
             except BaseException as error:
                 if not isinstance(error, LedgerError):  # interrupted anywhere, so perhaps half way through
                     self._forget()
+                    if isinstance(error, Exception) and not write:
+                        connection.refuse_damaged(store.path, store.conn)
                 raise
             finally:
                 if not kept:
