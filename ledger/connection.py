@@ -35,7 +35,7 @@ def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
     mode = "mode=rw" if writable(path) else "mode=ro" if fingerprint(path)[1] else "immutable=1"
     # A short timeout in a loop, because SQLite's own wait ignores Ctrl-C.
     conn = sqlite3.connect(
-        f"{path.resolve().as_uri()}?{mode}", 1.0, uri=True, isolation_level=None, check_same_thread=False
+        f"{path.resolve().as_uri()}?{mode}", timeout=1.0, uri=True, isolation_level=None, check_same_thread=False
     )
     try:
         for pragma in (

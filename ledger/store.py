@@ -74,7 +74,7 @@ class Store:
         self.read_tip()
 
     def read_tip(self) -> None:
-        sql = "SELECT number, recorded, hash FROM events ORDER BY number DESC LIMIT 1"
+        sql = "SELECT rowid, CAST(recorded AS INTEGER), CAST(hash AS BLOB) FROM events ORDER BY rowid DESC LIMIT 1"
         self.tip = Tip(*(connection.patiently(self.conn, sql).fetchone() or ()))
 
     def open_entry(self, actor: str) -> None:
