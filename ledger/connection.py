@@ -90,7 +90,7 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
 def refuse_damaged(path: Path, conn: sqlite3.Connection) -> None:
     """After an unexpected failure: SQLite can hand out nonsense from a damaged file without complaint."""
     with explained(path):
-        if conn.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        if conn.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             raise StorageError(f"{path} is damaged. Restore it from a backup.")
 
 

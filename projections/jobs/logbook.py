@@ -126,7 +126,7 @@ class Logbook(Questions):
         if not isinstance(event, events.MatchCorrection):
             return None
         match = self._projection.original(event.match)
-        if len(self._projection.decisions().corrections[event.match]) > 1:
+        if len(self._projection.decisions().corrections.get(event.match, ())) > 1:
             for _, earlier in self._projection.decisions(number - 1).of(events.Amended):
                 match = earlier.applied(match) if earlier.match == event.match else match
         return match
