@@ -241,6 +241,13 @@ def unreadable(number: int, why: str) -> StorageError:
     return StorageError(f"Event {number} cannot be read ({why}). Run verify, and restore from a backup.")
 
 
+def opening(first: Event | None) -> Created:
+    """Event 1, which must be the one that created the ledger."""
+    if not isinstance(first, Created):
+        raise unreadable(1, "it does not open a ledger")
+    return first
+
+
 def generated_number(match_id: str) -> int | None:
     """The event that a generated id stands for, or None if somebody chose the id."""
     digits = match_id.removeprefix(GENERATED)

@@ -46,10 +46,7 @@ class Projection:
 
     @property
     def created(self) -> events.Created:
-        event = self.recorded.get(1)
-        if not isinstance(event, events.Created):
-            raise events.unreadable(1, "it does not open a ledger")
-        return event
+        return events.opening(self.recorded.get(1))
 
     def decisions(self, known: int = times.FOREVER) -> Decisions:
         if known != times.FOREVER:

@@ -94,13 +94,17 @@ class Timeline:
     def supposing(self, changes: Mapping[str, Any], closes: Column | None = None) -> "Timeline":
         """The same history with other settings throughout, and perhaps other closes."""
         other = copy(self)
-        for name in ("eras", "steps", "_setups"):
-            other.__dict__.pop(name, None)
+        other._forget_settings()
         other._supposed = changes
         other.settings = self.settings.changed(changes)
         other.calendar = other.settings.calendar
         other.closes = self.closes if closes is None else closes
         return other
+
+    def _forget_settings(self) -> None:
+        """Drop what was worked out from the settings and the closes."""
+        for name in ("eras", "steps", "_setups"):
+            self.__dict__.pop(name, None)
 
     @property
     def live(self) -> bool:

@@ -140,8 +140,7 @@ class Account:
             1 + (match.ranks[own] > match.ranks[other]) - (match.ranks[own] < match.ranks[other])
         ]
         rated = f"{comparison.rating:.0f}" + ("" if comparison.rd is None else f", RD {comparison.rd:.0f}")
-        scores = [match.scores[own], match.scores[other]] if match.scores else [None]
-        score = "" if None in scores else " " + "–".join(f"{value:.12g}" for value in scores)
+        score = words.score(match, (own, other))
         edge = f", advantage {comparison.advantage:+g}" if comparison.advantage else ""
         return f"{verb} {words.side(match.sides[other], self.names)} ({rated}){score}{along}{edge}"
 

@@ -20,7 +20,7 @@ from ..history.standings import values
 from ..history.timeline import Timeline
 from . import words
 from .base import MAIN, KnownAt
-from .listing import PAGE, page_size
+from .listing import PAGE, UNLIMITED, page_size
 from .questions import Question, Questions, who
 
 
@@ -222,7 +222,7 @@ def _far_enough_back(question: Question, players: list[int], limit: int) -> Posi
     """A position after which each player has at least `limit` changes, so that older play is not traced."""
     timeline = question.timeline
     seen: dict[int, set[Any]] = {player: set() for player in players}
-    if limit < 2**40:
+    if limit < UNLIMITED:
         for chunk in timeline.backwards(question.cut):
             for player in players:
                 own = chunk.holding(chunk.player == player)

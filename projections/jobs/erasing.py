@@ -53,11 +53,10 @@ class Erasing(Writing, Logbook):
         for event, owner in owners.items():
             for field, text in store.texts(event).items():
                 if field in ("key", "name"):
-                    spellings.add(spelling.fold(text))
-                    forms |= {
-                        (owner, spelling.fold(text)),
-                        (owner, names.key_form(text) if field == "key" else spelling.fold(text)),
-                    }
+                    spellings.add(folded := spelling.fold(text))
+                    forms.add((owner, folded))
+                if field == "key":
+                    forms.add((owner, names.key_form(text)))
         return sorted((owner, names.mark(projection.created.secret, form)) for owner, form in forms), spellings
 
     def _texts_to_erase(self, player: str, mentions: re.Pattern[str]) -> list[tuple[int, str]]:

@@ -68,9 +68,7 @@ class FileJobs(Entering):
         invalid = _problems(files)
         skipped = sum((file.skipped for file in files), Counter({"invalid": len(invalid)}))
         added = range(known, self._projection.names.count())
-        new = (
-            self._announce(added[:LISTED], typed=True) if len(added) > _COMPARED else self._announce(added, typed=True)
-        )
+        new = self._announce(added[:LISTED] if len(added) > _COMPARED else added, typed=True)
         if len(added) > _COMPARED:
             notes.append(f"With over {_COMPARED:,} new players, their names were not checked for duplicates.")
         return ImportResult(

@@ -22,9 +22,7 @@ class Keeping(Base):
             return Checkpoint(checkpoint=str(self._mark()), event=self._store.tip.number)
 
     def _mark(self) -> Mark:
-        created = self._store.row(1).parsed()
-        if not isinstance(created, events.Created):
-            raise events.unreadable(1, "it does not open a ledger")
+        created = events.opening(self._store.row(1).parsed())
         return Mark(created.id, self._store.tip.number, self._store.tip.hash.hex())
 
     def verify(self, checkpoint: str | None = None) -> Verification:

@@ -20,6 +20,7 @@ from .questions import Question, Questions, last_published, published_date, who
 from .writing import Writing
 
 PAGE = 50
+UNLIMITED = 2**40  # a page size that SQLite and slices can still take
 
 Stored = dict[int, dict[str, Any]]  # a published list's rows by player number, in order
 
@@ -226,7 +227,7 @@ class Lists(Writing, Questions):
 def page_size(limit: int | None, offset: int) -> int:
     if offset < 0 or (limit is not None and limit < 1):
         raise InvalidError("The limit must be at least 1, and the offset at least 0.")
-    return 2**40 if limit is None else min(int(limit), 2**40)
+    return UNLIMITED if limit is None else min(int(limit), UNLIMITED)
 
 
 def listing_of(question: Question, min_matches: int, active_days: int | None, conservative: bool) -> Listing:

@@ -35,9 +35,14 @@ def result(match: Match, names: Mapping[int, Name]) -> str:
     sides = [side(match.sides[i], names) for i in order]
     if len(order) > 2:
         return some([f"{match.ranks[i]}. {name}" for i, name in zip(order, sides, strict=True)])
-    scores = [match.scores[i] for i in order] if match.scores else [None]
-    score = "" if None in scores else " " + "–".join(f"{value:.12g}" for value in scores)
-    return f"{sides[0]} {'drew with' if match.ranks[0] == match.ranks[1] else 'beat'} {sides[1]}{score}"
+    verb = "drew with" if match.ranks[0] == match.ranks[1] else "beat"
+    return f"{sides[0]} {verb} {sides[1]}{score(match, order)}"
+
+
+def score(match: Match, sides: Sequence[int]) -> str:
+    """These sides' scores, such as " 3–1", or nothing if any is unknown."""
+    scores = [match.scores[i] for i in sides] if match.scores else [None]
+    return "" if None in scores else " " + "–".join(f"{value:.12g}" for value in scores)
 
 
 def moment(cut: Position, zone: ZoneInfo) -> str:

@@ -58,8 +58,3 @@ class Held(Timeline):
         other = self.under(settings)
         other._base, other._changes, other._supposed = settings, [(at, dict(changes))], {}
         return other
-
-    def _forget_settings(self) -> None:
-        """What was worked out from the settings depends on the closes too."""
-        for name in ("eras", "steps", "_setups"):
-            self.__dict__.pop(name, None)
