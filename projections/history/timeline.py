@@ -11,7 +11,7 @@ import numpy as np
 from ...ledger import events, times
 from ...ledger.calendar import NOMINAL_DAYS
 from ...ledger.packed import Column, Match, Matches, distinct
-from ...ledger.settings import Settings
+from ...ledger.settings import STRUCTURAL, Settings
 from ..core import Setup, model, rules
 from .decisions import Decisions
 from .positions import (
@@ -67,15 +67,14 @@ class Timeline:
         self.pool, self.records, self.decisions, self.original = pool, records, decisions, original
         self._base = decisions.of(events.PoolOpened, pool)[0][1].settings
         self._changes = [(e.start, e.changes) for _, e in decisions.of(events.Configured, pool)]
-        self.settings = self._base  # those of the beginning, whose structural ones hold throughout
-        for start, changes in self._changes:
-            if start is None:
-                self.settings = self.settings.changed(changes)
         self._supposed: Mapping[str, Any] = {}
-        self.calendar = self.settings.calendar
+        # The calendar comes first, because its closes decide where the other settings begin.
+        shape = {name: changes[name] for _, changes in self._changes for name in STRUCTURAL if name in changes}
+        self.calendar = self._base.model_copy(update=shape).calendar
         rows = records.closes(self.calendar.name).rows
         self.close_rows = rows[rows["event"] <= decisions.known]
         self.closes: Column = distinct(self.close_rows["at"])
+        self.settings = self.eras[0].settings  # those of the beginning, whose structural ones hold throughout
         self.hidden = {decisions.who(e.player) for _, e in decisions.of(events.Hidden, pool)}
         self.annulments = [
             Annulment(decisions.who(e.player), _or(e.start, times.NEVER), _or(e.end, times.FOREVER), number)

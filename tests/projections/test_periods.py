@@ -226,3 +226,12 @@ def test_a_published_list_keeps_its_date_in_another_time_zone(new):
     published = [club.publish(as_of=day).event for day in ("2026-02-28", "2026-03-31")]
     club.configure(start="start", timezone="Europe/Oslo")
     assert [club.leaderboard(published=day).published for day in ("2026-02-28", "2026-03-31")] == published
+
+
+def test_a_change_made_in_the_first_period_counts_when_later_ones_are_checked(new):
+    club = new()
+    club.record(["ann", "bo"], at="2026-03-02")
+    club.configure(initial_rd=200)
+    assert club.replay(max_rd=250).settings.max_rd == 250
+    club.configure(max_rd=250, start="start")
+    assert club.rating("ann").rd == approx(200)
