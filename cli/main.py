@@ -55,8 +55,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except LedgerError as error:
             from .output import safe
+            from .remedies import for_commands
 
-            raise click.ClickException(safe(str(error))) from None
+            raise click.ClickException(safe(for_commands(error.message))) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

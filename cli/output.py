@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from ..projections.core import engine
 from ..projections.history.projection import Progress
+from .remedies import for_commands
 
 # Control characters could redraw a terminal, and direction overrides could reorder a line.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -55,7 +56,7 @@ def emit(answer: BaseModel, form: str | None) -> None:
     else:
         say("\n".join(text(answer)))
     for remark in remarks(answer):
-        say(remark, err=True)
+        say(for_commands(remark), err=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

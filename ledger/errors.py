@@ -1,12 +1,27 @@
-"""Refusals. Each carries one message that names the cause and the way out."""
+"""Refusals. Each carries its cause, and the parameters or calls that would mend it."""
+
+from typing import Self
 
 from pydantic import ValidationError
+
+from .advice import Message, Remedy
 
 
 class LedgerError(Exception):
     """A request was refused, and the ledger is as it was."""
 
     code = "refused"
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        if isinstance(cause, Message):
+            cause, remedies = cause.cause, (*cause.remedies, *remedies)
+        self.cause, self.remedies = cause, remedies
+        self.message = Message(cause, *remedies)
+        super().__init__(self.message)
+
+    def at(self, place: str) -> Self:
+        """The same refusal, saying first where it arose."""
+        return type(self)(f"{place}: {self.cause}", *self.remedies)
 
 
 class InvalidError(LedgerError, ValueError):
