@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
-from zoneinfo import ZoneInfo
 
-from . import times
+from . import times, zones
 
 NOMINAL_DAYS = {"day": 1.0, "week": 7.0, "month": 30.436875, "quarter": 91.310625, "year": 365.2425}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -22,8 +21,8 @@ class Calendar:
         return self.period == "manual"
 
     @property
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone)
+    def zone(self) -> zones.Zone:
+        return zones.current(self.timezone, zones.horizon(times.now()))
 
     @property
     def name(self) -> str:

@@ -1,20 +1,21 @@
-"""Many matches as packed columns: the form in which they are read, cached and replayed."""
+"""Many matches as packed columns: the form in which they are read, cached and replayed.
+
+The fields of `Matches` are the one specification of a match's columns. The kernel and the caches follow it.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isnan
-from typing import Any, NamedTuple, Self
+from itertools import accumulate, groupby, pairwise
+from math import isnan, nan
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 Column = NDArray[Any]
 
-# numpy type codes, in the order of the fields of Matches.
-PER_MATCH = {"at": "q", "event": "i", "size": "h", "favoured": "h"}
-PER_SEAT = {"player": "i", "side": "h", "rank": "h", "score": "d"}
-COLUMNS = PER_MATCH | PER_SEAT
+NO_DAY = -(2**31)  # the day of something that was given a time, and not a bare date
 
 
 def distinct(values: Column) -> Column:
@@ -24,40 +25,62 @@ def distinct(values: Column) -> Column:
 
 
 class Match(NamedTuple):
-    """One match, with players by number."""
+    """One match, with players by number. A field that is named like a column of `Matches` is that column."""
 
     at: int
     sides: Sequence[Sequence[int]]
     ranks: Sequence[int]
     scores: Sequence[float | None] | None = None
-    favoured: int = -1  # the side with the advantage, from 0, or -1
+    favoured: int = -1
     event: int = 0
+    day: int = NO_DAY
+
+    @property
+    def players(self) -> list[int]:
+        return [player for side in self.sides for player in side]
+
+
+class ColumnSpec(NamedTuple):
+    code: str  # numpy's, for its type
+    default: float | None = None  # None where every match must give it
+    per_seat: bool = False
 
 
 @dataclass(frozen=True)
 class Matches:
     """A match takes `size` consecutive seats, one per player, side after side."""
 
-    at: Column
-    event: Column
-    size: Column
-    favoured: Column
-    player: Column
-    side: Column
-    rank: Column
-    score: Column  # NaN where unknown
+    at: Annotated[Column, ColumnSpec("q")]  # when it was played
+    event: Annotated[Column, ColumnSpec("i", 0)]  # the event that recorded it
+    day: Annotated[Column, ColumnSpec("i", NO_DAY)]  # its date, if given as one: `at` is that midnight
+    size: Annotated[Column, ColumnSpec("h")]
+    favoured: Annotated[Column, ColumnSpec("h", -1)]  # the side with the advantage, from 0, or -1
+    player: Annotated[Column, ColumnSpec("i", per_seat=True)]
+    side: Annotated[Column, ColumnSpec("h", per_seat=True)]
+    rank: Annotated[Column, ColumnSpec("h", per_seat=True)]
+    score: Annotated[Column, ColumnSpec("d", nan, per_seat=True)]  # NaN where unknown
+
+    @classmethod
+    def build(cls, **columns: Any) -> "Matches":
+        """From sequences of any type of number. Columns that are left out take their defaults."""
+        for name, spec in COLUMNS.items():
+            if name in columns:
+                columns[name] = np.asarray(columns[name], spec.code)
+            else:
+                columns[name] = np.full(len(columns["player" if spec.per_seat else "at"]), spec.default, spec.code)
+        return cls(**columns)
 
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "Matches":
-        rows = [(match.at, match.event, sum(map(len, match.sides)), match.favoured) for match in matches]
-        seats = [
-            (player, side, match.ranks[side], match.scores[side] if match.scores else None)  # None becomes NaN
-            for match in matches
-            for side, players in enumerate(match.sides)
-            for player in players
-        ]
-        columns = [*zip(*rows, strict=True), *zip(*seats, strict=True)] or [()] * len(COLUMNS)
-        return cls(*map(np.array, columns, COLUMNS.values()))
+        seats = [(match, side) for match in matches for side, players in enumerate(match.sides) for _ in players]
+        return cls.build(
+            size=[sum(map(len, match.sides)) for match in matches],
+            player=[player for match in matches for player in match.players],
+            side=[side for _, side in seats],
+            rank=[match.ranks[side] for match, side in seats],
+            score=[match.scores[side] if match.scores else None for match, side in seats],  # None becomes NaN
+            **{name: [getattr(match, name) for match in matches] for name in _SHARED},
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> "Matches":
@@ -114,6 +137,13 @@ class Matches:
     def renumbered(self, players: Column) -> "Matches":
         return replace(self, player=players.astype(np.int32, copy=False))
 
+    def having(self, players: Sequence[int]) -> "Matches":
+        """The matches that all of these players were in."""
+        found = self
+        for player in players:
+            found = found.take(found.holding(found.player == player))
+        return found
+
     def pieces(self, seats: int) -> Iterator["Matches"]:
         """Consecutive runs of about `seats` seats."""
         edges = np.searchsorted(self.starts[:-1], np.arange(0, len(self.player), seats)).tolist()
@@ -125,24 +155,21 @@ class Matches:
         return next(iter(self.cut(index, index + 1)))
 
     def __iter__(self) -> Iterator[Match]:
-        player, side, rank, score = (getattr(self, name).tolist() for name in PER_SEAT)
-        seat = 0
-        for at, event, size, favoured in zip(*(getattr(self, n).tolist() for n in PER_MATCH), strict=True):
-            sides: list[list[int]] = []
-            ranks: list[int] = []
-            scores: list[float | None] = []
-            for i in range(seat, seat + size):
-                if i > seat and side[i] == side[i - 1]:
-                    sides[-1].append(player[i])
-                    continue
-                sides.append([player[i]])
-                ranks.append(rank[i])
-                scores.append(None if isnan(score[i]) else score[i])
-            seat += size
-            yield Match(at, sides, ranks, scores, favoured, event)
+        player, side, rank, score = (column.tolist() for column in (self.player, self.side, self.rank, self.score))
+        shared = zip(*(getattr(self, name).tolist() for name in _SHARED), strict=True)
+        edges = pairwise(accumulate(self.size.tolist(), initial=0))
+        for (start, stop), values in zip(edges, shared, strict=True):
+            by_side = [list(seats) for _, seats in groupby(range(start, stop), side.__getitem__)]
+            yield Match(
+                sides=[[player[seat] for seat in seats] for seats in by_side],
+                ranks=[rank[seats[0]] for seats in by_side],
+                scores=[None if isnan(score[seats[0]]) else score[seats[0]] for seats in by_side],
+                **dict(zip(_SHARED, values, strict=True)),
+            )
 
     def _select(self, matches: Any, seats: Any) -> "Matches":
-        return Matches(
-            *(getattr(self, name)[matches] for name in PER_MATCH),
-            *(getattr(self, name)[seats] for name in PER_SEAT),
-        )
+        return Matches(*(getattr(self, name)[seats if spec.per_seat else matches] for name, spec in COLUMNS.items()))
+
+
+COLUMNS: dict[str, ColumnSpec] = {name: kind.__metadata__[0] for name, kind in Matches.__annotations__.items()}
+_SHARED = [name for name in Match._fields if name in COLUMNS]

@@ -77,5 +77,7 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
         size = np.add.reduceat(members, first).astype(np.int16)
         number, rank, score = (np.repeat(column, members) for column in (number, rank, score))
     at = np.array([item["at"][:-1] for item in items], "datetime64[us]").view(np.int64)
-    matches = Matches(at, np.array(numbers, np.int32), size, favoured, player, number, rank, score)
+    matches = Matches.build(
+        at=at, event=numbers, size=size, favoured=favoured, player=player, side=number, rank=rank, score=score
+    )
     return matches, [item["pool"] for item in items], [item["id"] for item in items]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     BaseModel,
@@ -16,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from . import limits
+from . import limits, zones
 from .calendar import Calendar
 from .errors import InvalidError, invalid
 
@@ -91,11 +90,9 @@ class Settings(Model):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
-            raise ValueError(f"{name!r:.60} is not an IANA time zone, such as Europe/Oslo") from None
-        return name
+        if not (known := zones.iana_name(name)):
+            raise ValueError(f"{name!r:.60} is not an IANA time zone, such as Europe/Oslo")
+        return known
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -126,8 +123,8 @@ class Settings(Model):
         return Calendar(self.period, self.timezone)
 
     @property
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone)
+    def zone(self) -> zones.Zone:
+        return self.calendar.zone
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """These settings with `changes`, in which `no_guards` switches off each guard that is not given."""

@@ -2,20 +2,29 @@
 
 import time
 from datetime import UTC, date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from typing import NamedTuple
 
 from . import limits
 from .errors import InvalidError
+from .packed import NO_DAY
+from .zones import DAY as DAY
+from .zones import Zone
 
 Moment = str | date | datetime
 
-DAY = 86_400_000_000
 NEVER = -(2**62)  # before every instant
 FOREVER = 2**62  # after every instant
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _EARLIEST = (datetime(limits.FIRST_YEAR, 1, 1, tzinfo=UTC) - _EPOCH) // _TICK
+
+
+class When(NamedTuple):
+    """A time as it was meant: an instant, or a day together with its first instant in the pool's zone."""
+
+    at: int
+    day: int = NO_DAY
 
 
 def now() -> int:
@@ -30,8 +39,16 @@ def to_datetime(instant: int) -> datetime:
     return _EPOCH + timedelta(0, 0, instant)
 
 
-def local(instant: int, zone: ZoneInfo) -> datetime:
-    return to_datetime(instant).astimezone(zone)
+def day_number(day: date) -> int:
+    return day.toordinal() - _EPOCH.toordinal()
+
+
+def to_date(day: int) -> date:
+    return date.fromordinal(day + _EPOCH.toordinal())
+
+
+def local(instant: int, zone: Zone) -> datetime:
+    return zone.local(instant)
 
 
 def stamp(instant: int) -> str:
@@ -39,7 +56,7 @@ def stamp(instant: int) -> str:
     return to_datetime(instant).isoformat()[:-6] + "Z"
 
 
-def show(instant: int, zone: ZoneInfo) -> str:
+def show(instant: int, zone: Zone) -> str:
     """The form for messages: a bare date at midnight, otherwise the local time."""
     return local(instant, zone).isoformat(" ")[:19].removesuffix(" 00:00:00")
 
@@ -61,20 +78,24 @@ def parse(value: Moment) -> date | datetime:
     return value
 
 
-def instant(value: Moment, zone: ZoneInfo) -> int:
+def when(value: Moment, zone: Zone) -> When:
     """A bare date is its first moment, and a time without an offset is in `zone`."""
-    when = parse(value)
-    if not isinstance(when, datetime):
-        when = datetime(when.year, when.month, when.day)
-    return from_datetime(when if when.tzinfo else when.replace(tzinfo=zone, fold=0))
+    parsed = parse(value)
+    if not isinstance(parsed, datetime):
+        return When(zone.midnight(day_number(parsed)), day_number(parsed))
+    if parsed.tzinfo:
+        return When(from_datetime(parsed))
+    return When(zone.instant(from_datetime(parsed.replace(tzinfo=UTC))))
 
 
-def until(value: Moment, zone: ZoneInfo) -> tuple[int, bool]:
+def instant(value: Moment, zone: Zone) -> int:
+    return when(value, zone).at
+
+
+def until(value: Moment, zone: Zone) -> tuple[int, bool]:
     """The instant up to which `value` reaches, and whether that is the midnight that ends a bare date."""
-    when = parse(value)
-    if isinstance(when, datetime):
-        return instant(when, zone), False
-    return instant(when + timedelta(days=1), zone), True
+    at, day = when(value, zone)
+    return (at, False) if day == NO_DAY else (zone.midnight(day + 1), True)
 
 
 def check_played(at: int, present: int) -> None:

@@ -26,6 +26,10 @@ def _columns(context: click.Context, option: click.Parameter, values: tuple[str,
     return columns
 
 
+def _words(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    return dict(_pairs(context, option, values))
+
+
 _reading = options.together(
     click.option(
         "--column",
@@ -44,7 +48,7 @@ _reading = options.together(
     ),
     click.option("--skip-invalid", is_flag=True, help="Take the valid rows, and list the others."),
     click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
-    click.option("--sheet", metavar="NAME", help="Which sheet of a workbook."),
+    click.option("--no-header", is_flag=True, help="The file starts with data. Name columns like a=#2."),
 )
 
 
@@ -61,6 +65,16 @@ class _DryRun(Exception):
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @_reading
+@click.option("--sheet", multiple=True, metavar="NAME", help="Which tab of a workbook. May be repeated.")
+@click.option("--all-sheets", is_flag=True, help="Every tab of a workbook that holds results.")
+@click.option(
+    "--word",
+    "words",
+    multiple=True,
+    metavar="WORD=MEANING",
+    callback=_words,
+    help="What a result word means: win, draw, loss or skip.",
+)
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2026.")
 @click.option("--at", metavar="TIME", help="The time of undated rows.")
 @click.option("--source", metavar="NAME", help="What to know the file by next time. The default is its name.")
@@ -115,6 +129,7 @@ def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, s
 @click.option("--volatility", type=float, help="The default is a newcomer's.")
 @click.option("--file", metavar="FILE", help="A list of players and ratings instead.")
 @_reading
+@click.option("--sheet", metavar="NAME", help="Which tab of a workbook.")
 @options.write
 @options.reason
 def seed(

@@ -7,14 +7,12 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, timezone
 from functools import lru_cache
 from operator import attrgetter, itemgetter
-from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from .. import times
+from .. import times, zones
 from ..errors import InvalidError
-from ..packed import Column
+from ..packed import NO_DAY, Column
 from .columns import Cells, Rows, combine, faults, numbering
 from .headers import Layout, squeeze
 from .sheet import ReadOptions
@@ -135,15 +133,14 @@ def _order(texts: list[str], readings: list[dict[str, datetime]]) -> str | None:
     raise InvalidError(f"{cause} Add {' or '.join(f'--date-order {order}' for order in fits or ('dmy', 'mdy'))}.")
 
 
-def _iso(cells: Sequence[str], zone: ZoneInfo) -> list[int]:
+def _iso(cells: Sequence[str], zone: zones.Zone) -> list[int]:
     """`times.instant` for many ISO 8601 timestamps, at a fraction of its cost."""
     if set(map(itemgetter(4, 7), cells)) != {("-", "-")}:
         raise ValueError
     moments = list(map(datetime.fromisoformat, cells))
     if any(map(attrgetter("tzinfo"), moments)):
         return [(moment - _UTC_EPOCH) // _TICK for moment in moments]
-    offset: Any = zone.utcoffset
-    return [(moment - _EPOCH - offset(moment)) // _TICK for moment in moments]
+    return zone.instants(np.array([(moment - _EPOCH) // _TICK for moment in moments])).tolist()
 
 
 def _unix(cells: Sequence[str]) -> list[int]:
@@ -161,7 +158,7 @@ class Dates:
     def __init__(self, rows: Rows, layout: Layout, options: ReadOptions) -> None:
         self.rows, self.layout, self.options = rows, layout, options
         titles = [squeeze(layout.title(role)) for role in ("time", "clock") if role in layout.roles]
-        self.zone = ZoneInfo("UTC") if any("utc" in title for title in titles) else options.zone
+        self.zone = zones.UTC if any("utc" in title for title in titles) else options.zone
         self.values = array("q")  # an instant, or FOREVER plus the number of a text that has not been read
         self.unread = numbering(times.FOREVER)
         self._elapsed = array("q")  # the time of day that `_split` took from each row, up to the last such row
@@ -249,7 +246,7 @@ class Dates:
                 raise InvalidError("No match has a full date. Add --at DATE to date them.")
             rows.reject(undated, "The date is missing or incomplete. Fill it in, or add --at DATE.")
         elif undated.any():
-            at[undated] = self.options.at
+            at[undated] = self.options.at.at
             self.forms.add(f"--at for {np.count_nonzero(undated):,} undated")
         rows.table.reading.dates = "; ".join(sorted(self.forms)) or None
         standing = rows.keep(at)
@@ -257,6 +254,11 @@ class Dates:
             distinct = np.unique(standing).tolist()
             rows.reject_by(at, {distinct[n]: fault for n, fault in faults(distinct, self._check).items()})
         return stood & ~rows.live
+
+    def days(self, at: Column) -> Column:
+        """The day of each time that is a bare date."""
+        days = self.options.zone.days(at)
+        return np.where(self.options.zone.midnights(days) == at, days, NO_DAY)
 
     def _check(self, instant: int) -> None:
         try:

@@ -17,17 +17,19 @@ from .source import Source, opened
 from .table import Judge, Table
 
 
-def read_results(path: str | os.PathLike[str], options: ReadOptions) -> Sheet:
-    """The matches in a file, or in standard input for "-"."""
+def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[Sheet]:
+    """The matches in a file, or in standard input for "-". Each tab of a workbook is a sheet of its own."""
     with _rows(path, options, ratings=False) as (name, rows, layout):
         shape = (Pairings if len(layout.sides) == 2 else Placings)(rows, layout, options)
         sheet = shape.sheet(name)
+    if options.source is None and sheet.reading.sheet:
+        sheet.source += f" [{sheet.reading.sheet}]"
     sheet.span, sheet.undated = shape.dates.span, bool((shape.dates.undated & rows.live).any())
     if sheet.undated and options.at is not None:
-        first, last = sheet.span or (options.at, options.at)
-        sheet.span = min(first, options.at), max(last, options.at)
+        first, last = sheet.span or (options.at.at, options.at.at)
+        sheet.span = min(first, options.at.at), max(last, options.at.at)
     sheet.skipped, sheet.invalid = rows.skipped, rows.invalid
-    return sheet
+    return [sheet]
 
 
 def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingList:
@@ -41,15 +43,16 @@ def _rows(path: str | os.PathLike[str], options: ReadOptions, ratings: bool) -> 
     """Open a file as rows. Whatever goes wrong while they are read is reported with the file's name."""
     path = os.fspath(path)
     name = "stdin" if path == "-" else os.path.basename(path) or path
+    source_name = name.encode(errors="replace").decode() if options.source is None else options.source
     try:
         with opened(path, options) as source:
             table = _table(source, lambda row: Headers(row, options).merit(ratings))
             headers = Headers(table.header, options)
             layout = headers.of_ratings() if ratings else headers.of_matches()
             rows = Rows(table)
-            yield name, rows, layout
+            yield source_name, rows, layout
     except InvalidError as error:
-        raise InvalidError(f"{name}: {error}") from None
+        raise error.at(name) from None
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror or error}.") from None
     if options.columns or table.reading.format not in ("PGN", "TRF"):  # whose columns are of our own making

@@ -102,8 +102,9 @@ class Pairings(Shape):
         player = seated(player)
         people = self.people.appearing(player)
         scores = self.outcomes.scores
-        matches = Matches(
+        matches = Matches.build(
             at=rows.keep(at),
+            day=self.dates.days(rows.keep(at)),
             event=rows.keep(rows.line),
             size=present.sum(axis=1, dtype=np.int16),
             favoured=rows.keep(favoured),

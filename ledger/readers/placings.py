@@ -188,8 +188,9 @@ class Placings(Shape):
         heads = live[opens]
         advantage = np.full(len(heads), -1, np.int16)
         advantage[match[favoured[live]]] = (side - before)[favoured[live]]
-        matches = Matches(
+        matches = Matches.build(
             at=at[heads],
+            day=self.dates.days(at[heads]),
             event=rows.line[heads],
             size=np.bincount(match[row]).astype(np.int16),
             favoured=advantage,

@@ -30,7 +30,7 @@ def read(source: Source, judge: Judge) -> Table:
         )
     if source.size > limits.JSON_BYTES:
         raise limits.exceeded("The JSON document", limits.JSON_BYTES, "bytes", "Write it as JSON Lines.")
-    items = _choose(_parse("".join(source.chunks()), 1), source.options.sheet, judge)
+    items = _choose(_parse("".join(source.chunks()), 1), next(iter(source.options.sheets), None), judge)
     reading = Reading("JSON", source.encoding, notes=["Line numbers count the records."])
     return _table(lambda: enumerate(items, 1), reading, judge)
 

@@ -4,21 +4,27 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
-from zoneinfo import ZoneInfo
 
 from ..packed import Matches
+from ..times import When
+from ..zones import Zone
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    zone: ZoneInfo  # for times without an offset
+    zone: Zone  # for times without an offset
     now: int  # the present, against which dates are checked
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])  # role: headers
     skip: Sequence[tuple[str, str]] = ()  # leave out rows where this header has this value
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    at: int | None = None  # the time of undated rows
+    at: When | None = None  # the time of undated rows
     encoding: str | None = None
-    sheet: str | None = None
+    no_header: bool = False  # the file starts with data
+    words: Mapping[str, str] = field(default_factory=dict[str, str])  # a result word: win, draw, loss or skip
+    sheets: Sequence[str] = ()  # the tabs of a workbook
+    all_sheets: bool = False
+    source: str | None = None  # what to call the file, in place of its name
+    recall: Callable[[str], str | None] | None = None  # from a source's name to the `memory` of its last import
     progress: Callable[[int, int], None] | None = None  # bytes read, of how many
 
 
@@ -49,14 +55,16 @@ class Reading:
 class Sheet:
     """The matches of one file, in the file's order."""
 
-    source: str  # the file's name
+    source: str  # the file's name, with that of its tab in a workbook
     reading: Reading
     people: list[Person]  # in order of first appearance
     matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
     ids: Sequence[str | None] | None = None  # one per match, none repeated
     metadata: list[str | None] | None = None  # one JSON object per match
     skipped: Counter[str] = field(default_factory=Counter[str])  # rows that are not games, by reason
+    left_out: list[Problem] = field(default_factory=list[Problem])  # the same rows, each with its reason
     invalid: list[Problem] = field(default_factory=list[Problem])
+    memory: str = "{}"  # a JSON object that says how it was read, to be kept with the source
     span: tuple[int, int] | None = None  # of every match, and of every other dated row that --skip does not name
     undated: bool = False  # some match took its time from --at
 

@@ -30,7 +30,7 @@ def read(source: Source, judge: Judge) -> Table:
         source.file.seek(0)
         book = CalamineWorkbook.from_filelike(source.file)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        if wanted := source.options.sheet:
+        if wanted := next(iter(source.options.sheets), None):
             names = [sheet.name for sheet in sheets if fold(sheet.name) == fold(wanted)]
         else:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]

@@ -42,7 +42,7 @@ class Comparison:
 
     @cached_property
     def _midnights(self) -> Column:
-        return np.array([self.start, *Calendar("day", self.zone.key).between(self.start, self.end)])
+        return np.array([self.start, *Calendar("day", self.zone.name).between(self.start, self.end)])
 
     def _day(self, at: Column) -> tuple[Column, Column]:
         """A digest of each instant's day among the sheet's, and whether it is a bare date."""

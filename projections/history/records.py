@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ledger import limits
-from ...ledger.packed import COLUMNS, PER_MATCH, Column, Matches
+from ...ledger.packed import COLUMNS, NO_DAY, Column, Matches
 from .parts import Parts, damaged
 from .positions import CHUNK_SEATS, END, START, Position, between, count_through, position, spliced
 
@@ -144,8 +144,11 @@ class Records:
         columns: list[Column] = []
         offset = 0
         try:
-            for name, code in COLUMNS.items():
-                count = chunk.matches if name in PER_MATCH else chunk.seats
+            for name, (code, _, per_seat) in COLUMNS.items():
+                count = chunk.seats if per_seat else chunk.matches
+                if name == "day":
+                    columns.append(np.full(count, NO_DAY, code))
+                    continue
                 absent = name == "score" and offset == len(data)
                 columns.append(_NO_SCORES[:count] if absent else np.frombuffer(data, code, count, offset))
                 offset += columns[-1].nbytes
@@ -188,7 +191,7 @@ class Records:
         self.chunks, self._tail, self.tail_seats, self._recent = chunks, [], 0, None
 
     def _write(self, matches: Matches) -> Chunk:
-        columns = [getattr(matches, name) for name in COLUMNS]
+        columns = [getattr(matches, name) for name in COLUMNS if name != "day"]
         if np.isnan(matches.score).all():
             columns.pop()
         chunk = describe(matches)

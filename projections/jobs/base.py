@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from ...ledger import connection, events, times
+from ...ledger import connection, events, times, zones
 from ...ledger.errors import ConflictError, InvalidError, LedgerError, NotFoundError, StorageError
 from ...ledger.spelling import checked
 from ...ledger.store import Store, Tip, login_name
@@ -212,7 +211,7 @@ def cut_at(timeline: Timeline, as_of: Moment | None) -> Position:
     return (timeline.latest, LAST) if as_of is None else position_of(as_of, timeline.settings.zone)
 
 
-def position_of(as_of: Moment, zone: ZoneInfo) -> Position:
+def position_of(as_of: Moment, zone: zones.Zone) -> Position:
     """A bare date takes in the close that ends it, and nothing after."""
     instant, whole_day = times.until(as_of, zone)
     return instant, CLOSE if whole_day else LAST

@@ -39,7 +39,7 @@ class FileJobs(Entering):
             zone=wanted.zone,
             now=times.now(),
             columns={role: [h] if isinstance(h, str) else h for role, h in (columns or {}).items()},
-            at=None if at is None else times.instant(at, wanted.zone),
+            at=None if at is None else times.when(at, wanted.zone),
             progress=partial(self.progress, "Reading"),
             **rest,
         )
@@ -51,7 +51,7 @@ class FileJobs(Entering):
             name: getattr(file.reading, name) for name in ("format", "encoding", "sheet", "columns", "dates", "notes")
         }
         return FileRead(
-            source=file.source.encode(errors="replace").decode(),
+            source=file.source,
             first=first,
             accented=list(accented),
             **shown,

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import orjson
 
-from ...ledger import events, times
+from ...ledger import events, times, zones
 from ...ledger.errors import InvalidError
 from ...ledger.events import BULK, DECISIONS, Row
 from ...ledger.packed import Column, Match
@@ -144,7 +143,7 @@ class Logbook(Questions):
         entries: list[LogEntry] = []
         for row, event, subject in zip(rows, parsed, subjects, strict=True):
             pool = event.pool if isinstance(event, events.PoolEvent) else None
-            zone = projection.pool(pool).timeline.settings.zone if pool else ZoneInfo("UTC")
+            zone = projection.pool(pool).timeline.settings.zone if pool else zones.UTC
             texts = store.texts(row.number)
             payload = orjson.loads(row.payload)
             if isinstance(event, events.Listed):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from ...ledger import events, times
+from ...ledger import events, times, zones
+from ...ledger.calendar import Calendar
 from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.names import Name
 from ...ledger.packed import Match
@@ -126,11 +126,13 @@ def published_cut(event: events.Published) -> Position:
 
 
 def published_date(event: events.Published) -> str:
-    return words.moment(published_cut(event), ZoneInfo(event.timezone))
+    return words.moment(published_cut(event), Calendar("day", event.timezone).zone)
 
 
-def last_published(timeline: Timeline, through: Callable[[ZoneInfo], Position]) -> tuple[int, events.Published] | None:
+def last_published(
+    timeline: Timeline, through: Callable[[zones.Zone], Position]
+) -> tuple[int, events.Published] | None:
     """The latest list up to a date, which is read in each list's own zone; of several for it, the last stored."""
     stored = timeline.decisions.of(events.Published, timeline.pool)
-    lists = [item for item in stored if published_cut(item[1]) <= through(ZoneInfo(item[1].timezone))]
+    lists = [item for item in stored if published_cut(item[1]) <= through(Calendar("day", item[1].timezone).zone)]
     return max(lists, key=lambda item: (published_cut(item[1]), item[0]), default=None)

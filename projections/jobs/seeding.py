@@ -26,6 +26,7 @@ class Seeding(FileJobs):
         skip: Sequence[tuple[str, str]] = (),
         skip_invalid: bool = False,
         encoding: str | None = None,
+        no_header: bool = False,
         sheet: str | None = None,
         reason: str | None = None,
         by: str | None = None,
@@ -35,7 +36,19 @@ class Seeding(FileJobs):
         from ...ledger.readers.files import read_ratings
 
         reason = checked_reason(reason, required=False)
-        listing = read_ratings(file, self._options(pool, {}, columns, None, skip=skip, encoding=encoding, sheet=sheet))
+        listing = read_ratings(
+            file,
+            self._options(
+                pool,
+                {},
+                columns,
+                None,
+                skip=skip,
+                encoding=encoding,
+                no_header=no_header,
+                sheets=[sheet] if sheet else [],
+            ),
+        )
         refuse_invalid([listing], skip_invalid)
         with self._writing(by, dry_run):
             target, known = self._pool_for_entry(pool), self._projection.names.count()

@@ -1,8 +1,6 @@
 """Each event in one line, with no actor, reason or other free text."""
 
-from zoneinfo import ZoneInfo
-
-from ...ledger import events, times
+from ...ledger import events, times, zones
 from ...ledger.names import Name
 from ...ledger.packed import Match
 from ..history.positions import CLOSE
@@ -20,7 +18,7 @@ def named(event: events.Event) -> list[int]:
 
 
 def summary(
-    event: events.Event, subject: Match | None, names: dict[int, Name], zone: ZoneInfo, texts: dict[str, str]
+    event: events.Event, subject: Match | None, names: dict[int, Name], zone: zones.Zone, texts: dict[str, str]
 ) -> str:
     """`subject` is the match that a correction is about, as it stood before."""
 

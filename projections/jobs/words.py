@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from ...ledger import times
+from ...ledger import times, zones
 from ...ledger.names import Name
 from ...ledger.packed import Match
 from ..history.positions import CLOSE, Position
@@ -45,7 +44,7 @@ def score(match: Match, sides: Sequence[int]) -> str:
     return "" if None in scores else " " + "–".join(f"{value:.12g}" for value in scores)
 
 
-def moment(cut: Position, zone: ZoneInfo) -> str:
+def moment(cut: Position, zone: zones.Zone) -> str:
     """A position as a question would name it: the end of a day is that day's date."""
     if cut[0] == times.NEVER:
         return "the start"
@@ -55,7 +54,7 @@ def moment(cut: Position, zone: ZoneInfo) -> str:
     return f"{shown} 00:00" if len(shown) == 10 else shown
 
 
-def period(start: int, end: int | None, zone: ZoneInfo) -> str:
+def period(start: int, end: int | None, zone: zones.Zone) -> str:
     """From one close up to the next, with both days included."""
     first = None if start == times.NEVER else times.show(start, zone)
     last = None if end is None else moment((end, CLOSE), zone)

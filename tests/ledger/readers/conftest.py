@@ -1,12 +1,11 @@
-from zoneinfo import ZoneInfo
-
 import pytest
-from rating_ledger.ledger import times
+from rating_ledger.cli.remedies import for_commands
+from rating_ledger.ledger import times, zones
 from rating_ledger.ledger.errors import InvalidError
 from rating_ledger.ledger.readers.files import read_ratings, read_results
 from rating_ledger.ledger.readers.sheet import ReadOptions
 
-UTC = ZoneInfo("UTC")
+UTC = zones.UTC
 
 
 class Reader:
@@ -16,15 +15,16 @@ class Reader:
         self.path = folder / "club.csv"
 
     def options(self, zone="UTC", at=None, now="2026-06-01", **options):
-        at = at and times.instant(at, UTC)
-        return ReadOptions(ZoneInfo(zone), times.instant(now, UTC), at=at, **options)
+        at = at and times.when(at, UTC)
+        return ReadOptions(zones.current(zone, zones.horizon(times.now())), times.instant(now, UTC), at=at, **options)
 
     def write(self, content):
         self.path.write_bytes(content if isinstance(content, bytes) else content.replace(" / ", "\n").encode())
         return self.path
 
     def __call__(self, content, **options):
-        return read_results(self.write(content), self.options(**options))
+        (sheet,) = read_results(self.write(content), self.options(**options))
+        return sheet
 
     def ratings(self, content, **options):
         return read_ratings(self.write(content), self.options(**options))
@@ -32,7 +32,7 @@ class Reader:
     def refusal(self, content, **options):
         with pytest.raises(InvalidError, match=r"^club\.csv: ") as caught:
             self(content, **options)
-        return str(caught.value)
+        return for_commands(caught.value.message)
 
     def told(self, sheet):
         """Each match with its sides as listed, such as "ann+bo:1 cy:2", where the number is the rank."""

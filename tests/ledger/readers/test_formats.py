@@ -50,7 +50,7 @@ def test_the_encoding_can_be_given(read):
 
 def test_standard_input(read, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CSV.encode()))))
-    sheet = read_results("-", read.options())
+    (sheet,) = read_results("-", read.options())
     assert (sheet.source, read.told(sheet)) == ("stdin", GAMES)
 
 
@@ -85,7 +85,7 @@ def test_the_sheet_with_the_results_is_found(read):
 
     book.copy_worksheet(games).title = "Cup"
     assert "'Games', 'Cup'. Add --sheet" in read.refusal(saved(book))
-    assert read(saved(book), sheet="cup").reading.sheet == "Cup"
+    assert read(saved(book), sheets=["cup"]).reading.sheet == "Cup"
 
 
 def ods(rows, rows_repeated=1, columns_repeated=1):
@@ -221,5 +221,5 @@ def test_unclear_trf_games_are_invalid(read, name, cell, said):
 )
 def test_public_results(read, name, matches):
     at = "2025-01-01" if name in ("llmfao.csv", "undated.pgn") else None
-    sheet = read_results(DATA / name, read.options(at=at, now="2026-12-31"))
+    (sheet,) = read_results(DATA / name, read.options(at=at, now="2026-12-31"))
     assert (len(sheet.matches), sheet.invalid) == (matches, [])
