@@ -12,8 +12,8 @@ import click
 # Each job's commands, and the module that holds them. A command loads only its own.
 JOBS = {
     "Start": {"init": "start", "demo": "demo", "configure": "start", "status": "start"},
-    "Enter": dict.fromkeys(["import", "record", "seed", "close", "publish"], "enter"),
-    "Ask": dict.fromkeys(["leaderboard", "rating", "matches", "log"], "ask")
+    "Enter": dict.fromkeys(["import", "sources", "record", "seed", "close", "publish"], "enter"),
+    "Ask": dict.fromkeys(["leaderboard", "lists", "rating", "matches", "log"], "ask")
     | {"history": "report"}
     | dict.fromkeys(["predict", "matchmake"], "match"),
     "Correct": dict.fromkeys(

@@ -36,6 +36,8 @@ def _repeated(value: Any) -> Iterator[Any]:
     elif isinstance(value, list):
         for item in cast(Sequence[Any], value):
             yield "=".join(cast(tuple[str, str], item)) if isinstance(item, tuple) else item
+    elif isinstance(value, tuple):
+        yield ",".join(map(str, cast(tuple[Any, ...], value)))
     else:
         yield value
 

@@ -59,9 +59,15 @@ class Message(str):
     remedies: tuple[Remedy, ...]
 
     def __new__(cls, cause: str, *remedies: Remedy) -> Self:
+        if isinstance(cause, Message):
+            cause, remedies = cause.cause, (*cause.remedies, *remedies)
         message = super().__new__(cls, _joined(cause, remedies, in_python))
         message.cause, message.remedies = cause, remedies
         return message
+
+    def at(self, place: str) -> "Message":
+        """The same message, saying first where it arose."""
+        return Message(f"{place}: {self.cause}", *self.remedies)
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.cause, *self.remedies

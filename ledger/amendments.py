@@ -1,59 +1,109 @@
-"""What an amendment changes, given only the details that somebody named."""
+"""What an amendment changes. `amend` and a synced import both store only that."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from itertools import pairwise
-from typing import Any
+from typing import NamedTuple
 
+from .advice import Remedy, given
 from .entries import MatchEntry
 from .errors import InvalidError
 from .packed import Match
 
-_HIGHER_WINS, _LOWER_WINS, _TIE_BREAK, _UNEVEN_DRAW = range(4)
+Who = Callable[[int], int]  # from a player's number to that of whoever they were merged into
 
 
-def amendment(
-    old: Match,
-    who: Callable[[int], int],
-    sides: Sequence[Sequence[int]] | None,
-    ranks: Sequence[int] | None,
-    scores: Sequence[float | None] | None,
-    advantage: int | None,
-) -> dict[str, Any]:
-    """The fields of an `events.Amended`. Scores and the advantage stay with their sides unless given."""
-    before = [frozenset(map(who, side)) for side in old.sides]
-    after = before if sides is None else [frozenset(map(who, side)) for side in sides]
-    vacated = (i for i, side in enumerate(before) if side not in after)
-    origin = [before.index(side) if side in before else next(vacated, None) for side in after]
-    reordered = origin != list(range(len(before)))
-    had = list(old.scores or [None] * len(before))
-    whole_result = scores is not None and (ranks is not None or sides is not None)
+class Details(NamedTuple):
+    """The details of a match that somebody named. None leaves one as it is."""
+
+    sides: Sequence[Sequence[int]] | None = None
+    ranks: Sequence[int] | None = None
+    scores: Sequence[float | None] | None = None  # empty: none
+    advantage: int | None = None  # a side counted from 1; 0: nobody
+
+
+def completed(old: Match, details: Details, who: Who) -> Match:
+    """The match with these details. Scores and the advantage stay with their sides unless given."""
+    sides, ranks, scores, advantage = details
+    origins = _origins(old, old.sides if sides is None else sides, who)
     if ranks is None and not (sides and scores):
         # New sides are in finishing order. In their old order they keep the old result, a draw too.
-        in_order = list(old.ranks) == sorted(old.ranks)
-        ranks = old.ranks if sides is None or (in_order and not reordered) else range(1, len(after) + 1)
+        unchanged = origins == list(range(len(old.sides))) and list(old.ranks) == sorted(old.ranks)
+        ranks = old.ranks if sides is None or unchanged else range(1, len(origins) + 1)
     if scores is None:
-        scores = [None if i is None else had[i] for i in origin]
+        scores = [None if origin is None else old.all_scores[origin] for origin in origins]
     if advantage is None:
-        advantage = origin.index(old.favoured) + 1 if old.favoured in origin else 0
-    entry = MatchEntry.of(["-"] * len(after), ranks, scores or None, advantage or None)
-    ranks, scores = entry.ranks(), [side.score for side in entry.sides]
-    allowed = _senses(old.ranks, had)
-    if not whole_result and _senses(ranks, scores) - allowed - (
-        {_HIGHER_WINS} if _LOWER_WINS not in allowed else set[int]()
-    ):
-        raise InvalidError("The result would contradict the scores. Give both --ranks and --scores.")
-    new = {"ranks": ranks, "scores": scores, "advantage": advantage}
-    was = {"ranks": list(old.ranks), "scores": had, "advantage": old.favoured + 1}
+        advantage = origins.index(old.favoured) + 1 if old.favoured in origins else 0
+    entry = MatchEntry.of(["-"] * len(origins), ranks, scores or None, advantage or None)
+    new = old._replace(
+        sides=sides or old.sides,
+        ranks=entry.ranks(),
+        scores=[side.score for side in entry.sides],
+        favoured=advantage - 1,
+    )
+    whole_result = details.scores is not None and (details.ranks is not None or sides is not None)
+    if not whole_result and not _senses(new) <= _expected_senses(old):
+        raise InvalidError(
+            "The result would contradict the scores.",
+            Remedy("Give both ", given(ranks=...), " and ", given(scores=...), "."),
+        )
+    return new
+
+
+def differences(old: Match, new: Match, who: Who) -> Details:
+    """The details that turn one version of a match into another, apart from its time."""
     # Sides in another order give the positions in the other lists a new meaning, so all are stated.
-    changes: dict[str, Any] = {field: value for field, value in new.items() if reordered or value != was[field]}
-    return changes if after == before else changes | {"sides": sides}
+    reordered = _origins(old, new.sides, who) != list(range(len(old.sides)))
+    return Details(
+        sides=None if _people(old.sides, who) == _people(new.sides, who) else new.sides,
+        ranks=new.ranks if reordered or list(new.ranks) != list(old.ranks) else None,
+        scores=new.all_scores if reordered or new.all_scores != old.all_scores else None,
+        advantage=new.favoured + 1 if reordered or new.favoured != old.favoured else None,
+    )
 
 
-def _senses(ranks: Sequence[int], scores: Sequence[float | None]) -> set[int]:
-    """How scores and ranks go together. Either way round is allowed, but it must not turn unnoticed."""
-    placed = sorted((rank, score) for rank, score in zip(ranks, scores, strict=True) if score is not None)
-    return {
-        _UNEVEN_DRAW if rank == other else _TIE_BREAK if a == b else _HIGHER_WINS if a > b else _LOWER_WINS
-        for (rank, a), (other, b) in pairwise(placed)
-        if rank != other or a != b
-    }
+def in_order_of(old: Match, new: Match, who: Who) -> Match:
+    """`new` with its sides listed as `old` lists them, where it has as many."""
+    if len(old.sides) != len(new.sides):
+        return new
+    origins = _origins(old, new.sides, who)
+    return new.with_sides([origins.index(place) for place in range(len(origins))])
+
+
+def _people(sides: Sequence[Sequence[int]], who: Who) -> list[frozenset[int]]:
+    return [frozenset(map(who, side)) for side in sides]
+
+
+def _origins(old: Match, sides: Sequence[Sequence[int]], who: Who) -> list[int | None]:
+    """For each side, its place in the old match or, if it is new, that of a side which has gone."""
+    before, after = _people(old.sides, who), _people(sides, who)
+    vacated = (place for place, side in enumerate(before) if side not in after)
+    return [before.index(side) if side in before else next(vacated, None) for side in after]
+
+
+class _Sense(Enum):
+    """How two sides' scores and ranks go together. Any way is allowed, but it must not turn unnoticed."""
+
+    HIGHER_WINS = auto()
+    LOWER_WINS = auto()
+    TIE_BREAK = auto()
+    UNEVEN_DRAW = auto()
+
+
+def _expected_senses(old: Match) -> set[_Sense]:
+    senses = _senses(old)
+    return senses if _Sense.LOWER_WINS in senses else senses | {_Sense.HIGHER_WINS}
+
+
+def _senses(match: Match) -> set[_Sense]:
+    placed = sorted((r, score) for r, score in zip(match.ranks, match.all_scores, strict=True) if score is not None)
+    senses: set[_Sense] = set()
+    for (rank, score), (next_rank, next_score) in pairwise(placed):
+        if rank == next_rank:
+            if score != next_score:
+                senses.add(_Sense.UNEVEN_DRAW)
+        elif score == next_score:
+            senses.add(_Sense.TIE_BREAK)
+        else:
+            senses.add(_Sense.HIGHER_WINS if score > next_score else _Sense.LOWER_WINS)
+    return senses

@@ -1,13 +1,16 @@
 """A ledger as JSON Lines, and back, with every stored byte kept so that the hashes hold."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import orjson
 
-from . import connection
+from . import connection, limits
+from .advice import Remedy, call
 from .errors import InvalidError
 from .events import FORMAT
 from .store import Store
@@ -15,6 +18,7 @@ from .store import Store
 _FIELDS = ("number", "txn", "recorded", "actor", "type", "payload", "digests")
 _KINDS = (int, int, int, int, str, str, str | None)
 _STEP = 20_000
+_MAY_BE_LONG = re.compile(r'"type": ?"(list|erase|import|upgrade)"')  # these grow with the ledger
 
 
 def export(store: Store, path: Path, checkpoint: str, progress: Callable[[int], None]) -> None:
@@ -35,15 +39,17 @@ def load(store: Store, path: Path, progress: Callable[[int, int], None]) -> str:
     """Fill an empty ledger from an export, and return the checkpoint that it claims. Checks only the form."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            lines = ((number, line) for number, line in enumerate(file, 1) if not line.isspace())
+            lines = _lines(path, file)
             checkpoint = _header(path, next(lines, (1, ""))[1])
             size, count, done = path.stat().st_size, 0, 0
             while batch := list(islice(lines, _STEP)):
                 texts: list[tuple[int, str, bytes, str]] = []
-                rows = [_row(path, number, line, count := count + 1, texts) for number, line in batch]
+                rows = [_row(path, number, line, event, texts) for event, (number, line) in enumerate(batch, count + 1)]
                 store.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
                 store.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", texts)
-                progress(done := done + sum(len(line) for _, line in batch), size)
+                count += len(batch)
+                done += sum(len(line) for _, line in batch)
+                progress(done, size)
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -51,12 +57,25 @@ def load(store: Store, path: Path, progress: Callable[[int, int], None]) -> str:
     return checkpoint
 
 
+def _lines(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    for number, line in enumerate(iter(partial(file.readline, limits.EXPORT_LINE), ""), 1):
+        if len(line) == limits.EXPORT_LINE and not line.endswith("\n"):
+            if _MAY_BE_LONG.search(line[:200]):
+                line += file.readline(limits.EXPORT_LIST_LINE - len(line))
+            if not line.endswith("\n"):
+                raise InvalidError(f"{path}, line {number} is longer than any line of an export.")
+        if not line.isspace():
+            yield number, line
+
+
 def _header(path: Path, line: str) -> str:
     try:
         header = orjson.loads(line)
         version, checkpoint = int(header["rating-ledger"]), str(header["checkpoint"])
     except (ValueError, LookupError, TypeError):
-        raise InvalidError(f"{path} does not begin as an export does. For a file of results, use import.") from None
+        remedy = Remedy("For a file of results, use ", call("import_files"), ".")
+        raise InvalidError(f"{path} does not begin as an export does.", remedy) from None
     if version > FORMAT:
         raise connection.too_new(str(path), version)
     return checkpoint

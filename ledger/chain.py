@@ -85,9 +85,8 @@ def broken_text(store: Store) -> Fault | None:
 
 
 def _broken_texts(store: Store) -> Iterator[Fault]:
-    erased = {
-        text for row in store.decisions(store.tip.number) if isinstance(e := row.parsed(), Erased) for text in e.texts
-    }
+    erasures = (row.parsed() for row in store.decisions(Erased.type))
+    erased = {text for event in erasures if isinstance(event, Erased) for text in event.texts}
     sql = """SELECT number, digests, field, CAST(salt AS BLOB), CAST(text AS BLOB) FROM events
         LEFT JOIN texts ON event = number WHERE digests IS NOT NULL ORDER BY number"""
     bound = 0
@@ -122,7 +121,7 @@ def against(store: Store, ledger: str, mark: Mark) -> Fault | None:
             last + 1,
             f"The log ends at event {last}, but the checkpoint is of event {mark.event}: its tail was cut off.",
         )
-    if store.value("SELECT lower(hex(hash)) FROM events WHERE number = ?", mark.event) != mark.hash:
+    if store.hash(mark.event) != mark.hash:
         return Fault(
             mark.event,
             f"Event {mark.event} has another hash than the checkpoint: history up to it was rewritten.",

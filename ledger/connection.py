@@ -9,7 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .errors import ConflictError, StorageError
+from .advice import Remedy, call
+from .errors import ConflictError, InvalidError, StorageError
 from .events import APPLICATION_ID, FORMAT
 
 PathLike = str | os.PathLike[str]
@@ -27,6 +28,15 @@ def writable(path: Path) -> bool:
 def fingerprint(path: Path) -> tuple[int, bool]:
     """Changes when somebody writes to a file that we can only read."""
     return path.stat().st_mtime_ns, Path(f"{path.resolve()}-wal").exists()
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    """Which file a path names now, if any."""
+    try:
+        found = os.stat(path)
+    except FileNotFoundError:
+        return None
+    return found.st_dev, found.st_ino
 
 
 def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
@@ -120,27 +130,49 @@ def checking_structure(path: Path) -> Generator[Callable[[], str | None]]:
 def open_ledger(path: Path) -> sqlite3.Connection:
     """Open an existing ledger, migrating it if it is older."""
     if not path.is_file():
-        raise StorageError(f"There is no ledger at {path}. Check the path, or make one with init or import.")
+        raise missing(path)
     with explained(path):
         conn = connect(path)
         try:
-            _bring_up_to_date(path, conn)
+            if _format(path, conn) < FORMAT:
+                conn = _migrated(path, conn)
         except BaseException:
             conn.close()
             raise
     return conn
 
 
-def _bring_up_to_date(path: Path, conn: sqlite3.Connection) -> None:
+def missing(path: Path) -> StorageError:
+    return StorageError(
+        f"There is no ledger at {path}. Check the path.",
+        Remedy("To make one, use ", call("create"), " or ", call("import_files"), "."),
+    )
+
+
+def _format(path: Path, conn: sqlite3.Connection) -> int:
     if patiently(conn, "PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise StorageError(f"{path} is not a rating ledger. Check the path.")
     version = patiently(conn, "PRAGMA user_version").fetchone()[0]
     if version > FORMAT:
         raise too_new(str(path), version)
-    if version < FORMAT:
-        patiently(conn, "BEGIN IMMEDIATE")
-        _migrate(conn)
-        conn.commit()
+    return version
+
+
+def _migrated(path: Path, conn: sqlite3.Connection) -> sqlite3.Connection:
+    if not writable(path):
+        conn = private_copy(conn)
+    patiently(conn, "BEGIN IMMEDIATE")
+    _migrate(conn)
+    conn.commit()
+    return conn
+
+
+def private_copy(conn: sqlite3.Connection) -> sqlite3.Connection:
+    """Swap a read-only file for a temporary copy, which can be brought up to date for reading."""
+    with closing(conn):
+        private = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        conn.backup(private)
+    return private
 
 
 def _migrate(conn: sqlite3.Connection) -> None:
@@ -157,6 +189,8 @@ def too_new(what: str, version: int) -> StorageError:
 
 
 def refuse_existing(path: Path) -> None:
+    if str(path) == ":memory:":
+        raise InvalidError("A ledger is always a file, so it cannot be :memory:. Use a path in a temporary folder.")
     if os.path.lexists(path):
         raise ConflictError(f"{path} already exists, and is never overwritten. Choose another name.")
     if (log := Path(f"{path}-wal")).exists() and log.stat().st_size:  # SQLite would apply it to the new file
@@ -174,6 +208,9 @@ def new_file(path: Path) -> Generator[Path]:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            refuse_existing(path)
+            for suffix in _SIDE_FILES:  # of a deleted ledger, which another program may still have open
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
             try:
                 os.link(draft, path)  # unlike a rename, this never replaces a file that appeared meanwhile
             except OSError:  # that happened, or the file system has no links
@@ -194,6 +231,14 @@ def new_ledger(path: Path) -> Generator[sqlite3.Connection]:
             _migrate(conn)
             yield conn
             conn.execute("PRAGMA journal_mode = WAL").fetchall()
+
+
+def copy(path: Path, conn: sqlite3.Connection, target: Path, progress: Callable[[int, int], None]) -> None:
+    """Copy what a transaction sees to a new file, which is no more open to others than the original."""
+    with new_file(target) as draft, closing(connect(draft, draft=True)) as duplicate:
+        draft.chmod(path.stat().st_mode & 0o777 | 0o200)
+        conn.backup(duplicate, pages=20_000, progress=lambda _, left, pages: progress(pages - left, pages))
+        duplicate.execute("PRAGMA journal_mode = WAL").fetchall()
 
 
 def _sync_folder(folder: Path) -> None:
@@ -226,7 +271,9 @@ def explain(path: Path, error: Any) -> StorageError:
         sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions and its folder's",
         sqlite3.SQLITE_BUSY: "is held by another program. Try again when that has finished",
     }
-    return StorageError(f"{path} {advice.get(_code(error), f'cannot be used ({error}). Run verify')}.")
+    if _code(error) in advice:
+        return StorageError(f"{path} {advice[_code(error)]}.")
+    return StorageError(f"{path} cannot be used ({error}).", Remedy("Run ", call("verify"), "."))
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -9,6 +9,7 @@ import orjson
 from pydantic import AfterValidator, Field, Strict, ValidationError, model_validator
 
 from . import limits
+from .advice import Remedy, given
 from .errors import InvalidError, invalid
 from .settings import Model
 from .spelling import checked
@@ -61,9 +62,9 @@ class MatchEntry(Model):
         """From sides as keys or lists of keys, with ranks and scores alongside and sides counted from 1."""
         if isinstance(sides, str):
             raise InvalidError("Give the sides as a list, such as ['ann', 'bo'].")
-        for what, given in (("ranks", ranks), ("scores", scores)):
-            if given is not None and len(given) != len(sides):
-                raise InvalidError(f"There are {len(sides)} sides but {len(given)} {what}. Give one for each.")
+        for what, values in (("ranks", ranks), ("scores", scores)):
+            if values is not None and len(values) != len(sides):
+                raise InvalidError(f"There are {len(sides)} sides but {len(values)} {what}. Give one for each.")
         if advantage_to is not None and not 1 <= advantage_to <= len(sides):
             raise InvalidError(f"The advantage goes to a side from 1 to {len(sides)}, not to {advantage_to}.")
         entries = [
@@ -78,21 +79,22 @@ class MatchEntry(Model):
         try:
             return cls.model_validate({"sides": entries} | rest)
         except ValidationError as error:
-            raise InvalidError(f"Match refused: {invalid(error)}".rstrip(".") + ".") from None
+            raise invalid(error).at("Match refused") from None
 
     def ranks(self) -> list[int]:
         """As given, or else by the order of the sides, with equal scores tied."""
-        given = [side.rank for side in self.sides if side.rank is not None]
-        if len(given) == len(self.sides):
-            return given
-        if given:
+        stated = [side.rank for side in self.sides if side.rank is not None]
+        if len(stated) == len(self.sides):
+            return stated
+        if stated:
             raise ValueError("give a rank for every side, or for none")
         ranks = [1]
         for place, (ahead, side) in enumerate(pairwise(self.sides), 2):
             if ahead.score is not None and side.score is not None and side.score > ahead.score:
-                raise ValueError(
+                raise InvalidError(
                     f"sides go in finishing order, but side {place} has a higher score than side {place - 1}. "
-                    "Put the winner first or, if the lower score wins, give the ranks (--ranks 1,2)"
+                    "Put the winner first.",
+                    Remedy("If the lower score wins, give the ranks: ", given(ranks=(1, 2)), "."),
                 )
             ranks.append(ranks[-1] if side.score is not None and side.score == ahead.score else place)
         return ranks

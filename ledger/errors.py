@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from .advice import Message, Remedy
+from .advice import Message, Remedy, call
 
 
 class LedgerError(Exception):
@@ -13,15 +13,13 @@ class LedgerError(Exception):
     code = "refused"
 
     def __init__(self, cause: str, *remedies: Remedy) -> None:
-        if isinstance(cause, Message):
-            cause, remedies = cause.cause, (*cause.remedies, *remedies)
-        self.cause, self.remedies = cause, remedies
         self.message = Message(cause, *remedies)
+        self.cause, self.remedies = self.message.cause, self.message.remedies
         super().__init__(self.message)
 
     def at(self, place: str) -> Self:
         """The same refusal, saying first where it arose."""
-        return type(self)(f"{place}: {self.cause}", *self.remedies)
+        return type(self)(self.message.at(place))
 
 
 class InvalidError(LedgerError, ValueError):
@@ -48,12 +46,24 @@ class StorageError(LedgerError):
     code = "storage"
 
 
+def damaged_log(cause: str) -> StorageError:
+    return StorageError(cause, Remedy("Run ", call("verify"), ", and restore from a backup."))
+
+
+def damaged_cache(cause: str = "A cache in the ledger is damaged.") -> StorageError:
+    return StorageError(cause, Remedy("Run ", call("rebuild"), "; the events are not affected."))
+
+
 def invalid(error: ValidationError) -> InvalidError:
     """Turn pydantic's report into one message that names each field."""
     problems: list[str] = []
+    remedies: list[Remedy] = []
     for item in error.errors(include_url=False)[:5]:
-        field = ".".join(str(part) for part in item["loc"])
         message = item["msg"].removeprefix("Value error, ")
-        given = f" (got {item['input']!r:.60})" if item["type"] not in ("value_error", "missing") else ""
-        problems.append(f"{field}: {message}{given}" if field else message)
-    return InvalidError("; ".join(problems))
+        if isinstance(refusal := item.get("ctx", {}).get("error"), LedgerError):
+            message = refusal.cause
+            remedies += refusal.remedies
+        field = ".".join(str(part) for part in item["loc"])
+        value = f" (got {item['input']!r:.60})" if item["type"] not in ("value_error", "missing") else ""
+        problems.append(f"{field}: {message}{value}" if field else message)
+    return InvalidError("; ".join(problems).rstrip(".") + ".", *remedies)

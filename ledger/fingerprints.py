@@ -1,18 +1,29 @@
 """Telling which rows of a sheet are matches already held, whatever order their sides are listed in."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from .packed import Column, Matches
+from .packed import NO_DAY, Column, Matches
+from .zones import SECOND, Zone
 
 Mask = Column | bool
 
+_MINUTE = 60 * SECOND
+
 
 class Prints(NamedTuple):
-    """64-bit digests, one per match, that take in more and more of it. Add `time` to any of the others."""
+    """64-bit digests, one per match. A digest of when and one of what are added to make a key."""
 
+    # When
     time: Column
+    minute: Column
+    day: Column
+    dated: Column  # a mask: it was given only its day
+    to_the_minute: Column  # a mask: it has no seconds
+    # What, taking in more and more
     players: Column
     result: Column  # who finished where
     scores: Column  # and with which scores
@@ -32,12 +43,22 @@ def mix(values: Column) -> Column:
     return x ^ (x >> np.uint64(31))
 
 
-def prints(matches: Matches, ids: Column | None = None) -> Prints:
-    pieces = [_digests(piece) for piece in matches.pieces(500_000)] or [[np.empty(0, np.uint64)] * 6]
-    *digests, unscored = (np.concatenate(column) for column in zip(*pieces, strict=True))
-    time, players, result, scores, whole = digests
-    ids = np.zeros(len(matches), np.uint64) if ids is None else ids
-    return Prints(time, players, result, scores, whole, unscored.astype(bool), ids)
+def prints(matches: Matches, zone: Zone, ids: Column | None = None) -> Prints:
+    pieces = [_digests(piece) for piece in matches.pieces(500_000)] or [[np.empty(0, np.uint64)] * 5]
+    players, result, scores, whole, unscored = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    return Prints(
+        time=mix(matches.at),
+        minute=mix(matches.at // _MINUTE),
+        day=mix(zone.days(matches.at)),
+        dated=matches.day != NO_DAY,
+        to_the_minute=matches.at % _MINUTE == 0,
+        players=players,
+        result=result,
+        scores=scores,
+        whole=whole,
+        unscored=unscored.astype(bool),
+        ids=np.zeros(len(matches), np.uint64) if ids is None else ids,
+    )
 
 
 def _digests(matches: Matches) -> list[Column]:
@@ -51,7 +72,7 @@ def _digests(matches: Matches) -> list[Column]:
     scores = mix(result + np.where(np.isnan(score), np.inf, score + 0.0).view(np.uint64))
     whole = mix(scores + (matches.side[first_seat] == matches.favoured[match]).astype(np.uint64))
     digests = [np.add.reduceat(column, first_side) for column in (players, result, scores, whole)]
-    return [mix(matches.at), *digests, np.logical_and.reduceat(np.isnan(score), first_side)]
+    return [*digests, np.logical_and.reduceat(np.isnan(score), first_side)]
 
 
 def id_digest(match_id: str | None) -> int:
@@ -68,41 +89,85 @@ def pair(ours: Column, theirs: Column) -> tuple[Column, Column]:
     return our_order[found], their_order[target[found]]
 
 
-class Pairing:
-    """Rows against held versions of matches. Versions of one match share a `slot`, and it pairs only once."""
+@dataclass(frozen=True)
+class Key:
+    """One way in which a row and a held match can agree, and which of each it is open to."""
 
-    def __init__(self, rows: Prints, held: Prints, slots: Column, generation: Column) -> None:
-        self.rows, self.held, self._slots, self._generation = rows, held, slots, generation
-        self.partner = np.full(len(rows.time), -1)  # each row's version
-        self.taken = np.zeros(len(slots), bool)  # by slot
+    ours: Column
+    theirs: Column
+    rows: Mask = True
+    held: Mask = True
 
-    def same(self, when: tuple[Column, Column] | None = None, row_mask: Mask = True, held_mask: Mask = True) -> None:
-        """Pair the rows that say what a version says, at the same time or with the same digests `when`.
+    def __add__(self, other: "Key") -> "Key":
+        return Key(self.ours + other.ours, self.theirs + other.theirs, self.rows & other.rows, self.held & other.held)
 
-        Scores count only where both have them. Two given ids must be equal, and a missing one agrees with any.
-        """
-        rows, held = self.rows, self.held
-        our_time, their_time = when or (rows.time, held.time)
-        levels: list[tuple[str, Mask, Mask]] = [
-            ("whole", True, True),
-            ("scores", True, True),
-            ("result", rows.unscored, True),
-            ("result", True, held.unscored),
+    def among(self, rows: Mask = True, held: Mask = True) -> "Key":
+        return Key(self.ours, self.theirs, self.rows & rows, self.held & held)
+
+
+class Keys:
+    """The ways in which rows and held matches can agree."""
+
+    def __init__(self, rows: Prints, held: Prints) -> None:
+        self.time, self.day = Key(rows.time, held.time), Key(rows.day, held.day)
+        self.players, self.whole = Key(rows.players, held.players), Key(rows.whole, held.whole)
+        self.id = Key(rows.ids, held.ids, rows.ids != 0, held.ids != 0)
+        self._rows, self._held = rows, held
+
+    def times(self) -> list[Key]:
+        """The same time, or what a spreadsheet or a typist makes of it: no time of day, or no seconds."""
+        rows, held = self._rows, self._held
+        minute = Key(rows.minute, held.minute)
+        return [
+            self.time,
+            self.day.among(rows.dated, ~held.dated),
+            self.day.among(~rows.dated, held.dated),
+            minute.among(rows.to_the_minute, ~held.to_the_minute),
         ]
-        for key, these, those in levels:
-            if self.partner.min(initial=0) >= 0 or self.taken[self._slots].all():
-                return
-            ours, theirs = getattr(rows, key) + our_time, getattr(held, key) + their_time
-            these, those = these & row_mask, those & held_mask
-            self.by(ours + rows.ids, theirs + held.ids, these, those)
-            self.by(ours, theirs, these & (rows.ids == 0), those & (held.ids != 0))
-            self.by(ours, theirs, these & (rows.ids != 0), those & (held.ids == 0))
 
-    def by(self, ours: Column, theirs: Column, row_mask: Mask, held_mask: Mask) -> None:
-        for generation in range(int(self._generation.max(initial=0)) + 1):
-            rows = np.flatnonzero(row_mask & (self.partner < 0))
-            held = np.flatnonzero(held_mask & ~self.taken[self._slots] & (self._generation == generation))
-            if len(rows) and len(held):
-                mine, other = pair(ours[rows], theirs[held])
-                self.partner[rows[mine]] = held[other]
-                self.taken[self._slots[held[other]]] = True
+    def results(self) -> list[Key]:
+        """The same result. The advantage may differ, and scores count only where both have them."""
+        rows, held = self._rows, self._held
+        result = Key(rows.result, held.result)
+        return [
+            self.whole,
+            Key(rows.scores, held.scores),
+            result.among(rows.unscored),
+            result.among(held=held.unscored),
+        ]
+
+    def with_ids(self, key: Key) -> list[Key]:
+        """Two given ids must be equal, and a missing one agrees with any."""
+        return [key + self.id, key.among(self._rows.ids == 0), key.among(self._rows.ids != 0, self._held.ids == 0)]
+
+    def same_match(self) -> Iterator[Key]:
+        """Every way of being the same match, the closest first."""
+        for time in self.times():
+            if np.any(time.rows) and np.any(time.held):
+                for result in self.results():
+                    yield from self.with_ids(time + result)
+
+
+class Pairing:
+    """Rows against held versions of matches. The versions of one match share a slot, which pairs only once."""
+
+    def __init__(self, rows: int, slots: Column, generation: Column) -> None:
+        """Versions of a lower `generation` are tried first."""
+        self._slots, self._generation = slots, generation
+        self.version = np.full(rows, -1)  # each row's partner
+        self.taken = np.zeros(slots.max(initial=-1) + 1, bool)  # by slot
+
+    def by(self, keys: Iterable[Key], rows: Mask = True) -> Column:
+        """Pair what is still free under each key in turn. Returns a mask of the rows that this paired."""
+        was_free = self.version < 0
+        for key in keys:
+            if not ((self.version < 0) & rows).any() or self.taken.all():
+                break
+            for generation in range(int(self._generation.max(initial=0)) + 1):
+                ours = np.flatnonzero(key.rows & rows & (self.version < 0))
+                theirs = np.flatnonzero(key.held & ~self.taken[self._slots] & (self._generation == generation))
+                if len(ours) and len(theirs):
+                    mine, other = pair(key.ours[ours], key.theirs[theirs])
+                    self.version[ours[mine]] = theirs[other]
+                    self.taken[self._slots[theirs[other]]] = True
+        return was_free & (self.version >= 0)

@@ -12,3 +12,5 @@ POINTS = 1e6  # ratings, deviations, adjustments and settings given in points
 VOLATILITY = 100.0
 FIRST_YEAR = 1400
 HOURS_AHEAD = 24
+EXPORT_LINE = 4_000_000  # characters
+EXPORT_LIST_LINE = 1_000_000_000  # of an event that lists players, texts or rows

@@ -3,7 +3,7 @@
 The fields of `Matches` are the one specification of a match's columns. The kernel and the caches follow it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
@@ -38,6 +38,33 @@ class Match(NamedTuple):
     @property
     def players(self) -> list[int]:
         return [player for side in self.sides for player in side]
+
+    @property
+    def all_scores(self) -> list[float | None]:
+        """A score or None for each side."""
+        return list(self.scores or [None] * len(self.sides))
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.at, self.event
+
+    def fits(self) -> bool:
+        """Whether it has a result for each side. Undoing only one of its amendments could leave it without."""
+        return len(self.ranks) == len(self.all_scores) == len(self.sides) > self.favoured
+
+    def with_sides(self, kept: Sequence[int]) -> "Match":
+        """With only these of its sides, in this order."""
+        scores = self.all_scores
+        return self._replace(
+            sides=[self.sides[i] for i in kept],
+            ranks=[self.ranks[i] for i in kept],
+            scores=[scores[i] for i in kept],
+            favoured=kept.index(self.favoured) if self.favoured in kept else -1,
+        )
+
+
+def players_of(matches: Iterable[Match]) -> set[int]:
+    return {player for match in matches for side in match.sides for player in side}
 
 
 class ColumnSpec(NamedTuple):
@@ -136,6 +163,9 @@ class Matches:
 
     def renumbered(self, players: Column) -> "Matches":
         return replace(self, player=players.astype(np.int32, copy=False))
+
+    def retimed(self, at: Column) -> "Matches":
+        return self if at is self.at else replace(self, at=at)
 
     def having(self, players: Sequence[int]) -> "Matches":
         """The matches that all of these players were in."""

@@ -1,6 +1,7 @@
 """Match payloads to and from packed columns, in bulk. The shape is that of `events.Played`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
@@ -8,16 +9,19 @@ from typing import Any
 import numpy as np
 import orjson
 
+from . import times
 from .events import GENERATED
-from .packed import Matches
+from .packed import NO_DAY, Matches
 
 _IN_UTC = orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z
+_day_stamp = lru_cache(4096)(times.day_stamp)
 
 
-def encode(
-    pool: str, matches: Matches, ids: Sequence[str | None] | None = None, sources: Sequence[int] | None = None
-) -> list[bytes]:
-    """One payload per match. A match without an id is given one from its `event`."""
+def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None, source: int = 0) -> list[bytes]:
+    """One payload per match. A match without an id is given one from its `event`.
+
+    `source` is which of an import's files they are from.
+    """
     player, rank = matches.player.tolist(), matches.rank.tolist()
     seats: list[dict[str, Any]] = [{"players": [p], "rank": r} for p, r in zip(player, rank, strict=True)]
     for seat, score in zip(seats, matches.score.tolist(), strict=True):
@@ -26,9 +30,9 @@ def encode(
     side = matches.side.tolist()
     payloads: list[bytes] = []
     stop = 0
-    columns = (matches.at.view("datetime64[us]"), matches.event, matches.size, matches.favoured)
-    for at, event, size, favoured, given, source in zip(
-        *(column.tolist() for column in columns), ids or repeat(None), sources or repeat(0), strict=False
+    columns = (matches.at.view("datetime64[us]"), matches.day, matches.event, matches.size, matches.favoured)
+    for at, day, event, size, favoured, given in zip(
+        *(column.tolist() for column in columns), ids or repeat(None), strict=False
     ):
         start, stop = stop, stop + size
         sides = seats[start:stop]
@@ -36,7 +40,10 @@ def encode(
             sides = _teams(sides, side[start:stop])
         if favoured >= 0:
             sides[favoured]["advantage"] = True
-        payload: dict[str, Any] = {"pool": pool, "id": given or f"{GENERATED}{event}", "at": at, "sides": sides}
+        payload: dict[str, Any] = {"pool": pool, "id": given or f"{GENERATED}{event}", "at": at}
+        if day != NO_DAY:
+            payload["day"] = _day_stamp(day)
+        payload["sides"] = sides
         if source:
             payload["source"] = source
         payloads.append(orjson.dumps(payload, None, _IN_UTC))
@@ -77,7 +84,9 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
         size = np.add.reduceat(members, first).astype(np.int16)
         number, rank, score = (np.repeat(column, members) for column in (number, rank, score))
     at = np.array([item["at"][:-1] for item in items], "datetime64[us]").view(np.int64)
+    day = np.array([item.get("day") for item in items], "datetime64[D]")
+    day = np.where(np.isnat(day), NO_DAY, day.view(np.int64))
     matches = Matches.build(
-        at=at, event=numbers, size=size, favoured=favoured, player=player, side=number, rank=rank, score=score
+        at=at, day=day, event=numbers, size=size, favoured=favoured, player=player, side=number, rank=rank, score=score
     )
     return matches, [item["pool"] for item in items], [item["id"] for item in items]

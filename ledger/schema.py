@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database, Migrations
 
-from .events import APPLICATION_ID, DECISIONS
+from .events import APPLICATION_ID, DECISIONS, POOL, SOURCE_TEXTS
 
 migrations = Migrations("rating-ledger")
 
@@ -36,3 +36,11 @@ def format_1(db: Database) -> None:
             lower(hex(hash)) AS hash
         FROM events""",
     )
+
+
+@migrations()
+def format_2(db: Database) -> None:
+    """Only adds: the events of format 1 keep their bytes."""
+    db.conn.execute(f"CREATE INDEX decisions_by_type ON events (type, {POOL}, number) WHERE {DECISIONS}")
+    db.conn.execute(f"CREATE INDEX sources ON texts (text) WHERE {SOURCE_TEXTS}")
+    db.conn.execute("PRAGMA user_version = 2")

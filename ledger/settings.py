@@ -11,12 +11,10 @@ from pydantic import (
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
-    field_validator,
     model_validator,
 )
 
 from . import limits, zones
-from .calendar import Calendar
 from .errors import InvalidError, invalid
 
 GUARDS = ("min_rd", "max_rd", "max_volatility", "max_change", "max_batch")
@@ -87,13 +85,6 @@ class Settings(Model):
         default=110.0, description="A player with a higher RD is listed but not ranked; off ranks everyone."
     )
 
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        if not (known := zones.iana_name(name)):
-            raise ValueError(f"{name!r:.60} is not an IANA time zone, such as Europe/Oslo")
-        return known
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.mode == "live" and self.period == "manual":
@@ -118,20 +109,30 @@ class Settings(Model):
         value = getattr(self, name)
         return None if value == "off" else 2 * self.initial_volatility if value == "auto" else value
 
-    @property
-    def calendar(self) -> Calendar:
-        return Calendar(self.period, self.timezone)
-
-    @property
-    def zone(self) -> zones.Zone:
-        return self.calendar.zone
-
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """These settings with `changes`, in which `no_guards` switches off each guard that is not given."""
+        changes = spelled_out(changes)
+        if isinstance(name := changes.get("timezone"), str) and name != self.timezone:
+            changes["timezone"] = _iana_name(name)
+        return self.with_recorded(changes)
+
+    def checked(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Changes that fit these settings, in the form in which they are stored."""
+        changed = self.changed(changes)
+        return {name: getattr(changed, name) for name in spelled_out(changes)}
+
+    def with_recorded(self, changes: Mapping[str, Any]) -> "Settings":
+        """As `changed`, for changes from the log, where a zone keeps whatever name it was stored under."""
         try:
-            return Settings.model_validate(self.__dict__ | spelled_out(changes))
+            return Settings.model_validate(dict(self) | dict(changes))
         except ValidationError as error:
-            raise InvalidError(f"Settings refused: {invalid(error)}.") from None
+            raise invalid(error).at("Settings refused") from None
+
+
+def _iana_name(name: str) -> str:
+    if known := zones.iana_name(name):
+        return known
+    raise InvalidError(f"Settings refused: timezone: {name!r:.60} is not an IANA time zone, such as Europe/Oslo.")
 
 
 def spelled_out(changes: Mapping[str, Any]) -> dict[str, Any]:

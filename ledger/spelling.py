@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from . import limits
 from .errors import InvalidError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_SPACED = "[0-9a-z\u00c0-\u058f\u1e00-\u1fff]"
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -17,6 +16,11 @@ def fold(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(name.lower().split())
+
+
+def is_name(text: str) -> bool:
+    """Whether anything could be called this."""
+    return len(text) <= limits.NAME_LENGTH and not _CONTROL.search(text)
 
 
 def checked(text: str, what: str = "name") -> str:
@@ -47,19 +51,6 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     ]
     kept = [at for other, _, at in found if loosely or numbering(other) == numbering(name)]
     return list(dict.fromkeys(kept))[:3]
-
-
-def mentions(folded: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of these names in folded text, with other punctuation or the surname at the other end."""
-    patterns: set[str] = set()
-    for name in folded:
-        words: list[str] = re.findall(r"[^\W_]+", name) or [name]
-        for order in (words, words[1:] + words[:1], words[-1:] + words[:-1]):
-            # Only scripts that put spaces between words can tell a name from part of a longer word.
-            before = f"(?<!{_SPACED})" if re.match(_SPACED, order[0]) else ""
-            after = f"(?!{_SPACED})" if re.match(_SPACED, order[-1][-1]) else ""
-            patterns.add(before + r"[\W_]*".join(map(re.escape, order)) + after)
-    return re.compile("|".join(sorted(patterns)))
 
 
 def numbering(name: str) -> str:

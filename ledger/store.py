@@ -4,7 +4,8 @@ import getpass
 import os
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from hashlib import sha256
 from itertools import repeat
 from pathlib import Path
@@ -13,14 +14,15 @@ from typing import Any, NamedTuple
 import orjson
 
 from . import connection, times
-from .errors import NotFoundError, StorageError
-from .events import DECISIONS, Event, Row
+from .advice import Remedy, call
+from .errors import NotFoundError, StorageError, damaged_log
+from .events import BULK, DECISIONS, POOL, SOURCE_TEXTS, Row
 from .spelling import checked
 
 Texts = Mapping[str, str | None]
 
 GENESIS = bytes(32)
-# What is hashed after the previous hash, as SQL. `append_all` writes the same bytes.
+# What is hashed after the previous hash, as SQL. `append` writes the same bytes.
 HASHED = """number || char(10) || txn || char(10) || recorded || char(10) || actor || char(10) || type
     || char(10) || coalesce(digests, '') || char(10) || payload"""
 ROW = "number, txn, recorded, actor, type, payload"
@@ -31,6 +33,17 @@ class Tip(NamedTuple):
     number: int = 0
     recorded: int = 0
     hash: bytes = GENESIS
+
+
+class Filter(NamedTuple):
+    """Which events to list. None takes all."""
+
+    after: int
+    through: int
+    numbers: Collection[int] | None = None
+    types: Collection[str] = ()
+    actor: str | None = None
+    pool: str | None = None  # with the events of no pool
 
 
 def digest(salt: bytes, text: bytes) -> str:
@@ -45,33 +58,67 @@ def login_name() -> str:
 
 
 class Store:
-    def __init__(self, path: Path, conn: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, conn: sqlite3.Connection, *, draft: bool = False) -> None:
+        """A `draft` is to take the name `path` once it is finished."""
         self.path, self.conn = path, conn
+        self._absolute = path.absolute()  # the working folder may change
         self.tip = Tip()
         self.present = 0  # the wall clock when the transaction began
-        self.read_only = not connection.writable(path) and path.exists()
+        self.read_only = not draft and not connection.writable(path)
         self._seen = connection.fingerprint(path) if self.read_only else None
         self.entry = 0  # the first event of the transaction being written
         self._recorded = self._actor = 0
         self._actor_name = ""
         self._checkpoint_due = False
+        self._files = () if draft else (str(path.resolve()), f"{path.resolve()}-wal")
+        self._opened = self._identities()
 
     def close(self) -> None:
         self.conn.close()
 
+    def use_private_copy(self) -> None:
+        self.conn = connection.private_copy(self.conn)
+
+    # Whether the open file is still the one that the path names
+
+    def _identities(self) -> list[tuple[int, int] | None]:
+        return [connection.identity(file) for file in self._files]
+
+    def replaced(self) -> bool:
+        """Whether the file has since been deleted, moved or replaced or, if it is read-only here, written to."""
+        if self.read_only:
+            return connection.fingerprint(self._absolute) != self._seen
+        return self._identities() != self._opened
+
+    def reopened(self) -> "Store":
+        """The store of whatever ledger the path names now."""
+        (file, log), (own_file, own_log) = self._identities(), self._opened
+        if file is None:
+            raise connection.missing(self.path)
+        if not self.read_only and (file == own_file or (log and log == own_log)):
+            raise StorageError(
+                f"{self.path} or its -wal file was replaced while in use, and the two no longer belong together. "
+                "Stop every program that uses it, and restore it from a backup or an export."
+            )
+        store = Store(self._absolute, connection.open_ledger(self._absolute))
+        self.close()
+        return store
+
     # Transactions
 
-    def begin(self, *, write: bool) -> None:
-        if self.read_only:
-            if write:
-                raise StorageError(
-                    f"{self.path} is read-only, or its folder is. Allow writing to both, or work on a backup."
-                )
-            if (seen := connection.fingerprint(self.path)) != self._seen:
-                self.conn.close()
-                self.conn, self._seen = connection.connect(self.path), seen
-        connection.patiently(self.conn, "BEGIN IMMEDIATE" if write else "BEGIN")
-        self.read_tip()
+    def begin(self, *, write: bool, nested: bool = False) -> None:
+        if not nested:
+            connection.patiently(self.conn, "BEGIN IMMEDIATE" if write else "BEGIN")
+            self.read_tip()
+        elif write:
+            self.conn.execute("SAVEPOINT entry")
+
+    def roll_back(self, *, nested: bool) -> None:
+        if not nested:
+            self.conn.rollback()
+        elif self.conn.in_transaction:
+            self.conn.execute("ROLLBACK TO entry")
+            self.conn.execute("RELEASE entry")
 
     def read_tip(self) -> None:
         sql = "SELECT rowid, CAST(recorded AS INTEGER), CAST(hash AS BLOB) FROM events ORDER BY rowid DESC LIMIT 1"
@@ -90,21 +137,23 @@ class Store:
         """The time for what is happening now: never before an earlier entry, unless that clock was wild."""
         return self._recorded if self._recorded - self.present < times.DAY // 24 else self.present
 
+    def release(self) -> None:
+        """Keep a nested transaction, for the outer one to commit."""
+        self.conn.execute("RELEASE entry")
+
     def commit(self) -> None:
         self.conn.execute("COMMIT")
+        if not self.read_only and self.replaced():
+            raise StorageError(f"{self.path} was deleted or replaced during the write, which may not be in it.")
         if self._checkpoint_due and self.value("PRAGMA journal_mode") == "wal":
-            self._checkpoint_due = not connection.checkpoint(self.path, self.conn)
+            self._checkpoint_due = not connection.checkpoint(self._absolute, self.conn)
 
     def wrote_much(self) -> None:
         self._checkpoint_due = True
 
     # Appending
 
-    def append(self, event: Event, **texts: str | None) -> int:
-        self.append_all(event.type, [event.model_dump_json(exclude_none=True).encode()], [texts])
-        return self.tip.number
-
-    def append_all(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
+    def append(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
         """Append events of one type. `texts` is empty, or has an item for each."""
         if not payloads:
             return
@@ -147,21 +196,95 @@ class Store:
 
     def row(self, number: int) -> Row:
         if not 1 <= number <= self.tip.number:
-            raise NotFoundError(f"There is no event {number}: the last is {self.tip.number}. See log.")
+            cause = f"There is no event {number}: the last is {self.tip.number}."
+            raise NotFoundError(cause, Remedy("See ", call("log"), "."))
         found = self.conn.execute(f"SELECT {ROW} FROM events WHERE number = ?", (number,)).fetchone()
         if not found:
-            raise StorageError(f"Event {number} is missing. Run verify, and restore from a backup.")
+            raise damaged_log(f"Event {number} is missing.")
         return Row(*found)
 
     def rows(self, where: str, *parameters: Any) -> Iterator[Row]:
         return map(Row._make, self.conn.execute(f"SELECT {ROW} FROM events WHERE {where}", parameters))
 
-    def decisions(self, through: int) -> Iterator[Row]:
-        sql = f"SELECT {ROW} FROM events INDEXED BY decisions WHERE {DECISIONS} AND number <= ?"
-        return map(Row._make, self.conn.execute(sql, (through,)))
+    def decisions(self, kind: str, pool: str | None = None) -> Iterator[Row]:
+        """The events of one type, which is not among the bulk ones, in order."""
+        sql = f"SELECT {ROW} FROM events INDEXED BY decisions_by_type WHERE {DECISIONS} AND type = ?"
+        if pool is None:
+            return map(Row._make, self.conn.execute(f"{sql} ORDER BY number", (kind,)))
+        return map(Row._make, self.conn.execute(f"{sql} AND {POOL} = ? ORDER BY number", (kind, pool)))
+
+    def decisions_between(self, after: int, through: int) -> Iterator[Row]:
+        sql = f"SELECT {ROW} FROM events INDEXED BY decisions WHERE {DECISIONS} AND number > ? AND number <= ?"
+        return map(Row._make, self.conn.execute(sql, (after, through)))
+
+    def match_payloads(self, after: int, through: int) -> tuple[list[int], str]:
+        """The numbers of the matches in a range of events, and their payloads with commas between them."""
+        sql = """SELECT json_group_array(number), group_concat(payload) FROM events
+            WHERE number > ? AND number <= ? AND type = 'match'"""
+        numbers, payloads = self.conn.execute(sql, (after, through)).fetchone()
+        return orjson.loads(numbers), payloads
+
+    def other_rows(self, after: int, through: int) -> list[Row]:
+        """The events in a range that are neither matches, nor players, nor the rows of lists."""
+        return list(self.rows("number > ? AND number <= ? AND type NOT IN ('match', 'player', 'list')", after, through))
+
+    def filtered(self, wanted: Filter, limit: int, *, latest: bool) -> list[Row]:
+        """The first or the `latest` events that a filter lets through, from that end."""
+        where, values = ["number > ?", "number <= ?"], list[Any]([wanted.after, wanted.through])
+        if wanted.numbers is not None:
+            where.append("number IN (SELECT value FROM json_each(?))")
+            values.append(orjson.dumps(list(wanted.numbers)).decode())
+        if wanted.types:
+            where.append(f"type IN ({', '.join('?' * len(wanted.types))})")
+            values += wanted.types
+            if set(wanted.types).isdisjoint(BULK):
+                where.append(DECISIONS)
+        if wanted.actor is not None:
+            where.append("actor IN (SELECT event FROM texts WHERE field = 'actor' AND text = ?)")
+            values.append(wanted.actor)
+        if wanted.pool is not None:
+            where.append(f"coalesce({POOL}, ?) = ?")
+            values += wanted.pool, wanted.pool
+        order = "DESC" if latest else "ASC"
+        return list(self.rows(f"{' AND '.join(where)} ORDER BY number {order} LIMIT ?", *values, limit))
+
+    def fields(self, name: str, numbers: Sequence[int]) -> list[Any]:
+        """One field of each of these events' payloads."""
+        sql = "SELECT json_extract(payload, ?) FROM json_each(?) CROSS JOIN events WHERE number = value"
+        return [row[0] for row in self.conn.execute(sql, (f"$.{name}", orjson.dumps(numbers).decode()))]
+
+    def instants(self, kind: str, pool: str, *, calendar_zone: str | None = None) -> list[int]:
+        """The distinct times of a pool's matches or closes. This reads the whole log."""
+        sql = f"""SELECT DISTINCT json_extract(payload, '$.at'), json_extract(payload, '$.calendar') FROM events
+            WHERE type = ? AND {POOL} = ?"""
+        rows = self.conn.execute(sql, (kind, pool))
+        stamps = (at for at, calendar in rows if calendar_zone is None or calendar.endswith(f" {calendar_zone}"))
+        return [times.from_datetime(datetime.fromisoformat(stamp)) for stamp in stamps]
+
+    def hash(self, number: int) -> str:
+        return self.value("SELECT lower(hex(hash)) FROM events WHERE number = ?", number)
+
+    @property
+    def format(self) -> int:
+        return self.value("PRAGMA user_version")
 
     def texts(self, number: int) -> dict[str, str]:
         return dict(self.conn.execute("SELECT field, text FROM texts WHERE event = ?", (number,)))
+
+    def text(self, number: int, field: str) -> str | None:
+        return self.value("SELECT text FROM texts WHERE event = ? AND field = ?", number, field)
+
+    def source_texts(self, name: str | None = None) -> list[tuple[int, int, str]]:
+        """Each import that names this file, or any: its event, which of its files that is, and the name."""
+        sql = f"SELECT event, field, text FROM texts INDEXED BY sources WHERE {SOURCE_TEXTS}"
+        rows = self.conn.execute(sql) if name is None else self.conn.execute(f"{sql} AND text = ?", (name,))
+        return sorted((event, int(field.removeprefix("source")), text) for event, field, text in rows)
+
+    def all_texts(self) -> Iterator[tuple[int, str, str]]:
+        return self.conn.execute("SELECT event, field, text FROM texts")
+
+    def delete_texts(self, texts: Iterable[tuple[int, str]]) -> None:
+        self.conn.executemany("DELETE FROM texts WHERE event = ? AND field = ?", texts)
 
     def end_of_transaction(self, number: int) -> int:
         return self._last_with("txn", self.row(number).txn)
@@ -173,7 +296,7 @@ class Store:
         """Whether this transaction sees everything that will ever count as recorded by an instant now past."""
         if self.read_only or self.value("PRAGMA journal_mode") != "wal":
             return True
-        with connection.writers_held_off(self.path) as guard:
+        with connection.writers_held_off(self._absolute) as guard:
             sql = "SELECT recorded FROM events WHERE number = ?"
             return guard is not None and all(at > instant for (at,) in guard.execute(sql, (self.tip.number + 1,)))
 

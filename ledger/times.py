@@ -47,6 +47,24 @@ def to_date(day: int) -> date:
     return date.fromordinal(day + _EPOCH.toordinal())
 
 
+def day_stamp(day: int) -> str:
+    return to_date(day).isoformat()
+
+
+def at_instant(instant: int, zone: Zone) -> When:
+    """For a time that nobody gave, but that was worked out: a midnight stands for its day."""
+    day = zone.day(instant)
+    return When(instant, day if zone.midnight(day) == instant else NO_DAY)
+
+
+def carried(instant: int, old: Zone, new: Zone) -> int:
+    """An instant of one zone in another, where a midnight stays that day's midnight."""
+    if not NEVER < instant < FOREVER:
+        return instant
+    day = at_instant(instant, old).day
+    return instant if day == NO_DAY else new.midnight(day)
+
+
 def local(instant: int, zone: Zone) -> datetime:
     return zone.local(instant)
 
@@ -96,6 +114,12 @@ def until(value: Moment, zone: Zone) -> tuple[int, bool]:
     """The instant up to which `value` reaches, and whether that is the midnight that ends a bare date."""
     at, day = when(value, zone)
     return (at, False) if day == NO_DAY else (zone.midnight(day + 1), True)
+
+
+def just_after(value: Moment, zone: Zone) -> When:
+    """The first moment that `value` does not take in."""
+    at, day = when(value, zone)
+    return When(at + 1) if day == NO_DAY else When(zone.midnight(day + 1), day + 1)
 
 
 def check_played(at: int, present: int) -> None:

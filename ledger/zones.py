@@ -6,23 +6,22 @@ Instants and wall-clock times are whole microseconds since 1970, and days are wh
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone, tzinfo
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import resources
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from .packed import Column
+from .packed import NO_DAY, Column, Match, Matches
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 
 Change = tuple[int, int]  # from this Unix time on, clocks are so many seconds ahead of UTC
 
-_BEGINNING = -(2**40)  # before any date
 _FIRST_CHANGE = -4_000_000_000  # in 1843, before any zone left local mean time
 _PROBE = 3 * 86_400  # no zone has changed its clocks and changed them back sooner
 _EPOCH = datetime(1970, 1, 1)
@@ -31,7 +30,7 @@ _EPOCH = datetime(1970, 1, 1)
 @dataclass(frozen=True)
 class Zone:
     name: str
-    changes: tuple[Change, ...] = ((_BEGINNING, 0),)  # in order; the first also holds for all earlier times
+    changes: tuple[Change, ...] = field(hash=False)  # in order; the first also holds for all earlier times
 
     @cached_property
     def _instants(self) -> list[int]:
@@ -75,12 +74,24 @@ class Zone:
     def midnights(self, days: Column) -> Column:
         return self.instants(days.astype(np.int64) * DAY)
 
+    def placed(self, instants: Column, days: Column) -> Column:
+        """The instants, with those that have a day moved to its start in this zone."""
+        dated = days != NO_DAY
+        return np.where(dated, self.midnights(days), instants) if dated.any() else instants
+
+    def holding(self, matches: Matches) -> Matches:
+        """The matches as this zone has them, in playing order."""
+        return matches.retimed(self.placed(matches.at, matches.day)).in_order()
+
+    def holding_one(self, match: Match) -> Match:
+        return match if match.day == NO_DAY else match._replace(at=self.midnight(match.day))
+
     def revised(self, changes: Sequence[Change]) -> "Zone":
         """With other offsets from the first of `changes` on."""
         return Zone(self.name, (*(change for change in self.changes if change[0] < changes[0][0]), *changes))
 
 
-UTC = Zone("UTC")
+UTC = Zone("UTC", ((_FIRST_CHANGE, 0),))
 
 
 @cache
@@ -134,10 +145,25 @@ def horizon(present: int) -> int:
 
 
 @cache
-def current(name: str, end: int, start: int = _FIRST_CHANGE) -> Zone:
+def current(name: str, end: int) -> Zone:
     """The installed database's table for an IANA zone, up to a Unix time."""
-    return UTC if name == UTC.name else from_rules(name, _rules(name), end, start)
+    return UTC if name == UTC.name else from_rules(name, _rules(name), end)
 
 
-def from_rules(name: str, rules: tzinfo, end: int, start: int = _FIRST_CHANGE) -> Zone:
-    return Zone(name, tuple(changes_of(rules, start, end)))
+@lru_cache(64)
+def revision(zone: Zone, today: int) -> tuple[Change, ...] | None:
+    """The installed database's offsets from three days ahead, if they differ within a year.
+
+    Nothing can have been recorded for so late a time, so a revision moves no match.
+    """
+    if zone.name == UTC.name or not (name := iana_name(zone.name)):
+        return None
+    start, end = (today + 3) * 86_400, (today + 368) * 86_400
+    own = [(start, zone.offset(start * SECOND) // SECOND), *(c for c in zone.changes if start < c[0] <= end)]
+    if own == [change for change in changes_of(_rules(name), start, end) if change[0] <= end]:
+        return None
+    return tuple(changes_of(_rules(name), start, horizon(today * DAY)))
+
+
+def from_rules(name: str, rules: tzinfo, end: int) -> Zone:
+    return Zone(name, tuple(changes_of(rules, _FIRST_CHANGE, end)))

@@ -1,65 +1,62 @@
-"""RatingLedger: the one way in, for programs, the command line and the server alike."""
+"""RatingLedger: the one way in, for programs, the command line and the server alike. It only delegates."""
 
-import secrets
-from collections.abc import Generator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from ..ledger import archive, connection, events
-from ..ledger.chain import Mark
 from ..ledger.connection import PathLike
-from ..ledger.errors import InvalidError
-from ..ledger.store import Store
-from .history import parts
-from .history.projection import Progress
-from .jobs.base import MAIN, in_bulk
-from .jobs.browsing import Browsing
-from .jobs.correcting import Correcting
-from .jobs.diffing import Diffing
-from .jobs.erasing import Erasing
-from .jobs.explaining import Explaining
-from .jobs.importing import Importing
-from .jobs.keeping import Keeping
-from .jobs.matching import Matching
-from .jobs.recording import Recording
-from .jobs.replaying import Replaying
-from .jobs.retuning import Retuning
-from .jobs.seeding import Seeding
+from ..ledger.entries import MatchEntry, Sides
+from ..ledger.spelling import checked
+from ..ledger.times import Moment
+from . import upkeep
+from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification
+from .answers.matching import Matchmaking, Opponents, Prediction
+from .answers.ratings import (
+    Found,
+    HeadToHead,
+    History,
+    Leaderboard,
+    MatchList,
+    PlayerRating,
+    PublishedLists,
+    Replay,
+    Status,
+)
+from .answers.writes import ImportResult, PeriodsClosed, Recorded, Saved, Sources, Written
+from .cache.projection import Progress
+from .commands import closes, corrections, erase, pools, publish, reading, record, seeds, undo
+from .commands.import_files import Choices
+from .commands.reading import Columns, DateOrder, File
+from .importing import sources
+from .importing.plan import Alike
+from .ledger_file import LedgerFile
+from .queries import diff, explain, lists, log, matches, matchmake, predict, published, rating_history, replay, status
+from .queries.paging import PAGE, page
+from .queries.question import MAIN, KnownAt, Scope, ScopeKeywords
+
+if TYPE_CHECKING:  # `tuning` loads on first use, so that other commands start without it
+    from .answers.tuning import Evaluation, Sweep, Tuning
 
 
-class RatingLedger(
-    Recording,
-    Importing,
-    Seeding,
-    Correcting,
-    Retuning,
-    Replaying,
-    Browsing,
-    Matching,
-    Explaining,
-    Diffing,
-    Erasing,
-    Keeping,
-):
+class RatingLedger:
     """A ledger file, open. Each method is one transaction, and sees what other processes have written.
 
     Threads may share one, and take turns. A refusal is a LedgerError, and leaves the ledger as it was.
+
+    A question's `scope` is any of `pool`, `as_of` (the moment in play), `known_at` (the moment of knowledge),
+    `published` (the date of a list) and `typed`. A `typed` player is found by name, whatever its case; otherwise
+    only by the exact key. Questions take players as typed, and writes do not, unless told otherwise.
     """
+
+    def __init__(self, file: LedgerFile) -> None:
+        self._file = file
+
+    # The file
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
-        ledger = cls(Store(Path(path), connection.open_ledger(Path(path))))
-        try:
-            with ledger._transaction(write=False):
-                usable = parts.usable(ledger._store)
-            if not usable:  # dropped by hand, or made by another release
-                ledger.rebuild()
-        except BaseException:
-            ledger.close()
-            raise
-        return ledger
+        return cls(LedgerFile.open(Path(path)))
 
     @classmethod
     def create(cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any) -> Self:
@@ -72,42 +69,628 @@ class RatingLedger(
     @contextmanager
     def creating(cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any) -> Generator[Self]:
         """As `create`, but the file appears only if the block succeeds, with all that the block wrote."""
-        with connection.new_ledger(Path(path)) as conn:
-            ledger = cls(Store(Path(path), conn))
-            parts.start_afresh(ledger._store)
-            with ledger._writing(by):
-                ledger._append(
-                    events.Created(
-                        id=secrets.token_hex(8),
-                        format=events.FORMAT,
-                        rules=events.RULES,
-                        secret=secrets.token_hex(16),
-                    )
-                )
-                ledger._open_pool(pool, settings)
-            yield ledger
+        with LedgerFile.draft(Path(path)) as file:
+            with file.writing(by) as tx:
+                pools.start_ledger(tx, pool, settings)
+            yield cls(file)
 
     @classmethod
     def restore(cls, path: PathLike, export: PathLike, *, progress: Progress | None = None) -> Self:
         """Make a new ledger from an export, which must be whole and unaltered."""
-        with connection.new_ledger(Path(path)) as conn, in_bulk():
-            ledger = cls(Store(Path(path), conn))
-            ledger.progress = progress or ledger.progress
-            with ledger._transaction(write=True):
-                claimed = archive.load(ledger._store, Path(export), partial(ledger.progress, "Reading"))
-                ledger._store.read_tip()
-                if fault := ledger._broken_log(Mark.parse(claimed)):
-                    raise InvalidError(f"{export} is not whole, so nothing was restored. {fault.problem}")
-            ledger.rebuild()
+        with LedgerFile.draft(Path(path)) as file:
+            file.progress = progress or file.progress
+            upkeep.restore(file, Path(export))
         return cls.open(path)
 
     def close(self) -> None:
         """Close the file. To close rating periods, use `close_periods`."""
-        with self._lock:
-            self._store.close()
+        self._file.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._file.store.path
+
+    @property
+    def progress(self) -> Progress:
+        """Called during long work with a task, the amount done and the total."""
+        return self._file.progress
+
+    @progress.setter
+    def progress(self, report: Progress) -> None:
+        self._file.progress = report
+
+    def batch(self) -> AbstractContextManager[None]:
+        """Let the writes in the block share one commit. None is durable until the block ends.
+
+        A refusal that is caught inside the block drops that write alone. One that escapes drops them all.
+        """
+        return self._file.batch()
+
+    # Pools and settings
+
+    def add_pool(self, pool: str, *, by: str | None = None, dry_run: bool = False, **settings: Any) -> Written:
+        """Open another pool. Pools share players and nothing else."""
+        with self._file.writing(by, dry_run) as tx:
+            return pools.add_pool(tx, pool, settings)
+
+    def configure(
+        self,
+        *,
+        start: Moment | None = None,
+        pool: str = MAIN,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+        **settings: Any,
+    ) -> Written:
+        """Change settings from the unfinished period on, from the period that holds `start`, or from "start"."""
+        with self._file.writing(by, dry_run) as tx:
+            return pools.configure(tx, pool, settings, start, reason)
+
+    def status(self, *, pool: str | None = None) -> Status:
+        """What the ledger holds, and the present settings of each pool or of one."""
+        with self._file.reading() as tx:
+            return status.status(tx, pool)
+
+    def pools(self) -> list[str]:
+        with self._file.reading() as tx:
+            return tx.projection.pool_names()
+
+    # Entering
+
+    def record(
+        self,
+        sides: Sides,
+        *,
+        ranks: Sequence[int] | None = None,
+        scores: Sequence[float | None] | None = None,
+        advantage_to: int | None = None,
+        at: Moment | None = None,
+        id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        names: Mapping[str, str] | None = None,
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Recorded:
+        """Record a match. Sides are in finishing order unless `ranks` says otherwise, and a team is a list.
+
+        The same `id` again is a harmless retry that gets the first answer, or a ConflictError if it says
+        something else.
+        """
+        entry = MatchEntry.of(
+            sides, ranks, scores, advantage_to, at=at, id=id, metadata=metadata, names=names, pool=pool
+        )
+        return self.record_entry(entry, typed=typed, by=by, dry_run=dry_run)
+
+    def record_entry(
+        self, entry: MatchEntry, *, typed: bool = False, by: str | None = None, dry_run: bool = False
+    ) -> Recorded:
+        """As `record`, for a match in the form that the HTTP API takes."""
+        with self._file.writing(by, dry_run) as tx:
+            return record.record(tx, entry, typed=typed)
+
+    def import_files(
+        self,
+        *files: File,
+        pool: str = MAIN,
+        columns: Columns | None = None,
+        no_header: bool = False,
+        words: Mapping[str, str] | None = None,
+        skip: Sequence[tuple[str, str]] = (),
+        skip_invalid: bool = False,
+        date_order: DateOrder | None = None,
+        at: Moment | None = None,
+        encoding: str | None = None,
+        sheet: str | Sequence[str] = (),
+        all_sheets: bool = False,
+        source: str | None = None,
+        reread: bool = False,
+        sync: bool = False,
+        append: bool = False,
+        alike: Alike | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+        **settings: Any,
+    ) -> ImportResult:
+        """Add the matches in these files that the pool lacks, in one transaction. `settings` open a new pool.
+
+        A file is read as it was last time, unless `reread`. Rows that have been edited or removed since refuse
+        the import: `sync` amends and voids their matches, and `append` leaves those and adds the rows. `alike`
+        says whether rows that may be matches from elsewhere are the "same" or "different".
+        """
+        how = reading.Instructions(
+            columns, no_header, skip, encoding, sheet, all_sheets, words, date_order, at, source, reread
+        )
+        choices = Choices(sync, append, alike, skip_invalid)
+        return reading.import_files(self._file, files, pool, how, choices, settings, reading.Entry(reason, by, dry_run))
+
+    def sources(self, *, pool: str = MAIN) -> Sources:
+        """The files that have been imported, each with how it is read."""
+        with self._file.reading() as tx:
+            return sources.sources(tx, pool)
+
+    def seed(
+        self,
+        player: str,
+        rating: float,
+        rd: float | None = None,
+        volatility: float | None = None,
+        *,
+        name: str | None = None,
+        pool: str = MAIN,
+        typed: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Set the values that a player has at their first match, even if that was long ago."""
+        with self._file.writing(by, dry_run) as tx:
+            return seeds.seed(tx, pool, player, seeds.Seed.checked(rating, rd, volatility), name, reason, typed=typed)
+
+    def seed_file(
+        self,
+        file: File,
+        *,
+        pool: str = MAIN,
+        columns: Columns | None = None,
+        no_header: bool = False,
+        skip: Sequence[tuple[str, str]] = (),
+        skip_invalid: bool = False,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Seed every player of a rating list. One `undo` reverses them all."""
+        how, entry = (
+            reading.Instructions(columns, no_header, skip, encoding, sheet or ()),
+            reading.Entry(reason, by, dry_run),
+        )
+        return reading.seed_from_file(self._file, file, pool, how, entry, skip_invalid=skip_invalid)
+
+    def close_periods(
+        self, at: Moment | None = None, *, pool: str = MAIN, by: str | None = None, dry_run: bool = False
+    ) -> PeriodsClosed:
+        """Close every period that has ended, or had by `at`. With manual periods, end one now or at `at`."""
+        with self._file.writing(by, dry_run) as tx:
+            return closes.close_periods(tx, pool, at)
+
+    def publish(
+        self,
+        *,
+        as_of: Moment | None = None,
+        pool: str = MAIN,
+        min_matches: int = 0,
+        active_days: int | None = None,
+        conservative: bool = False,
+        replace: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Close the periods that had ended, and store the list for `published=` to return whatever is corrected.
+
+        A day has one list. To publish another for it, give `replace` and a `reason`.
+        """
+        filters = lists.Filters(min_matches, active_days, conservative)
+        with self._file.writing(by, dry_run) as tx:
+            return publish.publish(tx, pool, as_of, filters, reason, replace=replace)
+
+    # Asking
+
+    def rating(self, player: str, **scope: Unpack[ScopeKeywords]) -> PlayerRating:
+        """One player's standing."""
+        return self.ratings([player], **scope)[0]
+
+    def ratings(self, players: Sequence[str], **scope: Unpack[ScopeKeywords]) -> list[PlayerRating]:
+        """Several players' standings, all at the same moment."""
+        with self._file.reading() as tx:
+            return lists.ratings(tx, players, Scope(**scope))
+
+    def leaderboard(
+        self,
+        *,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+        around: str | None = None,
+        min_matches: int = 0,
+        active_days: int | None = None,
+        conservative: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> Leaderboard:
+        """A page of the list, ranked players first. `all`, or no `limit`, gives the whole of it.
+
+        `around` centres the page on a player. `conservative` orders by rating − 2·RD.
+        """
+        filters = lists.Filters(min_matches, active_days, conservative)
+        with self._file.reading() as tx:
+            return lists.leaderboard(tx, Scope(**scope), page(limit, offset, all), filters, around)
+
+    def lists(self, *, pool: str = MAIN) -> PublishedLists:
+        """The lists that have been published, those that were replaced too."""
+        with self._file.reading() as tx:
+            return published.lists(tx, pool)
+
+    def history(self, player: str, *, limit: int | None = None, **scope: Unpack[ScopeKeywords]) -> History:
+        """Each change of a player's rating, oldest first. `limit` keeps the latest ones."""
+        return self.histories([player], limit=limit, **scope)[0]
+
+    def histories(
+        self, players: Sequence[str], *, limit: int | None = None, **scope: Unpack[ScopeKeywords]
+    ) -> list[History]:
+        """Several players' histories, from one replay."""
+        with self._file.reading() as tx:
+            return rating_history.histories(tx, players, Scope(**scope), page(limit).limit)
+
+    def matches(
+        self,
+        *players: str,
+        since: Moment | None = None,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> MatchList:
+        """Matches, the latest first, that all of `players` were in. Voided and annulled ones are marked."""
+        with self._file.reading() as tx:
+            return matches.matches(tx, players, Scope(**scope), since, page(limit, offset, all))
+
+    def head_to_head(self, player: str, other: str, **scope: Unpack[ScopeKeywords]) -> HeadToHead:
+        """How two players have done on opposite sides of the matches that count."""
+        with self._file.reading() as tx:
+            return matches.head_to_head(tx, player, other, Scope(**scope))
+
+    def log(
+        self,
+        *,
+        player: str | None = None,
+        match: str | None = None,
+        types: Sequence[str] = (),
+        actor: str | None = None,
+        exceptions: bool = False,
+        after: int | None = None,
+        known_at: KnownAt = None,
+        published: Moment | None = None,
+        pool: str | None = None,
+        typed: bool = True,
+        limit: int | None = PAGE,
+        all: bool = False,
+    ) -> Log:
+        """Events in order: the latest ones, or with `after` those that follow that event.
+
+        `exceptions` keeps what an auditor asks for: late entries, corrections and changes of settings.
+        """
+        search = log.Search(player, match, types, actor, exceptions, after, known_at, published, pool, typed)
+        with self._file.reading() as tx:
+            return log.log(tx, search, page(limit, after or 0, all).limit)
+
+    def knows(self, player: str, *, typed: bool = True) -> bool:
+        """Whether a question about this key or name would find a player."""
+        with self._file.reading() as tx:
+            return tx.people().find(checked(player), typed=typed) is not None
+
+    def find_players(self, text: str, *, limit: int = 20) -> Found:
+        """Players whose name or key holds `text`, or else is close to it."""
+        with self._file.reading() as tx:
+            return lists.find_players(tx, text, limit)
+
+    # Matches that have not been played
+
+    def predict(
+        self, sides: Sides, *, advantage_to: int | None = None, newcomers: bool = False, **scope: Unpack[ScopeKeywords]
+    ) -> Prediction:
+        """Each side's expected score, and the `change` that `record` would answer for a match at `as_of`.
+
+        With `newcomers`, players are exact keys, and unknown ones stand at the initial values.
+        """
+        entry = MatchEntry.of(sides, advantage_to=advantage_to)
+        with self._file.reading() as tx:
+            return predict.predict(tx, entry, Scope(**scope), newcomers=newcomers)
+
+    def matchmake(
+        self,
+        players: Sequence[str],
+        *,
+        size: int | None = None,
+        teams: int | None = None,
+        avoid_recent: float | None = None,
+        min_quality: float = 0.0,
+        newcomers: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> Matchmaking:
+        """Divide a queue, longest waiting first, into close matches of `size` players: pairs by default.
+
+        `teams` splits each match into so many balanced teams; without `size`, the whole queue is one match.
+        `avoid_recent` keeps apart those who were opponents in so many days. The players of a match that is
+        below `min_quality` wait. `newcomers` is as in `predict`.
+        """
+        wishes = matchmake.Wishes(avoid_recent, min_quality, newcomers)
+        with self._file.reading() as tx:
+            return matchmake.matchmake(tx, players, Scope(**scope), wishes, size, teams)
+
+    def opponents(
+        self,
+        player: str,
+        *,
+        limit: int = 10,
+        avoid_recent: float | None = None,
+        active_days: int | None = None,
+        min_quality: float = 0.0,
+        newcomers: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> Opponents:
+        """The players nearest to one in rating and RD, of all who have played in the pool and are not hidden.
+
+        `active_days` leaves out those who have not played for so long. The rest is as in `matchmake`.
+        """
+        wishes = matchmake.Wishes(avoid_recent, min_quality, newcomers)
+        with self._file.reading() as tx:
+            return matchmake.opponents(tx, player, Scope(**scope), wishes, limit, active_days)
+
+    # Correcting
+
+    def void(
+        self, match: str, *, reason: str, pool: str = MAIN, by: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Make a match not count."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.void(tx, pool, match, reason)
+
+    def amend(
+        self,
+        match: str,
+        *,
+        reason: str,
+        sides: Sides | None = None,
+        ranks: Sequence[int] | None = None,
+        scores: Sequence[float | None] | None = None,
+        advantage_to: int | None = None,
+        at: Moment | None = None,
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Make a match count with other details. Ranks and scores follow the order of its sides.
+
+        New `sides` are in finishing order, as for `record`. Empty `scores`, or an `advantage_to` of 0, remove those.
+        """
+        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at)
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.amend(tx, pool, match, asked, reason, typed=typed)
+
+    def annul(
+        self,
+        player: str,
+        *,
+        reason: str,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Make a player's matches from `start` to `end`, both included, not count, even those entered later."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.annul(tx, pool, player, start, end, reason, typed=typed)
+
+    def merge(
+        self,
+        duplicate: str,
+        into: str,
+        *,
+        reason: str,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Make two players one, in every pool. The duplicate's name still finds them."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.merge(tx, duplicate, into, reason, typed=typed)
+
+    def hide(
+        self,
+        player: str,
+        *,
+        reason: str,
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Take a player off the pool's lists. Their matches still count."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.hide(tx, pool, player, reason, typed=typed)
+
+    def adjust(
+        self,
+        player: str,
+        points: float,
+        *,
+        reason: str,
+        at: Moment | None = None,
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Add points to a rating, now or at a time."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.adjust(tx, pool, player, points, at, reason, typed=typed)
+
+    def season(
+        self,
+        *,
+        reason: str,
+        fraction: float = 0.0,
+        rd: float = 0.0,
+        at: Moment | None = None,
+        pool: str = MAIN,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Move every rating `fraction` of the way to the initial one, and raise each RD to at least `rd`."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.season(tx, pool, fraction, rd, at, reason)
+
+    def undo(self, event: int, *, reason: str, by: str | None = None, dry_run: bool = False) -> Written:
+        """Reverse a correction, a seed, a change of settings, a whole import or an undo."""
+        with self._file.writing(by, dry_run) as tx:
+            return undo.undo(tx, event, reason)
+
+    def rename(
+        self, player: str, name: str, *, reason: str, typed: bool = False, by: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Show a player under another name. Their key stays, and the old name still finds them."""
+        with self._file.writing(by, dry_run) as tx:
+            return corrections.rename(tx, player, name, reason, typed=typed)
+
+    def erase(
+        self,
+        player: str,
+        *,
+        reason: str | None = None,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Remove a person's names from the file for good, and take them off the lists.
+
+        Reasons and metadata of their events go too, and any mention of them. Ratings and checkpoints stay valid.
+        """
+        return erase.erase(self._file, player, reason, by, typed=typed, dry_run=dry_run)
+
+    # Auditing
+
+    def explain(
+        self, player: str, *, match: str | None = None, steps: bool = False, **scope: Unpack[ScopeKeywords]
+    ) -> Explanation:
+        """Account for every point of one period: that of `as_of`, of `match`, or else the player's latest.
+
+        In live mode a `match` is explained alone. `steps` adds the paper's intermediate values.
+        """
+        with self._file.reading() as tx:
+            return explain.explain(tx, player, Scope(**scope), match, steps=steps)
+
+    def diff(
+        self,
+        player: str | None = None,
+        *,
+        from_known: int | Moment,
+        to_known: KnownAt = None,
+        as_of: Moment | None = None,
+        pool: str = MAIN,
+        typed: bool = True,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+    ) -> Diff:
+        """Who moved between two moments of knowledge, furthest first, and the events that moved them."""
+        with self._file.reading() as tx:
+            return diff.diff(
+                tx, player, from_known, Scope(pool, as_of, to_known, typed=typed), page(limit, offset, all)
+            )
+
+    def checkpoint(self) -> Checkpoint:
+        """A line to keep elsewhere, with which `verify` can tell that this history is still in the file."""
+        return upkeep.checkpoint(self._file)
+
+    def verify(self, checkpoint: str | None = None) -> Verification:
+        """Check the chain, the texts and every cache against the events, and all of that against a checkpoint."""
+        return upkeep.verify(self._file, checkpoint)
+
+    # Retuning. None of these writes.
+
+    def replay(
+        self,
+        *,
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        published: Moment | None = None,
+        pool: str = MAIN,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+        **settings: Any,
+    ) -> Replay:
+        """The leaderboard if `settings` had held from the start, with each player's change against the ledger."""
+        with self._file.reading() as tx:
+            return replay.replay(tx, Scope(pool, as_of, known_at, published), settings, page(limit, offset, all))
+
+    def evaluate(
+        self,
+        *,
+        start: Moment | None = None,
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        published: Moment | None = None,
+        pool: str = MAIN,
+        **settings: Any,
+    ) -> "Evaluation":
+        """Forecast each match from `start` on from earlier ones alone, and score the forecasts."""
+        from .tuning import retuning
+
+        return retuning.evaluate(self._file, Scope(pool, as_of, known_at, published), start, settings)
+
+    def sweep(
+        self,
+        *,
+        start: Moment | None = None,
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        published: Moment | None = None,
+        pool: str = MAIN,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+        **settings: Any,
+    ) -> "Sweep":
+        """`replay` and `evaluate` for each combination of settings, any of which may be a list of values."""
+        from .tuning import retuning
+
+        scope = Scope(pool, as_of, known_at, published)
+        return retuning.sweep(self._file, scope, start, page(limit, offset, all), settings)
+
+    def tune(
+        self,
+        *,
+        holdout_from: Moment | None = None,
+        also: str | Sequence[str] = (),
+        keep: str | Sequence[str] = (),
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        pool: str = MAIN,
+    ) -> "Tuning":
+        """Search for better settings on the matches before the holdout, and test them on the rest.
+
+        `also` adds algorithm, mode or period to the search, and `keep` takes settings out of it.
+        """
+        from .tuning import retuning
+
+        return retuning.tune(self._file, Scope(pool, as_of, known_at), holdout_from, also, keep)
+
+    # Operating
+
+    def export(self, path: PathLike) -> Saved:
+        """Write every event to a new JSON Lines file, from which `restore` makes the same ledger."""
+        return upkeep.export(self._file, Path(path))
+
+    def backup(self, path: PathLike) -> Saved:
+        """Copy the ledger to a new file. Others may write meanwhile."""
+        return upkeep.backup(self._file, Path(path))
+
+    def rebuild(self) -> Written:
+        """Drop every cache and make it again from the events. No answer changes."""
+        return upkeep.rebuild(self._file)

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from rating_ledger.cli.main import cli
 from rating_ledger.projections import RatingLedger
 
+pytest.register_assert_rewrite("histories", "simulated")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -57,10 +59,13 @@ def run(tmp_path, monkeypatch):
 @pytest.fixture
 def tiny_caches(monkeypatch):
     """Makes a history of a few dozen matches span many chunks, snapshots and flushes."""
-    from rating_ledger.projections.history import positions, projection, records, snapshots
+    from rating_ledger.projections.cache import pool, projection, snapshots
+    from rating_ledger.projections.history import positions
 
-    for module in (positions, records):
-        monkeypatch.setattr(module, "CHUNK_SEATS", 16)
+    monkeypatch.setattr(positions, "CHUNK_SEATS", 16)
     monkeypatch.setattr(snapshots, "_LEAST_SEATS", 20)
     monkeypatch.setattr(snapshots, "_SEATS_PER_PLAYER", 1)
     monkeypatch.setattr(projection, "MOST_TRAILING", 7)
+    monkeypatch.setattr(projection, "SPILL_SEATS", 6)
+    monkeypatch.setattr(projection, "BATCH", 5)
+    monkeypatch.setattr(pool, "MOST_TRAILING_SEATS", 12)

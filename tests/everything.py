@@ -41,4 +41,4 @@ def build(path, folder):
         club.season(fraction=0.2, rd=200, at="2026-03-30", **WHY)
         club.hide("Zoë", **WHY)
         club.rename("bo", "Bo B", **WHY)
-        club.erase("Di", **WHO)
+        club.erase("Di", typed=True, **WHO)

@@ -57,14 +57,14 @@ def record(ledger, played, **options):
     )
 
 
-def agree(board, history, as_of):
+def agree(board, history, as_of, unlisted=frozenset()):
     """A leaderboard has the model's players, values and previews. `as_of` is a datetime or a date."""
     day = not isinstance(as_of, datetime)
     if day:
         zone = ZoneInfo(history.settings.get("timezone", "UTC"))
         as_of = (datetime(as_of.year, as_of.month, as_of.day, tzinfo=zone) + timedelta(1)).astimezone(UTC)
     model = Model(history, as_of, day)
-    assert {row.player for row in board.players} == model.official.keys() | model.previews.keys()
+    assert {row.player for row in board.players} == (model.official.keys() | model.previews.keys()) - unlisted
     for row in board.players:
         assert row.matches == model.official.get(row.player, [0])[-1]
         assert (row.preview is not None) == (row.player in model.previews)

@@ -1,5 +1,6 @@
 """Nothing acknowledged is lost and nothing is half applied. KILLS=100 runs that many of each kill."""
 
+import gzip
 import itertools
 import os
 import random
@@ -16,9 +17,7 @@ from pathlib import Path
 import everything
 import pytest
 from pydantic_core import PydanticSerializationError
-from rating_ledger.ledger import connection, schema
 from rating_ledger.projections import LedgerError, RatingLedger, StorageError
-from sqlite_utils import Migrations
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="these fork processes and signal them"),
@@ -142,25 +141,25 @@ def test_a_killed_write_happened_wholly_or_not_at_all(material, tmp_path, name):
     assert statuses - {0} == {-signal.SIGKILL}
 
 
-def test_a_killed_migration_leaves_the_old_format_or_the_new(material, tmp_path, monkeypatch):
-    """With one format so far, a made-up second one exercises the machinery."""
-    expected, migrations = state(material / "base.db"), Migrations("rating-ledger")
-    migrations(name="format_1")(schema.format_1)
+def test_a_killed_migration_leaves_the_old_format_or_the_new(tmp_path):
+    """The first write is part of it, as that appends the upgrade."""
+    original = gzip.decompress((Path(__file__).with_name("formats") / "1.db.gz").read_bytes())
 
-    @migrations()
-    def format_2(db):
-        db.execute("CREATE TABLE copied AS SELECT * FROM events")
-        db.execute("PRAGMA user_version = 2")
+    def migrate(run):
+        with RatingLedger.open(tmp_path / f"{run}.db") as ledger:
+            ledger.record(["ann", "cy"], at="2026-03-03")
 
-    monkeypatch.setattr(schema, "migrations", migrations)
-    monkeypatch.setattr(connection, "FORMAT", 2)
-    paths = {run: fresh("", material, tmp_path / str(run)) for run in ("warm", "timed", "counted", *range(KILLS))}
-    calls, seconds = rehearse(lambda run: RatingLedger.open(paths[run]).close())
-    for seed in range(KILLS):
-        kill_somewhere(lambda seed=seed: RatingLedger.open(paths[seed]).close(), seed, calls, seconds)
-        assert state(paths[seed]) == expected
-        with closing(sqlite3.connect(paths[seed])) as db:
-            assert db.execute("SELECT count(*) FROM copied").fetchone() == (expected[0],)
+    for run in ("read", "warm", "timed", "counted", *range(2 * KILLS)):
+        (tmp_path / f"{run}.db").write_bytes(original)
+    calls, seconds = rehearse(migrate)
+    before, after = state(tmp_path / "read.db"), state(tmp_path / "warm.db")
+    for seed in range(2 * KILLS):
+        kill_somewhere(lambda seed=seed: migrate(seed), seed, calls, seconds)
+        with closing(sqlite3.connect(tmp_path / f"{seed}.db")) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            indexes = db.execute("SELECT name FROM sqlite_master WHERE name = 'decisions_by_type'").fetchall()
+        assert (version, len(indexes)) in ((1, 0), (2, 1))
+        assert state(tmp_path / f"{seed}.db") in (before, after)
 
 
 @pytest.mark.parametrize("name", ["import", "correction", "rebuild"])

@@ -20,6 +20,13 @@ def leaderboard(ledger: RatingLedger, **given: Any) -> Any:
     return ledger.leaderboard(**given)
 
 
+@command("club.db")
+@options.pool
+def lists(ledger: RatingLedger, pool: str) -> Any:
+    """List the lists that have been published, those that were replaced too."""
+    return ledger.lists(pool=pool)
+
+
 @command("club.db ann --as-of 2026-03-31")
 @click.argument("player")
 @options.question

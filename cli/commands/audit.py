@@ -29,6 +29,7 @@ def explain(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @options.pool
 @options.as_of
 @options.paging
+@options.offset
 def diff(ledger: RatingLedger, player: str | None, **given: Any) -> Any:
     """Show who moved between two moments of knowledge, and which events moved them."""
     return ledger.diff(player, **given)

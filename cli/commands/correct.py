@@ -50,7 +50,7 @@ def amend(ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[
 @_in_pool
 def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
     """Make a player's matches not count, and recompute everybody else."""
-    return ledger.annul(player, **given)
+    return ledger.annul(player, typed=True, **given)
 
 
 @command('club.db anne ann --reason "A typing mistake"')
@@ -59,7 +59,7 @@ def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @_everywhere
 def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
     """Make two players one, in every pool."""
-    return ledger.merge(duplicate, into, **given)
+    return ledger.merge(duplicate, into, typed=True, **given)
 
 
 @command('club.db ann --points -50 --at 2026-03-10 --reason "Committee ruling"')
@@ -69,7 +69,7 @@ def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
 @_in_pool
 def adjust(ledger: RatingLedger, player: str, points: float, **given: Any) -> Any:
     """Add points to a rating."""
-    return ledger.adjust(player, points, **given)
+    return ledger.adjust(player, points, typed=True, **given)
 
 
 @command('game.db --fraction 0.25 --rd 150 --at 2026-04-01 --reason "Spring season"')
@@ -96,7 +96,7 @@ def undo(ledger: RatingLedger, event: int, **given: Any) -> Any:
 @_everywhere
 def rename(ledger: RatingLedger, player: str, name: str, **given: Any) -> Any:
     """Show a player under another name. The old one still finds them."""
-    return ledger.rename(player, name, **given)
+    return ledger.rename(player, name, typed=True, **given)
 
 
 @command('club.db di --reason "Left the club"')
@@ -104,7 +104,7 @@ def rename(ledger: RatingLedger, player: str, name: str, **given: Any) -> Any:
 @_in_pool
 def hide(ledger: RatingLedger, player: str, **given: Any) -> Any:
     """Take a player off the lists. Their matches still count."""
-    return ledger.hide(player, **given)
+    return ledger.hide(player, typed=True, **given)
 
 
 @command("club.db di --dry-run")
@@ -115,4 +115,4 @@ def erase(ledger: RatingLedger, player: str, **given: Any) -> Any:
 
     Ratings, hashes and checkpoints stay valid.
     """
-    return ledger.erase(player, **given)
+    return ledger.erase(player, typed=True, **given)

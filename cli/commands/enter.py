@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from ...projections.cache.projection import Progress
 from ...projections.facade import RatingLedger
-from ...projections.history.projection import Progress
 from .. import options
 from ..options import command
 
@@ -80,6 +80,10 @@ class _DryRun(Exception):
 @click.option("--source", metavar="NAME", help="What to know the file by next time. The default is its name.")
 @click.option("--sync", is_flag=True, help="Amend and void matches whose rows were edited or removed.")
 @click.option("--append", is_flag=True, help="Keep such matches, and take the rows as new ones.")
+@click.option(
+    "--alike", type=click.Choice(["same", "different"]), help="What rows are that may be matches from elsewhere."
+)
+@click.option("--reread", is_flag=True, help="Work out afresh how to read it, and forget the earlier options.")
 @options.write
 @options.reason
 @options.settings
@@ -100,6 +104,13 @@ def import_files(path: Path, progress: Progress, files: tuple[str, ...], setting
         if answer.dry_run:
             raise _DryRun
     return answer
+
+
+@command("club.db")
+@options.pool
+def sources(ledger: RatingLedger, pool: str) -> Any:
+    """List the files that have been imported, and how each is read."""
+    return ledger.sources(pool=pool)
 
 
 @command(
@@ -164,7 +175,12 @@ def close(ledger: RatingLedger, **given: Any) -> Any:
 @command("club.db --as-of 2026-03-31")
 @options.as_of
 @options.listing
+@click.option("--replace", is_flag=True, help="Take the place of that day's list. It needs a --reason.")
+@options.reason
 @options.write
 def publish(ledger: RatingLedger, **given: Any) -> Any:
-    """Store the list as it stands, for --published to return unchanged."""
+    """Make a list official: store it, for --published to return unchanged.
+
+    Periods that had ended by its date are closed first.
+    """
     return ledger.publish(**given)

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from ...projections import words
 from ...projections.answers.writes import Written
+from ...projections.cache.projection import Progress
 from ...projections.facade import RatingLedger
-from ...projections.history.projection import Progress
-from ...projections.jobs import words
 from .. import options
 from ..options import command
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...projections import words
 from ...projections.answers.audit import LogEntry
 from ...projections.answers.ratings import History, MatchRow, PlayerRating
 from ...projections.facade import RatingLedger
-from ...projections.jobs import words
 
 _PERSONAL = ("void", "amend", "annul", "adjust", "merge", "hide", "seed", "rename", "undo")
 _GENERAL = ("season", "configure")

@@ -7,7 +7,7 @@ from typing import Any, cast
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...projections.jobs import words
+from ...projections import words
 from .. import wording
 from ..output import figure
 

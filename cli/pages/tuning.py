@@ -6,9 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ...projections import words
 from ...projections.answers.ratings import Row
 from ...projections.answers.tuning import Bin, Effect, Evaluation, Sweep, Tuning
-from ...projections.jobs import words
 from ..output import safe
 from ..views import tuning as views
 from . import charts

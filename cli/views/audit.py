@@ -6,10 +6,11 @@ from typing import Any
 
 import orjson
 
+from ...projections import words
 from ...projections.answers.audit import Checkpoint, Diff, Explanation, Log, LogEntry, Verification
 from ...projections.answers.common import Values
-from ...projections.jobs import words
 from ..output import figure, records, table, text
+from ..remedies import for_commands
 from ..wording import day, named, title
 from .writes import MOVE_HEADERS, move_rows
 
@@ -113,7 +114,7 @@ def _(answer: Checkpoint) -> Iterator[str]:
 @text.register
 def _(answer: Verification) -> Iterator[str]:
     if not answer.ok:
-        yield f"FAILED. {answer.problem}"
+        yield "FAILED. " + for_commands(answer.problem or "")
         return
     yield f"OK: the chain of {words.count(answer.events, 'event')}, the texts and the caches agree."
     if answer.checked_against:

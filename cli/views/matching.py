@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...projections import words
 from ...projections.answers.matching import Matchmaking, Opponents, Prediction
-from ...projections.jobs import words
 from ..output import figure, records, table, text
 from ..wording import named, title
 

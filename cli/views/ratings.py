@@ -5,18 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 from typing import Any
 
+from ...projections import words
 from ...projections.answers.ratings import (
     History,
     Leaderboard,
     MatchList,
     MatchRow,
     PlayerRating,
+    PublishedList,
+    PublishedLists,
     Replay,
     Row,
     Standing,
     Status,
 )
-from ...projections.jobs import words
 from ..output import figure, records, table, text
 from ..wording import day, named, record, title
 
@@ -76,6 +78,21 @@ def _(board: Leaderboard) -> Iterator[str]:
         yield ""
         yield standings(board.players)
     yield from _shown(board)
+
+
+@text.register
+def _(found: PublishedLists) -> Iterator[str]:
+    rows = [
+        [each.date, each.event, day(each.recorded, midnight=True), _replacement(each), each.reason]
+        for each in found.lists
+    ]
+    yield table(["List for", ">Event", "Published (UTC)", "", "Reason"], rows) or "No list has been published."
+
+
+def _replacement(published: PublishedList) -> str | None:
+    if published.replaced_by:
+        return f"replaced by {published.replaced_by}"
+    return f"replaces {published.replaces}" if published.replaces else None
 
 
 @text.register
@@ -180,6 +197,11 @@ def _(status: Status) -> Iterator[str]:
 @records.register
 def _(board: Leaderboard) -> Iterable[Any]:
     return board.players
+
+
+@records.register
+def _(found: PublishedLists) -> Iterable[Any]:
+    return found.lists
 
 
 @records.register

@@ -5,9 +5,9 @@ from itertools import zip_longest
 from textwrap import fill
 from typing import Any, NamedTuple
 
+from ...projections import words
 from ...projections.answers.ratings import Row
 from ...projections.answers.tuning import MATTERS, Effect, Evaluation, Score, Sweep, Tuning, Variant
-from ...projections.jobs import words
 from ...projections.tuning.scoring import NEWCOMER
 from ..output import figure, records, table, text
 from ..wording import day

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
-from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded, Written
-from ...projections.jobs import words
+from ...projections import words
+from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded, Sources, Written
 from ..output import figure, records, remarks, table, text
-from ..wording import named
+from ..wording import day, named
 
 MOVE_HEADERS = ["Player", "Pool", ">Before", ">After", ">Change", ">Rank", ">Preview"]
 
@@ -113,6 +113,28 @@ def _file(file: FileRead) -> Iterator[str]:
     }
     yield from (f"  {name:9}{value}" for name, value in facts.items() if value)
     yield ""
+
+
+@text.register
+def _(found: Sources) -> Iterator[str]:
+    if not found.sources:
+        yield "No file has been imported."
+    for source in found.sources:
+        rows = "" if source.rows is None else f", with {words.count(source.rows, 'match')}"
+        yield f"{source.name}: last imported {day(source.imported, midnight=True)} UTC in event {source.event}{rows}"
+        yield from (f"  {name}: {_plain(value)}" for name, value in (source.reading or {}).items() if value)
+
+
+def _plain(value: Any) -> str:
+    """Part of a stored reading, without JSON's punctuation."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name} = {_plain(item)}" for name, item in cast(dict[str, Any], value).items())
+    return " + ".join(map(_plain, cast(list[Any], value))) if isinstance(value, list) else str(value)
+
+
+@records.register
+def _(found: Sources) -> Iterable[Any]:
+    return found.sources
 
 
 @remarks.register

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from ...ledger.errors import NotFoundError
 from ...projections.answers.ratings import HistoryEntry, PlayerRating
 from ...projections.facade import RatingLedger
-from ...projections.jobs.base import MAIN
+from ...projections.queries.question import MAIN
 from ..pages import dossier, rendering
 from .questions import Count
 from .replies import STATUS, Problem, Reply

@@ -84,3 +84,4 @@ class RatingList:
     players: list[Listed]
     skipped: Counter[str] = field(default_factory=Counter[str])
     invalid: list[Problem] = field(default_factory=list[Problem])
+    left_out: list[Problem] = field(default_factory=list[Problem])

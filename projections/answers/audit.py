@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from .common import Answer, Context, MatchView, Values, Who
+from .common import Answer, Context, MatchView, Note, Values, Who
 from .writes import Move
 
 
@@ -74,7 +74,7 @@ class LogEntry(Answer):
     sources: list[str] = []
 
     def public(self) -> "LogEntry":
-        """Without free text, which may accuse someone, or what would help to guess an erased name."""
+        """Without free text, which may accuse someone, or what format 1 kept of an erased name."""
         payload = {key: value for key, value in self.payload.items() if key not in ("secret", "marks")}
         blank: dict[str, Any] = {"actor": None, "reason": None, "metadata": None, "sources": []}
         return self.model_copy(update=blank | {"payload": payload})
@@ -106,7 +106,7 @@ class Checkpoint(Answer):
 class Verification(Answer):
     ok: bool
     events: int
-    problem: str | None = None
+    problem: Note | None = None
     event: int | None = Field(default=None, description="The first bad event.")
     checkpoint: str | None = Field(default=None, description="Of the ledger as verified.")
     checked_against: int | None = Field(default=None, description="The event of the checkpoint that was given.")

@@ -1,8 +1,12 @@
 """Parts that many answers share."""
 
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+# Validation would turn a Message into a plain string, whose remedies no interface could word any more.
+Note = Annotated[str, SkipValidation]
 
 
 class Answer(BaseModel):
@@ -28,7 +32,7 @@ class Context(Answer):
     moment: str = Field(description="`as_of` in words.")
     known_at: int = Field(description="The last event that the answer knows of.")
     restated: bool = Field(default=False, description="Later events have changed what this moment looked like.")
-    notes: list[str] = []
+    notes: list[Note] = []
 
 
 class SideView(Answer):

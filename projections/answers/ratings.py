@@ -9,7 +9,9 @@ from ...ledger.settings import Settings
 from .common import Answer, Context, MatchView, Values, Who
 
 
-class Standing(Values, Who):
+class Figures(Values):
+    """Where a player stands. A published list stores these."""
+
     low: float | None = Field(description="The 95% interval: the rating ± 1.96 RD.")
     high: float | None
     matches: int = Field(description="Matches counted in this rating.")
@@ -26,6 +28,10 @@ class Standing(Values, Who):
     preview: Values | None = Field(description="The values if that period closed now.")
 
 
+class Standing(Figures, Who):
+    pass
+
+
 class Period(Context):
     closed: datetime | None = Field(description="The last close at or before `as_of`.")
     closes: datetime | None = Field(description="When the next calendar period ends.")
@@ -35,11 +41,15 @@ class PlayerRating(Period, Standing):
     pass
 
 
-class Row(Standing):
+class Movement(Answer):
     change: float | None = Field(
         default=None, description="Points since the last list; in a replay, against the ledger."
     )
     rank_change: int | None = Field(default=None, description="Places gained, measured likewise.")
+
+
+class Row(Movement, Standing):
+    pass
 
 
 class Leaderboard(Period):
@@ -49,6 +59,20 @@ class Leaderboard(Period):
     offset: int
     since: str | None = Field(description="What `change` is measured from.")
     published: int | None = Field(default=None, description="The event that published this list.")
+
+
+class PublishedList(Answer):
+    event: int
+    date: str = Field(description="The day that it is for, or the moment of that day.")
+    recorded: datetime
+    replaces: int | None = Field(description="The event that published an earlier list for the same day.")
+    replaced_by: int | None
+    reason: str | None = Field(description="Why it replaced that list.")
+
+
+class PublishedLists(Answer):
+    pool: str
+    lists: list[PublishedList] = Field(description="By date, and for one date in the order of publishing.")
 
 
 class Replay(Leaderboard):

@@ -31,9 +31,12 @@ class Bin(Answer):
     observed: float
 
 
-class Evaluation(Score, Context):
-    first_match: datetime
+class Scored(Context):
+    first_match: datetime = Field(description="The first that was scored.")
     last_match: datetime
+
+
+class Evaluation(Score, Scored):
     settings: Settings = Field(description="Those in force at the end.")
     changes: dict[str, Any] = Field(description="The settings that were supposed.")
     coin: Score
@@ -54,9 +57,7 @@ class Variant(Score):
     movers: list[Row]
 
 
-class Sweep(Context):
-    first_match: datetime = Field(description="The first that was scored.")
-    last_match: datetime
+class Sweep(Scored):
     swept: list[str] = Field(description="The settings that were given several values.")
     total: int = Field(description="Players on the ledger's whole list.")
     own: Variant

@@ -1,10 +1,11 @@
 """Answers to writes."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
-from .common import Answer, Values, Who
+from .common import Answer, Note, Values, Who
 
 
 class Move(Who):
@@ -29,7 +30,7 @@ class Written(Answer):
     moved: int | None = Field(default=None, description="How many ratings changed, where that was worked out.")
     moves: list[Move] = Field(default=[], description="The largest moves; in a dry run, all of them.")
     new_players: list[NewPlayer] = []
-    notes: list[str] = []
+    notes: list[Note] = []
 
 
 class PlayerChange(Who):
@@ -62,7 +63,14 @@ class FileRead(Answer):
     dates: str | None
     first: list[str] = Field(description="The first rows, as understood.")
     accented: list[str] = Field(description="Some names beyond ASCII, by which to check the encoding.")
-    notes: list[str]
+    notes: list[Note]
+
+
+class LeftOut(Answer):
+    source: str
+    line: int
+    reason: Note
+    invalid: bool
 
 
 class ImportResult(Written):
@@ -70,11 +78,26 @@ class ImportResult(Written):
     already_present: int
     skipped: int
     skipped_by_reason: dict[str, int]
-    invalid: list[str] = Field(description="The first invalid rows that were skipped.")
+    invalid: list[Note] = Field(description="The first invalid rows that were skipped.")
+    left_out: list[LeftOut] = Field(description="Every row that was skipped, invalid ones too.")
     amended: int = 0
     voided: int = 0
     added_players: int = Field(description="`new_players` holds the first of them, and those like another.")
     files: list[FileRead]
+
+
+class Source(Answer):
+    name: str
+    event: int = Field(description="Its last import.")
+    imported: datetime
+    imports: int
+    rows: int | None = Field(description="The matches that it then had. Null if an earlier release imported it.")
+    reading: dict[str, Any] | None = Field(description="How it is read when it is imported again.")
+
+
+class Sources(Answer):
+    pool: str
+    sources: list[Source]
 
 
 class Saved(Answer):

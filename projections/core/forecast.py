@@ -1,14 +1,14 @@
 """A match that has not been played: its chances, how even it is, and the points at stake."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .maths import aged, damping, logistic
-from .model import GLICKO1, PLAYER, SCALE, Columns, Player, Rules
+from ...ledger.packed import Matches
+from .maths import chance, damping, edge
+from .model import PLAYER, SCALE, Player, Rules
 from .table import Array, Setup, Table
 
 Lineup = Sequence[Sequence[Player]]
@@ -33,28 +33,19 @@ def odds(sides: Lineup, rules: Rules, favoured: int = -1) -> Odds:
     p(1 − p) is the slope of the logistic curve, so its mean is about the forecast's slope: g·P(1 − P).
     """
     totals, quality = [0.0] * len(sides), 0.0
-    means = _means(sides, favoured, rules)
+    means = _means(sides)
     for (a, mu, variance), (b, other_mu, other_variance) in combinations(means, 2):
-        g = damping(variance + other_variance, rules)
-        score = logistic(g * (mu - other_mu))
+        score = chance(mu - other_mu + edge(a, b, favoured, rules), variance + other_variance, rules)
         totals[a] += score
         totals[b] += 1.0 - score
-        quality += g * score * (1.0 - score)
+        quality += damping(variance + other_variance, rules) * score * (1.0 - score)
     others = len(sides) - 1
     return Odds([total / others for total in totals], 8.0 * quality / (len(sides) * others))
 
 
-def _means(sides: Lineup, favoured: int, rules: Rules) -> Iterator[tuple[int, float, float]]:
+def _means(sides: Lineup) -> Iterator[tuple[int, float, float]]:
     for i, side in enumerate(sides):
-        mu = sum(p.mu for p in side) / len(side) + (rules.advantage if i == favoured else 0.0)
-        yield i, mu, sum(p.variance for p in side) / len(side) ** 2
-
-
-def opening(players: list[Player], rules: Rules) -> list[Player]:
-    """Official values as the next opponents see them: Glicko-1 grows RD as a period opens."""
-    if rules.algorithm != GLICKO1 or rules.live:
-        return players
-    return [replace(p, variance=float(aged(p.variance, p.drift, min(p.matches, 1), rules))) for p in players]
+        yield i, sum(p.mu for p in side) / len(side), sum(p.variance for p in side) / len(side) ** 2
 
 
 def excerpt(table: Table, setup: Setup, numbers: Sequence[int]) -> tuple[Table, Setup]:
@@ -81,12 +72,8 @@ def stakes(table: Table, setup: Setup, sizes: Sequence[int], favoured: int, at: 
     side = np.repeat(np.arange(len(sizes), dtype=np.int16), sizes)
 
     def played(ranks: Array) -> Table:
-        columns: Any = (
-            np.array([at], np.int64), np.zeros(1, np.int32), np.array([len(side)], np.int16),
-            np.array([favoured], np.int16), np.arange(len(side), dtype=np.int32), side, ranks,
-            np.full(len(side), np.nan),
-        )  # fmt: skip
-        match: Any = Columns(*columns)
+        players = np.arange(len(side))
+        match = Matches.build(at=[at], size=[len(side)], favoured=[favoured], player=players, side=side, rank=ranks)
         after = start.copy()
         after.play(held, match, at)
         return after

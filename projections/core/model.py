@@ -7,9 +7,14 @@ same attributes, which is why one source serves both.
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field, fields
 from math import inf
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from ...ledger.calendar import NOMINAL_DAYS
+from ...ledger.packed import Matches
+from ...ledger.settings import Settings
+from ...ledger.zones import DAY
 
 SCALE = 173.7178
 CENTRE = 1500.0
@@ -56,47 +61,31 @@ class Rules(NamedTuple):
     max_batch: int
 
 
-def rules(
-    *,
-    algorithm: str = "glicko2",
-    live_period: float | None = None,
-    tau: float = 0.5,
-    initial_rating: float = CENTRE,
-    initial_rd: float = 350.0,
-    initial_volatility: float = 0.06,
-    c: float = 0.0,
-    k: float = 0.0,
-    advantage: float = 0.0,
-    margin_scale: float | None = None,
-    field_damping: float = 1.0,
-    min_rd: float | None = None,
-    max_rd: float | None = None,
-    max_volatility: float | None = None,
-    max_change: float | None = None,
-    max_batch: int | None = None,
-) -> Rules:
-    """Take settings in rating points. The defaults are the bare paper: None switches a guard off.
+def rules(**settings: Any) -> Rules:
+    """From a pool's settings, with their defaults. The guards are off unless given, as in the bare paper."""
+    return rules_of(Settings().changed({"no_guards": True} | settings))
 
-    `live_period` selects live mode, and is a period's length in the unit of the matches' times.
-    """
+
+def rules_of(settings: Settings) -> Rules:
+    live = settings.mode == "live"
     return Rules(
-        ALGORITHMS[algorithm],
-        live_period is not None,
-        1.0 / (live_period or 1.0),
-        float(tau),
-        to_mu(initial_rating),
-        to_variance(initial_rd),
-        float(initial_volatility) ** 2,
-        to_variance(c),
-        k / SCALE,
-        advantage / SCALE,
-        float(margin_scale or 0.0),
-        float(field_damping),
-        to_variance(min_rd or 0.0),
-        to_variance(max_rd or inf),
-        float(max_volatility or inf) ** 2,
-        (max_change or inf) / SCALE,
-        max_batch or 2**31 - 1,
+        algorithm=ALGORITHMS[settings.algorithm],
+        live=live,
+        per_tick=1.0 / (NOMINAL_DAYS[settings.period] * DAY) if live else 1.0,
+        tau=settings.tau,
+        initial_mu=to_mu(settings.initial_rating),
+        initial_variance=to_variance(settings.initial_rd),
+        initial_drift=settings.initial_volatility**2,
+        growth=to_variance(settings.c),
+        k=settings.k / SCALE,
+        advantage=settings.advantage / SCALE,
+        margin_scale=settings.number("margin_scale") or 0.0,
+        field_damping=settings.field_damping,
+        min_variance=to_variance(settings.number("min_rd") or 0.0),
+        max_variance=to_variance(settings.number("max_rd") or inf),
+        max_drift=(settings.number("max_volatility") or inf) ** 2,
+        max_change=(settings.number("max_change") or inf) / SCALE,
+        max_batch=settings.number("max_batch") or 2**31 - 1,
     )
 
 
@@ -170,19 +159,23 @@ STEP = record_type(Step)
 
 
 class Columns(NamedTuple):
-    """Matches in playing order. A match takes `size` consecutive seats, one per player, side after side."""
+    """Those columns of `Matches` that the kernel reads, in the form that numba can pass."""
 
     at: Sequence[int]
     event: Sequence[int]
     size: Sequence[int]
-    favoured: Sequence[int]  # the side with the advantage, or -1
-    player: Sequence[int]  # per seat, from here on
+    favoured: Sequence[int]
+    player: Sequence[int]
     side: Sequence[int]
     rank: Sequence[int]
-    score: Sequence[float]  # NaN where unknown; read only when margins count
+    score: Sequence[float]
 
 
-NO_MATCHES = Columns(*(cast(Any, np.empty(0, code)) for code in "qihhihhd"))
+def columns_of(matches: Matches) -> Columns:
+    return Columns(*(getattr(matches, name) for name in Columns._fields))
+
+
+NO_MATCHES = columns_of(Matches.of([]))
 
 # Slots of Run.counts.
 COUNTS = 9

@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from math import isfinite
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ...ledger.packed import Matches
 from . import model
 from .table import Setup, Table
 
@@ -42,13 +43,9 @@ def rate(
         players += numbers.setdefault(a, len(numbers)), numbers.setdefault(b, len(numbers))
         ranks += score < 0.5, score > 0.5
     count = len(players) // 2
-    columns: Any = (
-        np.zeros(count, "q"), np.zeros(count, "i"), np.full(count, 2, "h"), np.full(count, -1, "h"),
-        np.array(players, "i"), np.tile(np.array([0, 1], "h"), count), np.array(ranks, "h"),
-        np.full(2 * count, np.nan),
-    )  # fmt: skip
+    matches = Matches.build(at=[0] * count, size=[2] * count, player=players, side=[0, 1] * count, rank=ranks)
     setup = Setup(rules or model.rules(), np.ones(1, "q"))
     table.reserve(len(numbers))
-    table.play(setup, cast(Any, model.Columns(*columns)), 1)
+    table.play(setup, matches, 1)
     after = {key: table.player(setup, number, 0) for key, number in numbers.items()}
     return {k: Rating(model.to_rating(p.mu), model.to_rd(p.variance), p.drift**0.5) for k, p in after.items()}

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...ledger.packed import Matches
 from . import engine, kernel
 from .maths import aged
 from .model import (
@@ -21,11 +22,11 @@ from .model import (
     SCALE,
     STEP,
     STEPS,
-    Columns,
     Player,
     Rules,
     Run,
     Step,
+    columns_of,
     to_variance,
 )
 
@@ -34,15 +35,6 @@ Array = NDArray[Any]
 _NO_FLOATS = np.empty(0)
 _NO_INSTANTS = np.empty(0, np.int64)
 _NO_STEPS = np.empty(0, STEP)
-
-
-class Packed(Protocol):
-    """Anything with the columns that `Columns` describes, as numpy arrays."""
-
-    @property
-    def size(self) -> Array: ...
-    @property
-    def player(self) -> Array: ...
 
 
 class Setup(NamedTuple):
@@ -95,7 +87,7 @@ class Table:
     def play(
         self,
         setup: Setup,
-        matches: Packed | None,
+        matches: Matches | None,
         through: int,
         trace: Trace | None = None,
         *,
@@ -114,7 +106,7 @@ class Table:
             self._counts[ACTIVE] = len(waiting)
         columns, work, widest = NO_MATCHES, 0, 2
         if matches is not None:
-            columns = Columns(*(getattr(matches, name) for name in Columns._fields))
+            columns = columns_of(matches)
             work = 4 * len(matches.size)
             if len(matches.player) != 2 * len(matches.size):
                 work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
@@ -167,6 +159,15 @@ class Table:
         if player.pending:
             alone: Any = ([player], (), [0] * COUNTS, (), (), (), (), (), ())
             kernel.update(Run(*alone), setup.rules, 0, CLOSE, at)
+        return player
+
+    def entering(self, setup: Setup, number: int, at: int) -> Player:
+        """One player as an opponent meets them in a match at `at`, before the results of its period."""
+        player = Player(*self.players.item(number)) if number < len(self.players) else Player()
+        counts = [0] * COUNTS
+        counts[PERIOD] = self.period
+        alone: Any = ({number: player}, [0], counts, (), setup.seeds.data, (), (), (), ())
+        kernel.arrive(Run(*alone), setup.rules, number, at)
         return player
 
     def means(self, setup: Setup, count: int) -> Array:

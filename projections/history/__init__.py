@@ -1,1 +1,1 @@
-"""From events to ratings: corrections applied, matches replayed, and the caches that make it quick."""
+"""From events to ratings: a scenario says how to read the matches, and a replay plays them. Nothing here is stored."""

@@ -8,7 +8,7 @@ from ...ledger.packed import Matches
 # An instant, then a turn among the things of that instant. A match's turn is its event number.
 Position = tuple[int, int]
 
-BEFORE, CLOSE, SETTINGS, ADJUSTMENT, LAST = -4, -3, -2, -1, 2**31 - 1
+BEFORE, CLOSE, SETTINGS, INTERVENTION, LAST = -4, -3, -2, -1, 2**31 - 1
 START: Position = (times.NEVER, BEFORE)
 END: Position = (times.FOREVER, LAST)
 

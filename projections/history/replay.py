@@ -4,25 +4,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...ledger import events
 from ...ledger.packed import Column, Matches
 from ..core import Table, engine
 from ..core.model import Player
 from ..core.table import Trace
+from . import interventions
+from .interventions import Intervention
 from .positions import END, Position
-from .timeline import Step, Timeline
+from .scenario import Scenario, Stop
+from .timeline import Timeline
 
 
 class Applied(NamedTuple):
-    step: Step
+    """What an intervention did to one player."""
+
+    stop: Stop
+    event: Intervention
     player: int
     before: Player
     after: Player
 
 
 @dataclass
-class Story(Trace):
-    """A trace that also records what adjustments and seasons did to the watched players."""
+class ReplayTrace(Trace):
+    """The kernel's steps for the watched players, and also what interventions did to them."""
 
     applied: list[Applied] = field(default_factory=list[Applied])
 
@@ -34,28 +39,31 @@ def walk(
     through: Position,
     *,
     shown: Position = END,
-    story: Story | None = None,
+    trace: ReplayTrace | None = None,
     forecast: bool = False,
 ) -> Iterator[tuple[Matches, Column]]:
     """Take `table` from one position to another, pausing after each chunk of matches, with its forecasts.
 
-    Adjustments and seasons that do not show until after `shown` are left out.
+    Interventions that do not show until after `shown` are left out.
     """
-    seats, players = timeline.records.extent(after, through)
+    scenario = timeline.scenario
+    seats, players = timeline.recorded.extent(after, through)
     engine.expect(2 * seats)
     table.reserve(players)
-    steps = [step for step in timeline.steps if after < step.position <= through and step.shown <= shown]
-    for step in (*steps, None):
-        stop = step.position if step else through
-        setup = timeline.setup_at(after)
-        for chunk in timeline.matches(after, stop):
+    stops = [stop for stop in scenario.stops if after < stop.position <= through and stop.shown <= shown]
+    for stop in (*stops, None):
+        until = stop.position if stop else through
+        setup = scenario.setup_at(after)
+        for chunk in timeline.matches(after, until):
             table.reserve(int(chunk.player.max()) + 1)
-            yield chunk, table.play(setup, chunk, int(chunk.at[-1]), story, forecast=forecast)
-        if table.period < len(setup.closes) and setup.closes[table.period] <= stop[0]:
-            table.play(setup, None, stop[0], story)
-        if step:
-            _apply(timeline, table, step, after, story)
-        after = stop
+            yield chunk, table.play(setup, chunk, int(chunk.at[-1]), trace, forecast=forecast)
+        if table.period < len(setup.closes) and setup.closes[table.period] <= until[0]:
+            table.play(setup, None, until[0], trace)
+        if stop and stop.event:
+            _intervene(scenario, table, stop, stop.event, trace)
+        elif stop:
+            table.age(setup.rules, until[0])  # idle time so far counts under the old settings
+        after = until
 
 
 def advance(
@@ -65,24 +73,17 @@ def advance(
     through: Position,
     *,
     shown: Position = END,
-    story: Story | None = None,
+    trace: ReplayTrace | None = None,
 ) -> Table:
-    for _ in walk(timeline, table, after, through, shown=shown, story=story):
+    for _ in walk(timeline, table, after, through, shown=shown, trace=trace):
         pass
     return table
 
 
-def _apply(timeline: Timeline, table: Table, step: Step, previous: Position, story: Story | None) -> None:
-    at, event = step.position[0], step.event
-    if event is None:  # idle time so far counts under the old settings
-        table.age(timeline.setup_at(previous).rules, at)
-        return
-    setup = timeline.setup_at(step.position)
-    before = {number: table.player(setup, number, at) for number in (story.players if story else ())}
-    if isinstance(event, events.Adjusted):
-        table.adjust(event.player, event.points)
-    else:
-        table.new_season(setup.rules, at, event.fraction, event.rd)
+def _intervene(scenario: Scenario, table: Table, stop: Stop, event: Intervention, trace: ReplayTrace | None) -> None:
+    setup, at = scenario.setup_at(stop.position), stop.position[0]
+    before = {number: table.player(setup, number, at) for number in (trace.players if trace else ())}
+    interventions.apply(event, table, setup.rules, at)
     for number, player in before.items():
-        if story and (event.player == number if isinstance(event, events.Adjusted) else player.matches):
-            story.applied.append(Applied(step, number, player, table.player(setup, number, at)))
+        if trace and interventions.touches(event, number, rated=player.matches > 0):
+            trace.applied.append(Applied(stop, event, number, player, table.player(setup, number, at)))

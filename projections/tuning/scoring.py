@@ -11,7 +11,8 @@ from ..answers.tuning import Bin, Score
 from ..core import Table
 from ..history.positions import START, Position
 from ..history.replay import walk
-from .held import Chunks, Held
+from ..history.timeline import Timeline
+from .variants import Counted
 
 NEWCOMER = 10  # a player is one until they have played this many matches
 _SURE = 1e-9
@@ -47,12 +48,12 @@ class Pairs(NamedTuple):
         return self.mean(-self.result * np.log(self.chance) - (1 - self.result) * np.log(1 - self.chance))
 
 
-def _forecasts(history: Held, table: Table, after: Position, through: Position, cut: Position) -> Iterator[Pairs]:
+def _forecasts(history: Timeline, table: Table, after: Position, through: Position, cut: Position) -> Iterator[Pairs]:
     for chunk, forecasts in walk(history, table, after, through, shown=cut, forecast=True):
         yield Pairs.of(chunk, forecasts)
 
 
-def log_loss(history: Held, through: Position) -> float:
+def log_loss(history: Timeline, through: Position) -> float:
     """The mean over the matches up to a position. Nothing later is looked at."""
     total, done = 0.0, 0
     for pairs in _forecasts(history, Table(), START, through, through):
@@ -61,10 +62,10 @@ def log_loss(history: Held, through: Position) -> float:
     return total / done
 
 
-class Marks:
-    """Each match's marks, for the matches after one position and up to another."""
+class MatchScores:
+    """Each match's scores, for the matches after one position and up to another."""
 
-    def __init__(self, history: Held, after: Position, cut: Position) -> None:
+    def __init__(self, history: Timeline, after: Position, cut: Position) -> None:
         table = Table()
         # Earlier matches are forecast too, since that is how the kernel learns a period's opening values.
         for _ in _forecasts(history, table, START, after, cut):
@@ -77,8 +78,8 @@ class Marks:
             lean = np.sign(pairs.chance - 0.5)
             chance, result = 0.5 + lean * (pairs.chance - 0.5), 0.5 + lean * (pairs.result - 0.5)
             decided = (pairs.result != 0.5).astype(float)
-            marks = ((pairs.chance - pairs.result) ** 2, decided, decided * result)
-            columns.append([pairs.losses(), *map(pairs.mean, marks)])
+            measures = ((pairs.chance - pairs.result) ** 2, decided, decided * result)
+            columns.append([pairs.losses(), *map(pairs.mean, measures)])
             place = np.minimum((np.nan_to_num(chance, nan=0.5) - 0.5) * 2 * _BINS, _BINS - 1).astype(np.intp)
             weights = pairs.weights()
             self._bins += [np.bincount(place, weights * values, _BINS) for values in (1.0, chance, result)]
@@ -112,11 +113,11 @@ class Marks:
         ]
 
 
-def with_newcomer(chunks: Chunks) -> Column:
+def with_newcomer(counted: Counted) -> Column:
     """Which matches have a newcomer in them. It depends on no setting, so splits compare like with like."""
-    played = np.zeros(max(int(chunk.player.max()) for chunk in chunks.all) + 1, np.int64)
+    played = np.zeros(max(int(chunk.player.max()) for chunk in counted.chunks) + 1, np.int64)
     found: list[Column] = []
-    for chunk in chunks.all:
+    for chunk in counted.chunks:
         seats = np.flatnonzero(played[chunk.player] < NEWCOMER)
         seats = seats[np.argsort(chunk.player[seats], kind="stable")]
         players = chunk.player[seats]

@@ -12,13 +12,14 @@ from ...ledger.packed import Column
 from ...ledger.settings import Settings
 from ..answers.tuning import Effect, Point
 from ..history.positions import Position
-from .dials import Dial
-from .held import Held
+from ..history.timeline import Timeline
+from .ranges import Range
 from .scoring import log_loss
+from .variants import varied
 
 REPLAYS = 120  # about as many as one search takes
 _MOST_ROUNDS = 30
-_NUDGE = 1e-3  # on a dial's scale: far above the tolerance to which volatility is solved
+_NUDGE = 1e-3  # on a range's scale: far above the tolerance to which volatility is solved
 _STRETCH = 50.0  # brings the loss's curvature near 1, which is what the optimiser first assumes
 _DIVERGED = 25.0  # worse than any real log loss, and finite, so that the optimiser backs away from it
 _IDLE = 1e-4  # a change that gains less than this is taken back
@@ -27,10 +28,10 @@ _PACES = ("initial_volatility", "c", "k")
 
 class Search:
     def __init__(
-        self, history: Held, through: Position, dials: list[Dial], threads: Executor, tick: Callable[[], None]
+        self, history: Timeline, through: Position, ranges: list[Range], threads: Executor, tick: Callable[[], None]
     ) -> None:
         """Searches around the settings of `history`, on its matches up to a position."""
-        self.history, self.dials = history, dials
+        self.history, self.ranges = history, ranges
         self._through, self._threads, self._tick = through, threads, tick
         self._known: dict[Settings, float] = {}
 
@@ -44,35 +45,35 @@ class Search:
 
     def _loss(self, settings: Settings) -> float:
         try:
-            loss = log_loss(self.history.under(settings), self._through)
+            loss = log_loss(varied(self.history, dict(settings)), self._through)
         except ArithmeticError:
             return inf
         return loss if isfinite(loss) else inf
 
     def best(self) -> Settings:
         own = self.history.settings
-        if not self.dials:
+        if not self.ranges:
             return own
-        start = own.changed({dial.name: dial.start for dial in self.dials})
+        start = own.changed({each.name: each.start for each in self.ranges})
         # How fast ratings should move differs a hundredfold between games, so look widely first.
         starts = [
-            start.changed({dial.name: dial.within(dial.start * factor)})
-            for dial in self.dials
-            if dial.name in _PACES
+            start.changed({each.name: each.within(each.start * factor)})
+            for each in self.ranges
+            if each.name in _PACES
             for factor in (0.1, 0.3, 3, 10)
         ]
         found = self._descend(self._lowest([start, *starts]))
-        found = own.changed({dial.name: dial.tidy(getattr(found, dial.name)) for dial in self.dials})
+        found = own.changed({each.name: each.tidy(getattr(found, each.name)) for each in self.ranges})
         return self._lowest([own, self._simplest(found)])
 
     def _lowest(self, candidates: list[Settings]) -> Settings:
         return candidates[int(np.argmin(self.losses(candidates)))]
 
     def _descend(self, start: Settings) -> Settings:
-        bounds = [(dial.place(dial.low), dial.place(dial.high)) for dial in self.dials]
+        bounds = [(each.place(each.low), each.place(each.high)) for each in self.ranges]
 
         def settings_at(places: Column) -> Settings:
-            return start.changed({d.name: d.value(x) for d, x in zip(self.dials, places, strict=True)})
+            return start.changed({d.name: d.value(x) for d, x in zip(self.ranges, places, strict=True)})
 
         def loss_and_slope(places: Column) -> tuple[float, Column]:
             nudges = np.where(places + _NUDGE > [high for _, high in bounds], -_NUDGE, _NUDGE)
@@ -80,7 +81,7 @@ class Search:
             slope = np.array([loss - here if isfinite(loss - here) else 0.0 for loss in near]) / nudges
             return _STRETCH * min(here, _DIVERGED), _STRETCH * slope
 
-        places = [dial.place(getattr(start, dial.name)) for dial in self.dials]
+        places = [each.place(getattr(start, each.name)) for each in self.ranges]
         options = {"maxfun": _MOST_ROUNDS, "maxls": 6, "ftol": 1e-6, "gtol": _STRETCH * 1e-4}
         result = cast(Any, optimize).minimize(
             loss_and_slope, places, jac=True, method="L-BFGS-B", bounds=bounds, options=options
@@ -90,7 +91,7 @@ class Search:
     def _simplest(self, found: Settings) -> Settings:
         """Put settings back to their own values, the idlest first, while that costs next to nothing."""
         limit = self.losses([found])[0] + _IDLE
-        names = [dial.name for dial in self.dials]
+        names = [each.name for each in self.ranges]
         costs = self.losses(self._put_back(found, name) for name in names)
         for cost, name in sorted(zip(costs, names, strict=True)):
             if cost <= limit and self.losses([simpler := self._put_back(found, name)])[0] <= limit:
@@ -103,18 +104,18 @@ class Search:
     def effects(self, found: Settings) -> list[Effect]:
         """The loss along each setting, with the others as found. The largest gain comes first."""
         own, effects = self.history.settings, list[Effect]()
-        for dial in self.dials:
-            current, tuned = getattr(own, dial.name), getattr(found, dial.name)
-            values = [current, tuned, *dial.around(dial.within(found.number(dial.name) or dial.start))]
+        for each in self.ranges:
+            current, tuned = getattr(own, each.name), getattr(found, each.name)
+            values = [current, tuned, *each.around(each.within(found.number(each.name) or each.start))]
             tried: Mapping[Any, float] = dict(
-                zip(values, self.losses(found.changed({dial.name: value}) for value in values), strict=True)
+                zip(values, self.losses(found.changed({each.name: value}) for value in values), strict=True)
             )
             curve = [Point(value=value, log_loss=loss) for value, loss in tried.items() if isfinite(loss)]
             losses = [point.log_loss for point in curve]
             gain = tried[current] - tried[tuned]
             effects.append(
                 Effect(
-                    setting=dial.name,
+                    setting=each.name,
                     current=current,
                     tuned=tuned,
                     gain=gain if isfinite(gain) else None,

@@ -10,19 +10,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...ledger import times
+from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import InvalidError
 from ...ledger.packed import Column
 from ...ledger.settings import spelled_out
 from ...ledger.times import Moment
 from ..answers.ratings import Replay
-from ..answers.tuning import Evaluation, Sweep, Variant
+from ..answers.tuning import Evaluation, Scored, Sweep, Variant
 from ..core import engine
 from ..history.positions import CLOSE, START, Position
-from ..history.projection import Progress
-from ..jobs.questions import Question
-from ..jobs.replaying import supposing
-from .held import Chunks, Held
-from .scoring import Marks, with_newcomer
+from ..history.timeline import Timeline
+from ..queries.question import Question
+from ..queries.replay import supposing
+from .scoring import MatchScores, with_newcomer
+from .variants import Counted, as_elo, in_memory
 
 Result = TypeVar("Result")
 
@@ -38,25 +39,29 @@ def every_core() -> Generator[Executor]:
 
 
 class Trial:
-    def __init__(self, question: Question, context: dict[str, Any], progress: Progress) -> None:
+    def __init__(self, question: Question) -> None:
         """This and `supposing` read the file, so they belong inside a transaction."""
-        self.question, self.context, self.cut = question, context, question.cut
-        self.progress = progress
-        self.chunks = Chunks(question.timeline, self.cut)
-        if not len(self.chunks.at):
-            way_out = "Give a later --as-of." if question.dated else "Add results with record or import."
-            raise InvalidError(f"The pool {question.pool.name!r} has no matches to forecast. {way_out}")
-        self.work = sum(int(np.square(chunk.size, dtype=np.int64).sum()) for chunk in self.chunks.all)
+        self.question, self.context, self.cut = question, question.context(), question.cut
+        self.progress = question.tx.progress
+        self.matches = Counted(question.timeline, self.cut)
+        if not len(self.matches.at):
+            later = Remedy("Give a later ", given(as_of=...), ".")
+            enter = Remedy("Add results with ", call("record"), " or ", call("import_files"), ".")
+            cause = f"The pool {question.pool.name!r} has no matches to forecast."
+            raise InvalidError(cause, later if question.dated else enter)
+        self.work = sum(int(np.square(chunk.size, dtype=np.int64).sum()) for chunk in self.matches.chunks)
 
-    def supposing(self, settings: Mapping[str, Any]) -> Held:
-        return Held(supposing(self.question, settings).timeline, self.chunks)
+    def supposing(self, settings: Mapping[str, Any]) -> Timeline:
+        other = supposing(self.question, settings)
+        same_times = other.timeline.recorded is self.question.timeline.recorded
+        return in_memory(other.timeline, self.matches if same_times else Counted(other.timeline, other.cut))
 
     def starting(self, start: Moment | None) -> Position:
         """The position after which matches are scored."""
         if start is None:
             return START
-        instant = times.instant(start, self.question.timeline.settings.zone)
-        if instant > self.chunks.at[-1]:
+        instant = times.instant(start, self.question.timeline.zone)
+        if instant > self.matches.at[-1]:
             raise InvalidError(
                 f"No match was played from {start} on. Give a date up to {self._show(-1)}, or leave it out."
             )
@@ -64,7 +69,7 @@ class Trial:
 
     def holdout(self, start: Moment | None) -> Position:
         """The position that parts the fitted matches from the rest: by default, the last fifth."""
-        at = self.chunks.at
+        at = self.matches.at
         second = int(at.searchsorted(int(at[0]), "right"))
         if second == len(at):
             raise InvalidError(
@@ -82,67 +87,74 @@ class Trial:
         return split
 
     def _show(self, index: int) -> str:
-        return times.show(int(self.chunks.at[index]), self.question.timeline.settings.zone)
+        return times.show(int(self.matches.at[index]), self.question.timeline.zone)
 
-    def span(self, matches: int) -> dict[str, Any]:
+    def span(self, matches: int) -> Scored:
         """The context of an answer about the last so many matches."""
-        first, last = (self.question.time(int(self.chunks.at[index])) for index in (-matches, -1))
-        return self.context | {"first_match": first, "last_match": last}
+        first, last = (self.question.timeline.zone.local(int(self.matches.at[index])) for index in (-matches, -1))
+        return Scored(first_match=first, last_match=last, **vars(self.context))
 
     @cached_property
     def _with_newcomer(self) -> Column:
-        return with_newcomer(self.chunks)
+        return with_newcomer(self.matches)
 
-    def evaluation(self, history: Held, marks: Marks, elo: Marks, changes: Mapping[str, Any]) -> Evaluation:
-        new, settings = self._with_newcomer[-len(marks.loss) :], history.settings_at(self.cut)
+    def evaluation(
+        self, history: Timeline, scores: MatchScores, elo: MatchScores, changes: Mapping[str, Any]
+    ) -> Evaluation:
+        new, settings = self._with_newcomer[-len(scores.loss) :], history.scenario.settings_at(self.cut)
         return Evaluation(
-            **dict(marks.score()),
-            **self.span(len(new)),
+            **dict(scores.score()),
+            **vars(self.span(len(new))),
             settings=settings,
             changes={name: getattr(settings, name) for name in spelled_out(changes)},
-            coin=marks.coin(),
+            coin=scores.coin(),
             elo=elo.score(),
-            newcomers=marks.score(new) if new.any() else None,
-            established=None if new.all() else marks.score(~new),
-            calibration=marks.calibration(),
-            guards=marks.guards,
+            newcomers=scores.score(new) if new.any() else None,
+            established=None if new.all() else scores.score(~new),
+            calibration=scores.calibration(),
+            guards=scores.guards,
         )
 
-    def counted(self, task: str, results: Iterable[Result], total: int) -> list[Result]:
+    def collected(self, task: str, results: Iterable[Result], total: int) -> list[Result]:
         done: list[Result] = []
         for result in results:
             done.append(result)
             self.progress(task, len(done), total)
         return done
 
-    def marks(self, histories: list[Held], after: Position, threads: Executor) -> list[Marks]:
+    def scores(self, histories: list[Timeline], after: Position, threads: Executor) -> list[MatchScores]:
         engine.expect(self.work * len(histories))
-        marks = threads.map(partial(Marks, after=after, cut=self.cut), histories)
-        return self.counted("Forecasting", marks, len(histories))
+        scores = threads.map(partial(MatchScores, after=after, cut=self.cut), histories)
+        return self.collected("Forecasting", scores, len(histories))
 
-    def evaluate(self, history: Held, after: Position, changes: Mapping[str, Any]) -> Evaluation:
+    def evaluate(self, history: Timeline, after: Position, changes: Mapping[str, Any]) -> Evaluation:
         with every_core() as threads:
-            marks, elo = self.marks([history, history.as_elo()], after, threads)
-        return self.evaluation(history, marks, elo, changes)
+            scores, elo = self.scores([history, as_elo(history)], after, threads)
+        return self.evaluation(history, scores, elo, changes)
 
-    def sweep(self, histories: list[Held], after: Position, replays: list[Replay], swept: list[str]) -> Sweep:
+    def sweep(self, histories: list[Timeline], after: Position, replays: list[Replay], swept: list[str]) -> Sweep:
         """The ledger's own history and replay come first."""
 
-        def scored(history: Held) -> dict[str, Any]:
-            marks = Marks(history, after, self.cut)
-            return dict(marks.score()) | {"calibration": marks.calibration(), "guards": marks.guards}
+        def variant(history: Timeline, replay: Replay) -> Variant:
+            scores = MatchScores(history, after, self.cut)
+            return Variant(
+                changes=replay.changes,
+                calibration=scores.calibration(),
+                guards=scores.guards,
+                moved=replay.moved,
+                reranked=replay.reranked,
+                players=replay.players,
+                movers=replay.movers,
+                **vars(scores.score()),
+            )
 
         engine.expect(self.work * len(histories))
         with every_core() as threads:
-            scores = self.counted("Forecasting", threads.map(scored, histories), len(histories))
-        own, *variants = (
-            Variant(**score, **{name: value for name, value in replay if name in Variant.model_fields})
-            for score, replay in zip(scores, replays, strict=True)
-        )
+            own, *variants = self.collected("Forecasting", threads.map(variant, histories, replays), len(histories))
         return Sweep(
             own=own,
             variants=variants,
             swept=swept,
             total=replays[0].total,
-            **self.span(own.matches),
+            **vars(self.span(own.matches)),
         )

@@ -7,20 +7,18 @@ from scipy import special
 
 from ...ledger import times
 from ...ledger.packed import Column
+from .. import words
 from ..answers.tuning import MATTERS, Gain, Verdict
-from ..jobs import words
-from .held import Held
 
 FEWEST_MATCHES = 100
 _ENOUGH_PERIODS = 8
 _RESAMPLES = 2000
 
 
-def gain(saved: Column, at: Column, history: Held) -> Gain:
+def gain(saved: Column, at: Column, closes: Column, *, live: bool) -> Gain:
     """The mean of the log loss `saved` in each match, with a 95% interval from resampling whole periods."""
-    closes = history.closes
     blocks, unit = closes.searchsorted(at, "right"), "period"
-    if history.live and len(np.unique(blocks)) < _ENOUGH_PERIODS:
+    if live and len(np.unique(blocks)) < _ENOUGH_PERIODS:
         blocks, unit = at // times.DAY, "day"  # a live pool's closes change no number
     _, blocks, sizes = np.unique(blocks, return_inverse=True, return_counts=True)
     mean, count = float(saved.mean()), len(sizes)

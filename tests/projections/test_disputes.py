@@ -145,10 +145,10 @@ def test_what_cannot_be_corrected_says_what_to_do(paper):
     with pytest.raises(InvalidError, match="Void it instead"):
         paper.undo(paper.log(match="pa").events[0].event, **WHY)
     void = paper.void("pa", **WHY).event
-    with pytest.raises(ConflictError, match=f"undo {void}"):
+    with pytest.raises(ConflictError, match=rf"undo\({void}\)"):
         paper.amend("pa", ranks=[1, 1], **WHY)
     undo = paper.undo(void, **WHY).event
-    with pytest.raises(ConflictError, match=f"To redo it, undo {undo}"):
+    with pytest.raises(ConflictError, match=rf"To redo it, use undo\({undo}\)"):
         paper.undo(void, **WHY)
 
 
@@ -156,7 +156,7 @@ def test_a_renamed_player_keeps_key_and_old_name(paper):
     paper.rename("p", "Pat", **WHY)
     assert {(r.player, r.name) for r in paper.ratings(["p", "pat"])} == {("p", "Pat")}
     with pytest.raises(ConflictError, match="use merge"):
-        paper.rename("Pat", "A", **WHY)
+        paper.rename("Pat", "A", typed=True, **WHY)
 
 
 def test_the_log_filters(paper):

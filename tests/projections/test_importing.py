@@ -91,7 +91,7 @@ def test_a_match_recorded_by_hand_or_amended_since_is_already_present(club, shee
 )
 def test_edits_are_refused_until_synced(club, new, sheet, name, index, row, expected):
     edited, before = sheet([*ROWS[:index], row, *ROWS[index + 1 :]], name), club.checkpoint()
-    with pytest.raises(ConflictError, match="--sync"):
+    with pytest.raises(ConflictError, match="sync=True"):
         club.import_files(edited)
     assert club.checkpoint() == before
     synced, right = club.import_files(edited, sync=True), new()
@@ -188,12 +188,12 @@ def test_a_rating_list_seeds_once_and_undoes_as_one(new, sheet):
         club.seed_file(sheet(["ann,1800,80", "bo,1400,900"], header="name,rating,rd"))
 
 
-def test_after_a_change_of_time_zone_a_sync_moves_the_dates(club, new, sheet):
+def test_after_a_change_of_time_zone_a_sheet_is_still_present(club, new, sheet):
     club.configure(timezone="America/Lima", start="start")
     right = new(timezone="America/Lima")
     right.import_files(sheet(ROWS))
-    assert counts(club.import_files(sheet(ROWS), sync=True)) == (0, 0, 5, 0)
     assert ratings(club) == ratings(right)
+    assert counts(club.import_files(sheet(ROWS))) == (0, 5, 0, 0)
 
 
 def test_a_date_that_was_typed_too_early_is_an_edit(new, sheet):
@@ -212,7 +212,7 @@ def test_an_undated_sheet_that_grows_adds_only_its_new_rows(new, sheet):
     club, rows = new(), [f"ann,p{n}" for n in range(6)]
     club.import_files(sheet(rows[:4], header="winner,loser"), at="2026-03-05")
     assert counts(club.import_files(sheet(rows, header="winner,loser"), at="2026-03-12")) == (2, 4, 0, 0)
-    with pytest.raises(ConflictError, match="--append"):
+    with pytest.raises(ConflictError, match="append=True"):
         club.import_files(sheet(rows[1:], header="winner,loser"), at="2026-03-19")
     assert club.import_files(sheet(["ann,p1", "p2,p3"], header="winner,loser"), at="2026-03-19").imported == 2
 

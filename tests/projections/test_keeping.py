@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import everything
 import pytest
@@ -199,35 +200,6 @@ def test_a_backup_holds_what_was_committed_while_another_write_is_open(path, tmp
     assert ask(tmp_path / "copy.db", "verify").checkpoint == mark
 
 
-def test_erasure_leaves_no_trace_and_changes_no_rating(new, tmp_path):
-    club, sheet = new(), tmp_path / "Quetzal results.csv"
-    sheet.write_text("date,winner,loser\n" + "".join(f"2026-03-{d:02},Quetzal,p{d}\n" for d in range(2, 28)))
-    club.import_files(sheet)
-    club.record(["Qetzal", "Quetzal Junior"], at="2026-03-04", metadata={"phone": "555-0199"}, by="quetzal", id="r1")
-    club.merge("Qetzal", "Quetzal", reason="A slip")
-    club.rename("Quetzal", "Xenops", reason="Changed name")
-    club.record(["p2", "p3"], at="2026-03-05", metadata={"witness": "said\nXENOPS"}, id="r2")
-    club.void("r2", reason="As Xenops's report says")
-    club.hide("p4", reason="Unrelated")
-    club.rename("Quetzal Junior", "Junior", reason="Shorter")
-    club.publish()
-    mark, before = club.checkpoint().checkpoint, [row.rating for row in club.leaderboard().players]
-    with RatingLedger.open(club.path) as bystander:
-        bystander.rating("Xenops")
-        club.erase("xenops", reason="Xenops asked")
-        stored = b"".join(file.read_bytes() for file in tmp_path.glob("ledger0.db*")).lower()
-        for trace in (b"quetzal", b"qetzal", b"xenops", b"555-0199"):
-            assert trace not in stored.replace(b"quetzal junior", b"")
-        assert bystander.rating("Xenops").name.startswith("Erased player")
-    assert [row.rating for row in club.leaderboard().players] == before
-    assert "Xenops" not in club.leaderboard(published="2026-12-31").model_dump_json()
-    assert club.verify(mark).ok
-    assert club.log(types=["hide"]).events[0].reason == "Unrelated"
-    club.rebuild()
-    again = club.import_files(sheet)
-    assert (again.imported, again.new_players) == (0, [])
-
-
 def test_a_foreign_or_newer_file_is_refused_untouched(path, tmp_path):
     with closing(sqlite3.connect(other := tmp_path / "other.db")) as db:
         db.execute("CREATE TABLE events (x)")
@@ -247,34 +219,15 @@ def test_a_foreign_or_newer_file_is_refused_untouched(path, tmp_path):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize(
-    ("name", "mention"),
-    [("Snow Goose", "snow_goose.csv"), ("Snow Goose", "Goose, Snow"), ("白鳥", "白鳥さんの報告"), ("Jay", "Jayの報告")],
-)
-def test_erasure_finds_a_name_however_it_is_mentioned(new, name, mention):
-    club = new()
-    club.record([name, "Jaybird"])
-    club.record(["Jaybird", "Ibis"], metadata={"note": mention})
-    club.hide("Ibis", reason="Jaybird asked")
-    club.erase(name)
-    club.hide("Jaybird", reason=mention)
-    assert club.matches().matches[0].metadata is None
-    club.erase(name)
-    assert [entry.reason for entry in club.log(types=["hide"]).events] == ["Jaybird asked", None]
-
-
-def test_an_erased_key_does_not_pass_to_a_namesake(new):
-    club = new()
-    club.record(["ann", "Ann"])
-    club.erase("ann")
-    assert [standing.player for standing in club.ratings(["ann", "Ann"])] == ["erased-0", "Ann"]
-
-
 def test_what_cannot_share_a_commit_is_refused_in_a_batch(new, tmp_path):
     club = new()
     with club.batch():
         club.record(["ann", "bo"])
-        for job in (lambda: club.erase("ann"), lambda: club.backup(tmp_path / "copy.db")):
+        for job in (
+            lambda: club.erase("ann"),
+            lambda: club.backup(tmp_path / "copy"),
+            lambda: club.export(tmp_path / "copy"),
+        ):
             with pytest.raises(InvalidError, match="batch"):
                 job()
 
@@ -283,3 +236,53 @@ def test_the_log_of_a_deleted_ledger_is_never_applied_to_a_new_one(tmp_path):
     (tmp_path / "club.db-wal").write_bytes(b"frames")
     with pytest.raises(ConflictError, match="earlier ledger"):
         RatingLedger.create(tmp_path / "club.db")
+
+
+@pytest.mark.parametrize("left_behind", ["", "-shm"])
+def test_what_is_acknowledged_is_in_the_file_that_the_path_names(new, tmp_path, left_behind):
+    game = new(mode="live")
+    game.record(["ann", "bo"])
+    game.export(tmp_path / "game.jsonl")
+    for suffix in {"", "-wal", "-shm"} - {left_behind or None}:
+        Path(f"{game.path}{suffix}").unlink()
+    with pytest.raises(StorageError, match="no ledger"):
+        game.record(["ann", "bo"])
+    RatingLedger.restore(game.path, tmp_path / "game.jsonl").close()
+    game.record(["ann", "bo"])
+    assert ask(game.path, "rating", "ann").matches == 2
+    game.close()
+    assert (ask(game.path, "rating", "ann").matches, ask(game.path, "verify").ok) == (2, True)
+
+
+@pytest.mark.parametrize("swapped", ["the file", "its log"])
+def test_a_file_and_a_log_that_no_longer_belong_together_are_refused(new, tmp_path, swapped):
+    game = new()
+    game.backup(tmp_path / "copy.db")
+    game.record(["ann", "bo"])
+    (tmp_path / "copy.db").replace(game.path) if swapped == "the file" else Path(f"{game.path}-wal").unlink()
+    with pytest.raises(StorageError, match="replaced while in use"):
+        game.record(["ann", "bo"])
+
+
+def test_a_file_that_goes_during_a_write_is_not_acknowledged(new):
+    game = new()
+    with pytest.raises(StorageError, match="deleted or replaced"), game.batch():
+        game.record(["ann", "bo"])
+        game.path.unlink()
+
+
+def test_a_ledger_is_never_a_file_called_memory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InvalidError, match="always a file"):
+        RatingLedger.create(":memory:")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("lines", [0, 3])
+def test_an_endless_line_is_no_export(path, tmp_path, lines):
+    ask(path, "export", export := tmp_path / "club.jsonl")
+    export.write_bytes(b"".join(export.read_bytes().splitlines(keepends=True)[:lines]))
+    with export.open("ab") as file:
+        file.truncate(20 * 2**30)  # takes no room on the disk
+    with pytest.raises(InvalidError, match=f"line {lines + 1} is longer"):
+        RatingLedger.restore(tmp_path / "again.db", export)

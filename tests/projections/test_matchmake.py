@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rating_ledger.projections import InvalidError, NotFoundError
+from rating_ledger.projections.cache.matches import StoredMatches
 from rating_ledger.projections.core.matchmaking import divide
-from rating_ledger.projections.history.records import Records
 
 
 def seeded(ledger, **ratings):
@@ -152,8 +152,8 @@ def test_rematches_are_sought_in_recent_chunks_only(new, tmp_path, monkeypatch):
     rows = (f"2025-{1 + k // 2500:02}-15,p{k % 50},q{k % 49}\n" for k in range(30_000))
     sheet.write_text("date,winner,loser\n" + "".join(rows))
     ledger.import_files(sheet)
-    loaded, load = set(), Records.load
-    monkeypatch.setattr(Records, "load", lambda self, c, *rest: loaded.add(c) or load(self, c, *rest))
+    loaded, load = set(), StoredMatches.load
+    monkeypatch.setattr(StoredMatches, "load", lambda self, c, *rest: loaded.add(c) or load(self, c, *rest))
     assert ledger.matchmake(["p1", "q1"], avoid_recent=20).matches[0].rematches == 1
     recent = len(loaded)
     ledger.matchmake(["p1", "q1"], avoid_recent=400)

@@ -100,7 +100,7 @@ def test_a_structural_change_re_rates_all_history(new, change):
         for day in ("2026-01-05", "2026-01-20", "2026-02-10"):
             ledger.record(["ann", "bo"], at=day)
         ledger.close_periods("2026-03-31")
-    with pytest.raises(InvalidError, match="--from start"):
+    with pytest.raises(InvalidError, match="start='start'"):
         club.configure(**change)
     before, replayed = club.rating("ann", as_of="2026-02-28"), club.replay(as_of="2026-02-28", **change).players[0]
     event = club.configure(start="start", **change).event

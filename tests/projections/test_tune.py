@@ -84,12 +84,11 @@ def test_no_change_is_recommended_on_too_few_matches_or_periods(league, weeks, g
 
 
 def test_the_interval_holds_the_truth_when_matches_of_a_period_move_together(monkeypatch):
-    class Weekly:
-        live, closes = False, np.arange(1, 6)
-
     monkeypatch.setattr(verdict, "_RESAMPLES", 100)
     rng, at = np.random.default_rng(3), np.repeat(np.arange(5), 50)
-    gains = [verdict.gain(rng.normal(size=5)[at] + rng.normal(size=250), at, Weekly) for _ in range(300)]
+    gains = [
+        verdict.gain(rng.normal(size=5)[at] + rng.normal(size=250), at, np.arange(1, 6), live=False) for _ in range(300)
+    ]
     assert 0.91 < np.mean([gain.low < 0 < gain.high for gain in gains]) < 0.99
 
 
@@ -140,7 +139,7 @@ def test_refusals_name_the_way_out(new):
         ledger.tune(holdout_from="2026-03-02")
     with pytest.raises(InvalidError, match="Give a date up to 2026-03-09"):
         ledger.tune(holdout_from="2026-04-01")
-    with pytest.raises(InvalidError, match="--also takes algorithm, mode, period"):
+    with pytest.raises(InvalidError, match=r"also=\.\.\. takes algorithm, mode, period"):
         ledger.tune(also="timezone")
 
 

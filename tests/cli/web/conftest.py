@@ -88,6 +88,7 @@ def club(serving, tmp_path_factory):
         ledger.publish(as_of="2025-01-31")
         ledger.void("m2", reason="SECRET reason", by="SECRET actor")
         (sheet := path.with_name("SECRET file.csv")).write_text("date,winner,loser\n2025-01-05,Di,Ed\n")
+        ledger.add_pool("blitz")
         ledger.import_files(sheet, pool="blitz")
         ledger.hide("Ed", pool="blitz", reason="SECRET ban")
     with serving(path, tokens=False) as started:

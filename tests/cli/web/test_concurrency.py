@@ -62,7 +62,7 @@ def test_each_match_counts_once_through_retries_and_a_kill(new, serving):
 
 def test_posts_that_wait_together_share_a_commit_and_fail_alone(new):
     ledger, statements = new(mode="live"), []
-    ledger._store.conn.set_trace_callback(statements.append)
+    ledger._file.store.conn.set_trace_callback(statements.append)
     clash, twice = match(2) | {"id": "r1"}, {"sides": [{"players": ["new"]}] * 2}
     replies = answer_all(ledger, [post(body) for body in (match(1), match(1), clash, twice, {}, match(3))])
     assert [status for status, _ in replies] == [201, 200, 409, 422, 422, 201]
@@ -76,7 +76,7 @@ def test_nobody_is_told_of_success_if_the_commit_fails(new, monkeypatch):
         raise sqlite3.OperationalError("database or disk is full")
 
     ledger = new(mode="live")
-    monkeypatch.setattr(type(ledger._store), "commit", full)
+    monkeypatch.setattr(type(ledger._file.store), "commit", full)
     replies = answer_all(ledger, [post(match(1)), post(match(1)), post(match(2))])
     assert [status for status, _ in replies] == [503] * 3
     assert ledger.path.name.encode() not in replies[0][1]

@@ -26,14 +26,19 @@ def test_rate_refuses_what_is_no_game(game):
 
 
 def test_the_quick_step_finds_the_papers_root():
-    chance = random.Random(1)
+    chance, plain = random.Random(1), rules()
     for _ in range(20_000):
         tau, sigma, phi = (10 ** chance.uniform(*span) for span in ((-2, 0.7), (-3, 0), (-2, 0.4)))
         information = 10 ** chance.uniform(-8, 2)
         surprise = chance.choice([chance.gauss(0, information**0.5), chance.uniform(-3, 3)])
         paper = model.volatility(model.Player(0, phi, sigma, None, info=information, surprise=surprise), tau)
-        ours = maths.next_drift(sigma**2, phi**2, information, surprise, rules(tau=tau))
+        ours = maths.next_drift(sigma**2, phi**2, information, surprise, plain._replace(tau=tau))
         assert math.log(ours) == approx(math.log(paper**2), abs=1.1e-6)
+
+
+def timed(live, **settings):
+    """Rules for period mode, or for live mode with periods of so many ticks."""
+    return rules(**settings)._replace(live=bool(live), per_tick=1 / (live or 1))
 
 
 def mixed(chance, count):
@@ -49,7 +54,7 @@ def mixed(chance, count):
 @pytest.mark.parametrize("live", [None, 50.0])
 def test_compiled_and_plain_python_agree(monkeypatch, algorithm, live):
     matches = Matches.of(list(mixed(random.Random(2), 400)))
-    chosen = rules(algorithm=algorithm, live_period=live, c=20, k=24, advantage=50, margin_scale=2, **GUARDS)
+    chosen = timed(live, algorithm=algorithm, c=20, k=24, advantage=50, margin_scale=2, **GUARDS)
     tables = []
     for threshold in (math.inf, 0):
         monkeypatch.setattr(engine, "WORTH_COMPILING", threshold)
@@ -70,7 +75,7 @@ def test_300_000_coin_flips_stay_finite(tau, guards, live):
     table = Table()
     table.reserve(2)
     closes = np.arange(1, 1 if live else count + 501, 500)
-    table.play(Setup(rules(tau=tau, live_period=live, **guards), closes), flips, count + 1)
+    table.play(Setup(timed(live, tau=tau, **guards), closes), flips, count + 1)
     assert all(np.isfinite(table.players[name]).all() for name in ("mu", "variance", "drift"))
     assert not guards or abs(table.players["mu"][0] - table.players["mu"][1]) < 3
 

@@ -1,0 +1,159 @@
+"""One pool's ratings at any position and moment of knowledge, by the shortest replay that is still true."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ...ledger import events, times
+from ...ledger.packed import Match, Matches
+from ..core import Table
+from ..history.decisions import Decisions
+from ..history.divergence import divergence
+from ..history.event_log import EventLog
+from ..history.positions import END, START, Position, position
+from ..history.replay import advance
+from ..history.sources import in_zone
+from ..history.timeline import Timeline
+from .parts import Parts
+from .present import Present
+from .records import Records
+from .snapshots import Reached, Snapshots
+
+MOST_TRAILING_SEATS = 16_000  # large rounds are slow to rate without the compiler
+
+
+class Pool:
+    def __init__(self, parts: Parts, log: EventLog, decisions: Callable[[int], Decisions], watermark: int) -> None:
+        """`parts` hold the events up to `watermark`. Later ones come by `add` and `take_in`."""
+        self.name = parts.pool
+        self.records, self.snapshots = Records(parts, log), Snapshots(parts)
+        self._log, self._decisions = log, decisions
+        self._watermark = watermark
+        self._zone = decisions(watermark).day_zone(self.name)  # in which the recorded matches are held
+        # Where the present scenario parts from that of the snapshots; None until that has been worked out.
+        self._since_snapshots: Position | None = END
+        self._present: Present | None = None
+        self._outdated: Present | None = None  # as it was before the latest events that were not matches
+
+    # Timelines
+
+    @property
+    def present(self) -> Present:
+        if not self._present:
+            timeline = self.as_known(times.FOREVER)
+            old, self._outdated = self._outdated, None
+            self._present = Present(timeline, old.before(self.parting(old.timeline, timeline)) if old else None)
+        return self._present
+
+    @property
+    def timeline(self) -> Timeline:
+        """As now known."""
+        return self.present.timeline
+
+    def as_known(self, event: int) -> Timeline:
+        return self.under(self._decisions(event))
+
+    def under(self, decisions: Decisions, supposed: Mapping[str, Any] | None = None) -> Timeline:
+        scenario, recorded = self.records.scenario(decisions, supposed), self.records.matches
+        as_held = scenario.day_zone.name == self._zone.name
+        return Timeline(scenario, recorded if as_held else in_zone(recorded, scenario.day_zone))
+
+    def parting(self, a: Timeline, b: Timeline) -> Position:
+        """Where two timelines first differ. Nothing is known of one that reads other matches than the stored ones."""
+        recorded = self.records.matches
+        if a.recorded is not recorded or b.recorded is not recorded:
+            return START
+        return END if a.scenario is b.scenario else divergence(a.scenario, b.scenario, recorded)
+
+    def original(self, timeline: Timeline, event: int) -> Match:
+        """A match as first recorded."""
+        return timeline.scenario.day_zone.holding_one(self._log.original(event))
+
+    def current(self, timeline: Timeline, event: int) -> Match:
+        """A match as last amended."""
+        return timeline.corrections.amended_version(event) or self.original(timeline, event)
+
+    # Keeping up with the log
+
+    def take_in(self, number: int, event: events.AnyEvent) -> None:
+        """Take in an event that concerns the pool, and is not a match."""
+        self.records.series.take_in(number, event)
+        self._outdated, self._present = self._present or self._outdated, None
+        self._since_snapshots = None
+        if isinstance(event, events.Configured | events.Undone | events.ZoneRevised):
+            zone = self._decisions(times.FOREVER).day_zone(self.name)
+            if zone.name != self._zone.name:
+                self.records.matches.move_to(zone)
+            self._zone = zone
+
+    def add(self, matches: Matches) -> None:
+        """Take in newly recorded matches."""
+        matches = self._zone.holding(matches)
+        if self._present:
+            self._present.add(matches)
+        elif self._outdated:
+            self._outdated.reached = self._outdated.before(position(matches, 0))
+        self.records.matches.add(matches)
+
+    # Tables
+
+    def head(self) -> Table:
+        """The table at the end of history. It is shared: read it, and let go before the next write."""
+        return self.present.reach_end(lambda: self._start(self.timeline, self.timeline.end))
+
+    def table_at(
+        self,
+        timeline: Timeline,
+        through: Position,
+        shown: Position = END,
+        *,
+        own: bool = False,
+        earlier: Reached | None = None,
+    ) -> Table:
+        """The table at a position, without the interventions that show after `shown`. Shared, unless `own`.
+
+        `earlier` is a table of the same timeline to carry on from, if no snapshot is nearer.
+        """
+        stops = timeline.scenario.stops
+        unshown = next((stop.position for stop in stops if stop.position <= through and stop.shown > shown), END)
+        if timeline is self.timeline and unshown == END and through >= timeline.end:
+            return self.head().copy() if own else self.head()
+        table, after = self._start(timeline, through, unshown, earlier)
+        return advance(timeline, table, after, through, shown=shown)
+
+    def _start(
+        self, timeline: Timeline, through: Position, before: Position = END, earlier: Reached | None = None
+    ) -> Reached:
+        nearest = self.snapshots.nearest(through, min(before, self._trusted(timeline)))
+        if earlier and not (nearest and nearest.position > earlier.position):
+            return Reached(earlier.table.copy(), earlier.position)
+        return self.snapshots.load(nearest)
+
+    def _trusted(self, timeline: Timeline) -> Position:
+        """The snapshots before this position are true of `timeline`."""
+        if not self.snapshots.all:
+            return START
+        if self._since_snapshots is None:
+            self._since_snapshots = self.parting(self.as_known(self._watermark), self.timeline)
+        return min(self._since_snapshots, self.records.matches.tail_start, self.parting(timeline, self.timeline))
+
+    # Storing
+
+    def needs_flush(self) -> bool:
+        """Whether a reader would otherwise have a long replay to do."""
+        stored = self.snapshots.all
+        if self.records.matches.tail_seats > MOST_TRAILING_SEATS:
+            return True
+        if stored and self._trusted(self.timeline) <= stored[-1].position:
+            return True
+        return not self.snapshots.has_last_closes(self.timeline)
+
+    def save(self, watermark: int, *, snapshots: bool) -> None:
+        """For `Projection.flush` alone, which moves the watermark in the same step."""
+        present = self.present
+        trusted = self._trusted(present.timeline)
+        self.records.save(self._decisions(times.FOREVER))
+        self._since_snapshots, self._watermark = END, watermark
+        if not snapshots:
+            self.snapshots.discard_from(trusted)
+        elif head := self.snapshots.renew_from(trusted, present.timeline, present.head):
+            present.reached = Reached(head, present.timeline.end)

@@ -1,0 +1,131 @@
+"""All that a pool has on record, and the scenario that it gives at a moment of knowledge."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import numpy as np
+
+from ...ledger import events, times
+from ...ledger.calendar import Calendar
+from ...ledger.packed import Column, Matches, distinct
+from ...ledger.zones import Zone
+from ..history.corrections import REPLACED, Annulment, Corrections
+from ..history.decisions import Decisions
+from ..history.event_log import EventLog
+from ..history.interventions import Intervention
+from ..history.periods import Periods
+from ..history.scenario import BROUGHT, Scenario, SettingsChange
+from .amended import AmendedMatches
+from .matches import StoredMatches
+from .parts import Parts
+from .series import PoolSeries
+
+
+class Records:
+    def __init__(self, parts: Parts, log: EventLog) -> None:
+        self.pool = parts.pool
+        self.matches, self.series, self.amended = StoredMatches(parts), PoolSeries(parts), AmendedMatches(parts, log)
+
+    def save(self, present: Decisions) -> None:
+        self.matches.save()
+        self.series.save()
+        self.amended.save(self.amendments(present))
+
+    def match_corrections(self, decisions: Decisions) -> Column:
+        """The rows of the voids and amendments in force."""
+        rows = self.series.match_corrections.rows
+        return rows[decisions.in_force(rows["event"])] if len(rows) else rows
+
+    def amendments(self, decisions: Decisions) -> Column:
+        rows = self.match_corrections(decisions)
+        return rows[rows["voids"] == 0]
+
+    def imports(self, decisions: Decisions) -> Column:
+        """The rows of the imports in force."""
+        rows = self.series.imports.rows
+        return rows[decisions.in_force(rows["event"])] if len(rows) else rows
+
+    def scenario(self, decisions: Decisions, supposed: Mapping[str, Any] | None = None) -> Scenario:
+        """With any `supposed` settings throughout. Another calendar has only such closes as it once had."""
+        pool, supposed = self.pool, supposed or {}
+        opening = decisions.opening(pool)
+        assert opening
+        zone = decisions.zone(pool, supposed.get("timezone"))
+        day_zone = zone if "timezone" in supposed else decisions.day_zone(pool)
+        configured = [event.in_zone(day_zone) for _, event in decisions.of(events.Configured, pool)]
+        changes = [SettingsChange(event.start, event.changes) for event in configured]
+        changes += [SettingsChange(None, supposed)] if supposed else []
+        periods = [opening.settings.period, *(values["period"] for _, values in changes if "period" in values)]
+        corrections = self._corrections(decisions, day_zone)
+        return Scenario(
+            first_settings=opening.settings,
+            changes=tuple(changes),
+            periods=self._periods(decisions, Calendar(periods[-1], zone), day_zone),
+            day_zone=day_zone,
+            seeds=self._seeds(decisions, corrections),
+            interventions=self._interventions(decisions, day_zone),
+            corrections=corrections,
+            hidden=decisions.hidden(pool),
+            brought_closes=self._brought_closes(decisions),
+        )
+
+    def _periods(self, decisions: Decisions, calendar: Calendar, day_zone: Zone) -> Periods:
+        rows = self.series.closes(calendar.name).rows
+        rows = rows[rows["event"] <= decisions.known]
+        if calendar.manual:  # any other calendar has its own closes in each zone
+            rows["at"] = day_zone.placed(rows["at"], rows["day"])
+        return Periods(calendar, distinct(rows["at"]), rows)
+
+    def _seeds(self, decisions: Decisions, corrections: Corrections) -> Column:
+        rows = self.series.seeds.rows
+        if not len(rows):
+            return rows
+        latest_first = rows[decisions.in_force(rows["event"])][::-1]
+        latest_first["player"] = corrections.identities(latest_first["player"])
+        return latest_first[np.unique(latest_first["player"], return_index=True)[1]]
+
+    def _interventions(self, decisions: Decisions, day_zone: Zone) -> tuple[tuple[int, Intervention], ...]:
+        found: list[tuple[int, Intervention]] = []
+        kinds: tuple[type[Intervention], ...] = get_args(Intervention)
+        for kind in kinds:
+            for number, event in decisions.of(kind, self.pool):
+                merged = {"player": decisions.who(event.named[0])} if event.named else {}
+                found.append((number, event.in_zone(day_zone).model_copy(update=merged)))
+        return tuple(found)
+
+    def _corrections(self, decisions: Decisions, day_zone: Zone) -> Corrections:
+        annulments: list[Annulment] = []
+        for number, event in decisions.of(events.Annulled, self.pool):
+            event = event.in_zone(day_zone)
+            start = times.NEVER if event.start is None else event.start
+            end = times.FOREVER if event.end is None else event.end
+            annulments.append(Annulment(decisions.who(event.player), start, end, number))
+        replaced, amended = self._replaced(self.match_corrections(decisions), day_zone)
+        return Corrections(decisions.known, decisions.withdrawn, replaced, amended, tuple(annulments), decisions.merged)
+
+    def _replaced(self, rows: Column, day_zone: Zone) -> tuple[Column, Matches]:
+        if not len(rows):
+            return np.empty(0, REPLACED), Matches.of([])
+        matches, first = np.unique(rows["match"], return_index=True)
+        replaced = np.zeros(len(matches), REPLACED)
+        replaced["match"] = matches
+        replaced["played"] = replaced["at"] = day_zone.placed(rows["played"][first], rows["played_day"][first])
+        voids = rows[rows["voids"] == 1]
+        replaced["void"][matches.searchsorted(voids["match"])] = voids["event"]
+        digests, amended = self.amended.versions(rows[rows["voids"] == 0])
+        places = matches.searchsorted(amended.event)
+        replaced["version"][places] = digests
+        replaced["at"][places] = day_zone.placed(amended.at, amended.day)
+        return replaced[np.argsort(replaced["played"], kind="stable")], day_zone.holding(amended)
+
+    def _brought_closes(self, decisions: Decisions) -> Column:
+        """An import closes the period of its last match, and so does an amendment that moves an imported one."""
+        imports, amendments = self.imports(decisions), self.amendments(decisions)
+        moves = amendments[amendments["moves"] == 1][::-1]
+        if len(moves):
+            moves = moves[np.unique(moves["match"], return_index=True)[1]]  # each match's last
+        brought = np.empty(len(imports) + len(moves), BROUGHT)
+        brought["closed"] = np.concatenate([imports["closed"], moves["closed"]])
+        brought["first"] = np.concatenate([imports["first"], moves["match"]])
+        brought["last"] = np.concatenate([imports["event"], moves["match"]])
+        return brought

@@ -1,0 +1,1 @@
+"""The functions that check and append. Each is handed a write transaction."""

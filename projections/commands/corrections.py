@@ -1,0 +1,216 @@
+"""Corrections. Each is one more event, checked against the history that results."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+
+from ...ledger import events, spelling, times
+from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.amendments import Details, completed, differences
+from ...ledger.entries import MatchEntry, Sides
+from ...ledger.errors import ConflictError, InvalidError, invalid
+from ...ledger.packed import Match, Matches
+from ...ledger.settings import Points
+from ...ledger.times import Moment, When
+from .. import words
+from ..answers.writes import NewPlayer, Written
+from ..cache.pool import Pool
+from ..history.decisions import within
+from ..queries import log
+from ..transaction import Writing
+from . import seeds
+from .closes import bring_closes, ended, played
+from .outcome import Impact, required_reason, written
+from .players import announce, seat
+
+
+class Amendment(NamedTuple):
+    """What somebody asks to change in a match. None leaves a detail as it is."""
+
+    sides: Sides | None
+    ranks: Sequence[int] | None
+    scores: Sequence[float | None] | None
+    advantage_to: int | None
+    at: Moment | None
+
+
+def corrected(
+    tx: Writing, number: int, impact: Impact, notes: Sequence[str] = (), new_players: Sequence[NewPlayer] = ()
+) -> Written:
+    """The answer to a correction that has been appended, in the log's words."""
+    (entry,) = log.entries(tx, [tx.store.row(number)])
+    return written(tx, f"{entry.summary}.", impact, notes=notes, new_players=new_players)
+
+
+def void(tx: Writing, pool_name: str, match: str, reason: str) -> Written:
+    pool = tx.pool(pool_name)
+    event, impact = void_event(tx, pool, _standing_match(tx, pool, match)), Impact(tx, [pool])
+    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+
+
+def void_event(tx: Writing, pool: Pool, match: int) -> events.Voided:
+    first = tx.log.played(match)
+    return events.Voided(pool=pool.name, match=match, id=first.id, played=first.at, played_day=first.day)
+
+
+def _standing_match(tx: Writing, pool: Pool, match: str) -> int:
+    event = tx.get_match(pool, match)
+    if voided_by := pool.timeline.corrections.voided.get(event):
+        remedy = Remedy("To bring it back, use ", call("undo", voided_by), ".")
+        raise ConflictError(f"Match {match!r} was voided by event {voided_by}.", remedy)
+    return event
+
+
+def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str, *, typed: bool) -> Written:
+    pool, who, known = tx.pool(pool_name), tx.decisions().who, tx.names.count()
+    old = pool.current(pool.timeline, _standing_match(tx, pool, match))
+    entry = None if asked.sides is None else MatchEntry.of(asked.sides)
+    impact = Impact(tx, [pool], sum(len(side.players) for side in entry.sides) if entry else 0)
+    sides = entry and seat(tx, entry, typed=typed)
+    scores = None if asked.scores is None else list(asked.scores)
+    details = differences(old, completed(old, Details(sides, asked.ranks, scores, asked.advantage_to), who), who)
+    when = None if asked.at is None else played(tx, pool, asked.at)
+    if when == (old.at, old.day):
+        when = None
+    if when is None and details == Details():
+        names = tx.people().names(old.players)
+        order = words.some([words.side(side, names) for side in old.sides])
+        raise InvalidError(f"That is what match {match!r} already says. Ranks and scores follow this order: {order}.")
+    event = amend_event(tx, pool, old, details, when)
+    if when:
+        bring_closes(tx, pool, event.closed or when.at, when.at)
+    number = tx.append(event, reason=required_reason(reason))
+    timeline = pool.timeline
+    refuse_repeats(tx, pool, [timeline.corrections.counted(Matches.of([pool.current(timeline, old.event)]))])
+    return corrected(tx, number, impact, new_players=announce(tx, range(known, tx.names.count()), typed=True))
+
+
+def amend_event(tx: Writing, pool: Pool, old: Match, details: Details, when: When | None) -> events.Amended:
+    """An imported match that moves takes along the close that its import would have made."""
+    about = void_event(tx, pool, old.event).model_dump()
+    if when is None:
+        return events.Amended.model_validate(about | details._asdict())
+    closed = ended(tx, pool.timeline, when.at) if within(pool.records.series.import_ranges(), old.event) else None
+    time = {"at": when.at, "day": events.day_field(when.day), "closed": closed}
+    return events.Amended.model_validate(about | details._asdict() | time)
+
+
+def refuse_repeats(tx: Writing, pool: Pool, chunks: Iterable[Matches]) -> None:
+    """Refuse a history in which somebody is in a match twice."""
+    for chunk in chunks:
+        if len(repeats := chunk.with_repeats()):
+            match = chunk[int(repeats[0])]
+            raise ConflictError(
+                f"One player would be twice in match {tx.match_id(match.event)!r} of the pool {pool.name!r}, "
+                f"played {times.show(match.at, pool.timeline.zone)}. Void or amend that match first."
+            )
+
+
+def annul(
+    tx: Writing, pool_name: str, player: str, start: Moment | None, end: Moment | None, reason: str, *, typed: bool
+) -> Written:
+    pool = tx.pool(pool_name)
+    first = None if start is None else times.when(start, pool.timeline.zone)
+    after = None if end is None else times.just_after(end, pool.timeline.zone)
+    if first and after and after.at <= first.at:
+        remedy = Remedy("Check ", given(start=...), " and ", given(end=...), ".")
+        raise InvalidError("The range ends before it starts.", remedy)
+    event = events.Annulled(
+        pool=pool.name,
+        player=tx.people().get(player, typed=typed),
+        start=first and first.at,
+        start_day=first and events.day_field(first.day),
+        end=after and after.at,
+        end_day=after and events.day_field(after.day),
+    )
+    impact = Impact(tx, [pool])
+    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+
+
+def merge(tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool) -> Written:
+    """The event names the players who were named, and not those into whom they may have been merged."""
+    people, who = tx.people(), tx.decisions().who
+    event = events.Merged(player=people.get(duplicate, typed=typed), into=people.get(into, typed=typed))
+    if who(event.player) == who(event.into):
+        raise InvalidError(f"{duplicate!r} and {into!r} are already the same player.")
+    pools = tx.projection.pools_concerned(event)
+    impact = Impact(tx, pools)
+    number = append_checked(tx, pools, event, reason)
+    hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
+    see = Remedy("See ", call("log", types=["hide"]), ".")
+    return corrected(tx, number, impact, [Message(f"The merged player is hidden in {name!r}.", see) for name in hiding])
+
+
+def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:
+    """Append an event that may change who is who, or which settings a seed meets."""
+    misfits = {number for pool in pools for number in seeds.misfits(pool)}
+    number = tx.append(event, reason=required_reason(reason))
+    for pool in pools:
+        refuse_repeats(tx, pool, pool.timeline.matches() if tx.decisions().merged else ())
+        seeds.refuse_misfits(tx, pool, already=misfits)
+    return number
+
+
+def hide(tx: Writing, pool_name: str, player: str, reason: str, *, typed: bool) -> Written:
+    pool, number = tx.pool(pool_name), tx.people().get(player, typed=typed)
+    if tx.decisions().who(number) in pool.timeline.scenario.hidden:
+        remedy = Remedy("To show them, undo that: see ", call("log", types=["hide"]), ".")
+        raise ConflictError(f"{player!r} is already hidden.", remedy)
+    event, impact = events.Hidden(pool=pool.name, player=number), Impact(tx, [pool])
+    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+
+
+def adjust(
+    tx: Writing, pool_name: str, player: str, points: float, at: Moment | None, reason: str, *, typed: bool
+) -> Written:
+    pool, number = tx.pool(pool_name), tx.people().get(player, typed=typed)
+    impact, points = Impact(tx, [pool]), _checked_points("points", points)
+    instant, day = _after_its_closes(tx, pool, at)
+    event = events.Adjusted(pool=pool.name, player=number, at=instant, day=events.day_field(day), points=points)
+    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+
+
+def season(tx: Writing, pool_name: str, fraction: float, rd: float, at: Moment | None, reason: str) -> Written:
+    pool = tx.pool(pool_name)
+    if not (0 <= fraction <= 1 and _checked_points("rd", rd) >= 0 and (fraction or rd)):
+        remedy = Remedy("Give ", given(fraction=...), ", ", given(rd=...), " or both.")
+        raise InvalidError("A season needs a fraction from 0 to 1, or a positive RD.", remedy)
+    impact = Impact(tx, [pool])
+    instant, day = _after_its_closes(tx, pool, at)
+    highest = pool.timeline.scenario.settings_at((instant, 0)).number("max_rd")
+    if highest and rd > highest:
+        raise InvalidError(f"The RD {rd:g} is above max_rd {highest:g}: change one of them.")
+    event = events.SeasonStarted(pool=pool.name, at=instant, day=events.day_field(day), fraction=fraction, rd=rd)
+    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+
+
+def _after_its_closes(tx: Writing, pool: Pool, at: Moment | None) -> When:
+    """The time of an intervention. The periods before it close, so that it follows their matches."""
+    when = played(tx, pool, at)
+    bring_closes(tx, pool, when.at)
+    return when
+
+
+def _checked_points(name: str, value: float) -> float:
+    try:
+        return TypeAdapter[float](Points, config={"allow_inf_nan": False}).validate_python(value)
+    except ValidationError as error:
+        raise invalid(error).at(name) from None
+
+
+def rename(tx: Writing, player: str, name: str, reason: str, *, typed: bool) -> Written:
+    people, name = tx.people(), spelling.checked(name.strip())
+    named, form = people.get(player, typed=typed), spelling.fold(name)
+    person = people.decisions.who(named)
+    if person in people.decisions.erased:
+        raise InvalidError("An erased player cannot be given a name.")
+    others = [each.key for each in tx.names.spelled(form) if people.decisions.who(each.player) != person]
+    if key := next((key for key in others if spelling.fold(key) == form), None):
+        remedy = Remedy("If they are the same person, use ", call("merge"), ".")
+        raise ConflictError(f"{key!r} is another player.", remedy)
+    old = people.name(person).name
+    event = events.Renamed(player=named, merged_into=None if person == named else person)
+    number = tx.append(event, name=name, reason=required_reason(reason))
+    tx.names.insert([], [(form, named, number)])
+    return written(tx, f"Renamed {old} to {name}.")

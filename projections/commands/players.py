@@ -1,0 +1,110 @@
+"""Giving players their numbers, and adding those who are new."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ...ledger import limits, spelling
+from ...ledger.entries import MatchEntry
+from ...ledger.errors import InvalidError
+from ...ledger.names import Name
+from ...ledger.packed import Column
+from ...ledger.readers.sheet import Person
+from ..answers.writes import NewPlayer
+from ..cache.pool import Pool
+from ..people import REACH
+from ..transaction import Writing
+
+_BATCH = 50_000
+_MOST_COMPARED = 20_000  # new names of one file that are checked against their neighbours
+
+
+class Roster:
+    """Numbers the people of one write. Those who are new follow the ledger's, but are added only on request."""
+
+    def __init__(self, tx: Writing) -> None:
+        self._tx, self._people = tx, tx.people()
+        self.first_new = tx.names.count()
+        self.new: list[Person] = []
+        self._by_key: dict[str, int] = {}
+        self._by_form: dict[str, int] = {}
+
+    def number(self, person: Person) -> int:
+        key, following = person.key, self.first_new + len(self.new)
+        number = self._people.find(key, typed=not person.exact) if self.first_new else None
+        if number is None:
+            number = self._by_key.get(key)
+        if number is None:
+            number = following if person.exact else self._by_form.setdefault(spelling.fold(key), following)
+        if number == following:
+            self._by_key[key] = number
+            self.new.append(person)
+        return number
+
+    def names(self, numbers: Iterable[int]) -> dict[int, Name]:
+        numbers = set(numbers)
+        new = {number: self.new[number - self.first_new] for number in numbers if number >= self.first_new}
+        names = {number: Name(person.key, person.name or person.key) for number, person in new.items()}
+        return names | self._people.names(numbers - new.keys())
+
+    def add_all(self) -> None:
+        self._add(self.new)
+
+    def add_those_in(self, numbers: Column) -> Column:
+        """Add only the new people among these. Returns what each number so far has become."""
+        final = np.arange(self.first_new + len(self.new), dtype=np.int32)
+        wanted = np.zeros(len(final), bool)
+        wanted[numbers] = True
+        needed = np.flatnonzero(wanted[self.first_new :])
+        final[self.first_new + needed] = self.first_new + np.arange(len(needed))
+        self._add([self.new[index] for index in needed.tolist()])
+        return final
+
+    def _add(self, people: Sequence[Person]) -> None:
+        if self.first_new + len(people) > limits.PLAYERS:
+            raise InvalidError(f"A ledger holds at most {limits.PLAYERS:,} players.")
+        for start in range(0, len(people), _BATCH):
+            self._tx.next_event()
+            self._tx.names.add(
+                self.first_new + start, [(each.key, each.name) for each in people[start : start + _BATCH]]
+            )
+
+
+def person(text: str, name: str | None, *, typed: bool) -> Person:
+    return Person(text.strip() if typed else text, name, exact=not typed)
+
+
+def seat(tx: Writing, entry: MatchEntry, *, typed: bool) -> list[list[int]]:
+    """A match's sides by player number, with its new players added."""
+    roster, names, who = Roster(tx), entry.names or {}, tx.decisions().who
+    sides: list[list[int]] = []
+    seen: set[int] = set()
+    for side in entry.sides:
+        sides.append([roster.number(person(key, names.get(key), typed=typed)) for key in side.players])
+        for key, number in zip(side.players, sides[-1], strict=True):
+            if who(number) in seen:
+                raise InvalidError(f"{key.strip()!r} is in the match twice. Check the names.")
+            seen.add(who(number))
+    roster.add_all()
+    return sides
+
+
+def announce(tx: Writing, numbers: Sequence[int], *, typed: bool) -> list[NewPlayer]:
+    """New players, each with the earlier names that theirs may be a typo of."""
+    if not numbers:
+        return []
+    people = tx.people()
+    # The search narrows where there are many to announce, and for programs, which seldom mistype.
+    reach = min(REACH, max(5, 200_000 // (len(numbers) + 1))) if typed else 25
+    return [
+        NewPlayer(player=key, name=name, similar=people.similar(name, before=number, reach=reach))
+        for number, (key, name) in people.names(numbers).items()
+    ]
+
+
+def announce_imported(tx: Writing, pool: Pool, added: range) -> tuple[list[NewPlayer], list[str]]:
+    """As `announce`, for the many players of a file, with any notes on that."""
+    if len(added) <= _MOST_COMPARED:
+        return announce(tx, added, typed=True), []
+    note = f"With over {_MOST_COMPARED:,} new players, their names were not checked for duplicates."
+    return announce(tx, added[:20], typed=True), [note]

@@ -1,0 +1,117 @@
+"""Opening pools, and changing their settings."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...ledger import events, spelling, times, zones
+from ...ledger.advice import Remedy, call, given
+from ...ledger.errors import ConflictError, InvalidError
+from ...ledger.settings import STRUCTURAL, Settings, spelled_out
+from ...ledger.times import Moment
+from .. import words
+from ..answers.writes import Written
+from ..cache.pool import Pool
+from ..history.calendars import closes_under
+from ..history.positions import END, LAST
+from ..history.timeline import Timeline
+from ..transaction import Writing
+from . import seeds
+from .closes import append_closes, played
+from .outcome import Impact, optional_reason, written
+
+
+class _Offsets(NamedTuple):
+    offsets: events.Offsets | None = None
+    tzdata: str | None = None
+
+
+def start_ledger(tx: Writing, pool: str, settings: Mapping[str, Any]) -> None:
+    tx.append(events.Created(id=secrets.token_hex(8), format=events.FORMAT, rules=events.RULES))
+    add_pool(tx, pool, settings)
+
+
+def add_pool(tx: Writing, name: str, settings: Mapping[str, Any]) -> Written:
+    if tx.projection.has_pool(name):
+        remedy = Remedy("Change its settings with ", call("configure"), ".")
+        raise ConflictError(f"The pool {name!r} already exists.", remedy)
+    own = Settings().changed(settings)
+    offsets, tzdata = _offsets_of(tx, own.timezone)
+    tx.append(events.PoolOpened(pool=spelling.checked(name, "pool name"), settings=own, offsets=offsets, tzdata=tzdata))
+    return written(tx, f"Opened the pool {name!r}.")
+
+
+def _offsets_of(tx: Writing, timezone: str) -> _Offsets:
+    if timezone == zones.UTC.name:
+        return _Offsets()
+    return _Offsets(zones.current(timezone, zones.horizon(tx.store.present)).changes, zones.database_version())
+
+
+def configure(
+    tx: Writing, pool_name: str, settings: Mapping[str, Any], start: Moment | None, reason: str | None
+) -> Written:
+    reason, pool = optional_reason(reason), tx.pool(pool_name)
+    if not spelled_out(settings):
+        remedy = Remedy("Name one, such as ", given(tau=0.3), ", or see ", call("status"), ".")
+        raise InvalidError("No setting was given.", remedy)
+    timeline = pool.timeline
+    since = _start_of_change(tx, pool, start)
+    begin = times.NEVER if since is None else timeline.periods.start((since, LAST))
+    changes = _real_changes(timeline, settings, begin)
+    if not changes:
+        return written(tx, "The pool already has these settings.")
+    structural = {name: changes[name] for name in STRUCTURAL if name in changes}
+    if structural and since is not None:
+        cause = f"Changing {' and '.join(structural)} re-rates all history."
+        raise InvalidError(cause, Remedy("Add ", given(start="start"), "."))
+    impact, misfits = Impact(tx, [pool]), seeds.misfits(pool)
+    if structural.keys() & {"period", "timezone"}:
+        _change_calendar(tx, pool, pool.under(tx.decisions(), structural))
+    is_new_zone = "timezone" in changes and not tx.decisions().stored_zone(pool.name, changes["timezone"])
+    offsets, tzdata = _offsets_of(tx, changes["timezone"]) if is_new_zone else _Offsets()
+    day = None if since is None else events.day_field(times.at_instant(since, timeline.zone).day)
+    event = events.Configured(
+        pool=pool.name, changes=changes, start=since, start_day=day, offsets=offsets, tzdata=tzdata
+    )
+    tx.append(event, reason=reason)
+    seeds.refuse_misfits(tx, pool, already=misfits)
+    when = "the start" if begin == times.NEVER else times.show(begin, timeline.zone)
+    return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)
+
+
+def _start_of_change(tx: Writing, pool: Pool, start: Moment | None) -> int | None:
+    """An instant in the first period that the change holds for, or None for all history."""
+    timeline = pool.timeline
+    if start not in (None, "start") and timeline.first_match == END:
+        remedy = Remedy("Leave out ", given(start=...), ".")
+        raise InvalidError("The pool has no matches yet, so it has no periods to start from.", remedy)
+    if start == "start" or timeline.latest == times.NEVER:
+        return None
+    instant = timeline.latest if start is None else played(tx, pool, start).at
+    if start is not None and timeline.missing_closes(instant):
+        remedy = Remedy("Run ", call("close_periods"), " first.")
+        raise InvalidError(f"The periods before {start} are not all closed.", remedy)
+    begin = timeline.periods.start((instant, LAST))
+    # In the first period the time itself is kept, as a late result may yet put a close before it.
+    return instant if begin == times.NEVER else begin
+
+
+def _real_changes(timeline: Timeline, settings: Mapping[str, Any], begin: int) -> dict[str, Any]:
+    """Those of the settings that differ somewhere from a period on."""
+    scenario = timeline.scenario
+    affected = [scenario.settings_at((begin, LAST)), *(era.settings for era in scenario.eras if era.start[0] > begin)]
+    wanted = affected[-1].checked(settings)
+    return {name: value for name, value in wanted.items() if any(getattr(old, name) != value for old in affected)}
+
+
+def _change_calendar(tx: Writing, pool: Pool, new: Timeline) -> None:
+    old = pool.timeline
+    if new.calendar.name == old.calendar.name:
+        return
+    closes, recorded = closes_under(old, new, tx.store.present), new.periods.closes
+    if new.calendar.manual:  # periods that were once closed by hand stay as they were
+        closes = [at for at in closes if at > recorded.max(initial=times.NEVER)]
+    append_closes(tx, pool, new.calendar, np.setdiff1d(closes[:-1], recorded).tolist())
+    append_closes(tx, pool, new.calendar, closes[-1:], asked=True)

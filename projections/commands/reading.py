@@ -1,0 +1,104 @@
+"""Reading files before the write lock is taken, so that others wait only for the writing."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from typing import Any, Literal, NamedTuple
+
+from ...ledger import spelling, times
+from ...ledger.errors import InvalidError
+from ...ledger.readers.sheet import ReadOptions
+from ...ledger.times import Moment
+from ..answers.writes import ImportResult
+from ..importing import sources
+from ..ledger_file import LedgerFile, in_bulk
+from .files import refuse_invalid
+from .import_files import Choices, import_sheets, zone_for
+from .seed_file import seed_file
+
+File = str | PathLike[str]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Columns = Mapping[str, str | Sequence[str]]
+
+
+class Instructions(NamedTuple):
+    """What the user says about how to read a file."""
+
+    columns: Columns | None
+    no_header: bool
+    skip: Sequence[tuple[str, str]]
+    encoding: str | None
+    sheet: str | Sequence[str]
+    all_sheets: bool = False
+    words: Mapping[str, str] | None = None
+    date_order: DateOrder | None = None
+    at: Moment | None = None
+    source: str | None = None
+    reread: bool = True
+
+
+class Entry(NamedTuple):
+    reason: str | None
+    by: str | None
+    dry_run: bool
+
+
+def import_files(
+    file: LedgerFile,
+    paths: Sequence[File],
+    pool: str,
+    how: Instructions,
+    choices: Choices,
+    settings: Mapping[str, Any],
+    entry: Entry,
+) -> ImportResult:
+    from ...ledger.readers.files import read_results  # the readers are slow to load
+
+    if not paths:
+        raise InvalidError("Give at least one file.")
+    options = _options(file, pool, settings, how)
+    with in_bulk():
+        sheets = [sheet for path in paths for sheet in read_results(path, options)]
+        refuse_invalid(sheets, skip_invalid=choices.skip_invalid)
+        with file.writing(entry.by, entry.dry_run) as tx:
+            return import_sheets(tx, pool, sheets, choices, settings, entry.reason)
+
+
+def seed_from_file(
+    file: LedgerFile, path: File, pool: str, how: Instructions, entry: Entry, *, skip_invalid: bool
+) -> ImportResult:
+    from ...ledger.readers.files import read_ratings
+
+    listing = read_ratings(path, _options(file, pool, {}, how))
+    refuse_invalid([listing], skip_invalid=skip_invalid)
+    with file.writing(entry.by, entry.dry_run) as tx:
+        return seed_file(tx, pool, listing, entry.reason, skip_invalid=skip_invalid)
+
+
+def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Instructions) -> ReadOptions:
+    def recall(source: str) -> str | None:
+        with file.reading() as tx:
+            return sources.last_reading(tx, tx.pool(pool), source) if tx.projection.has_pool(pool) else None
+
+    with file.reading() as tx:
+        zone = zone_for(tx, pool, settings)
+    return ReadOptions(
+        zone=zone,
+        now=times.now(),
+        columns={role: _several(headers) for role, headers in (how.columns or {}).items()},
+        no_header=how.no_header,
+        words=how.words or {},
+        skip=how.skip,
+        date_order=how.date_order,
+        at=None if how.at is None else times.when(how.at, zone),
+        encoding=how.encoding,
+        sheets=_several(how.sheet),
+        all_sheets=how.all_sheets,
+        source=None if how.source is None else spelling.checked(how.source, "source"),
+        recall=None if how.reread else recall,
+        progress=partial(file.progress, "Reading"),
+    )
+
+
+def _several(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given

@@ -1,0 +1,159 @@
+"""The corrections to a pool's matches, as a filter. The matches as first recorded are never rewritten."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.packed import Column, Match, Matches
+from .decisions import EventRange, outside, within
+from .positions import Position, between, spliced
+from .sources import MatchSource
+
+# A match that does not count as first recorded.
+REPLACED = np.dtype(
+    [
+        ("played", "<i8"),  # when it was, as first recorded
+        ("match", "<i8"),
+        ("void", "<i8"),  # the event that voids it, or 0
+        ("version", "<u8"),  # a digest of the amendments in force, or 0
+        ("at", "<i8"),  # when it now is
+    ]
+)
+
+Status = Literal["counted", "amended", "voided", "annulled", "partly annulled", "import undone"]
+
+
+class Annulment(NamedTuple):
+    player: int
+    start: int
+    end: int  # not included
+    event: int
+
+
+@dataclass(frozen=True, eq=False)
+class Corrections:
+    """With its defaults, it lets everything through."""
+
+    known: int = times.FOREVER  # matches recorded after this event do not exist yet
+    withdrawn: tuple[EventRange, ...] = ()  # imports that are undone
+    replaced: Column = field(default_factory=lambda: np.empty(0, REPLACED))  # in order of `played`
+    amended: Matches = field(default_factory=lambda: Matches.of([]))  # their latest versions, in playing order
+    annulments: tuple[Annulment, ...] = ()
+    merged: Mapping[int, int] = field(default_factory=dict[int, int])
+
+    def without_voids(self) -> "Corrections":
+        amended = self.replaced[self.replaced["version"] != 0]
+        amended["void"] = 0
+        return replace(self, replaced=amended)
+
+    # One match
+
+    @cached_property
+    def voided(self) -> Mapping[int, int]:
+        """For each voided match, the event that voids it."""
+        rows = self.replaced[self.replaced["void"] > 0]
+        return dict(zip(rows["match"].tolist(), rows["void"].tolist(), strict=True))
+
+    @cached_property
+    def _amended_places(self) -> Mapping[int, int]:
+        return {event: place for place, event in enumerate(self.amended.event.tolist())}
+
+    def amended_version(self, match: int) -> Match | None:
+        place = self._amended_places.get(match)
+        return None if place is None else self.amended[place]
+
+    def stands(self, match: int) -> bool:
+        return match not in self.voided and not within(self.withdrawn, match)
+
+    def who(self, player: int) -> int:
+        return self.merged.get(player, player)
+
+    def annulment(self, players: Collection[int], at: int) -> Annulment | None:
+        """The first that strikes any of these players at a time."""
+        return next((a for a in self.annulments if a.player in players and a.start <= at < a.end), None)
+
+    def without_annulled(self, match: Match) -> Match:
+        return match.with_sides([i for i, side in enumerate(match.sides) if not self.annulment(side, match.at)])
+
+    def status(self, match: Match) -> Status:
+        """Whether a match counts, given its latest version with merged players made one."""
+        if not self.stands(match.event):
+            return "voided" if match.event in self.voided else "import undone"
+        left = len(self.without_annulled(match).sides) if self.annulments else len(match.sides)
+        if left < len(match.sides):
+            return "annulled" if left < 2 else "partly annulled"
+        return "amended" if match.event in self._amended_places else "counted"
+
+    # Many matches
+
+    def exist(self, numbers: Column) -> Column:
+        """Which of these matches are known, and not part of an undone import."""
+        return outside(self.withdrawn, numbers, self.known)
+
+    def standing(self, numbers: Column) -> Column:
+        """As `stands`, and known."""
+        return self.exist(numbers) & ~np.isin(numbers, self.replaced["match"][self.replaced["void"] > 0])
+
+    def versions(self, source: MatchSource, after: Position, through: Position) -> Iterator[Matches]:
+        """The latest version of each match that stands, in playing order."""
+        unchanged = map(self._unchanged, source.read(after, through))
+        return spliced(unchanged, between(self._standing_amended, after, through))
+
+    @cached_property
+    def _standing_amended(self) -> Matches:
+        return self.amended.take(self.standing(self.amended.event)) if len(self.amended) else self.amended
+
+    def _unchanged(self, chunk: Matches) -> Matches:
+        played = self.replaced["played"]
+        replaced = self.replaced["match"][played.searchsorted(chunk.at[0]) : played.searchsorted(chunk.at[-1], "right")]
+        if not len(replaced) and not self.withdrawn and self.known == times.FOREVER:
+            return chunk
+        keep = self.exist(chunk.event)
+        if len(replaced):
+            keep &= ~np.isin(chunk.event, replaced)
+        return chunk if keep.all() else chunk.take(keep)
+
+    @cached_property
+    def _identities(self) -> Column:
+        numbers = np.arange(max(self.merged, default=0) + 1, dtype=np.int32)
+        numbers[list(self.merged)] = list(self.merged.values())
+        return numbers
+
+    def identities(self, players: Column) -> Column:
+        """`who`, for a column."""
+        return np.where(players < len(self._identities), self._identities.take(players, mode="clip"), players)
+
+    def unified(self, chunk: Matches) -> Matches:
+        """With merged players made one."""
+        return chunk.renumbered(self.identities(chunk.player)) if self.merged else chunk
+
+    def counted(self, chunk: Matches) -> Matches:
+        """What is rated of sorted matches that stand: merged players are made one, and annulled ones taken out."""
+        chunk = self.unified(chunk)
+        touched = chunk.holding(self._annulled_seats(chunk)) if self.annulments and len(chunk) else ()
+        if not len(touched):
+            return chunk
+        touched = np.asarray(touched)
+        rest = (self.without_annulled(match) for match in chunk.take(touched[chunk.size[touched] > 2]))
+        untouched = chunk.take(np.delete(np.arange(len(chunk)), touched))
+        return Matches.join([untouched, Matches.of([match for match in rest if len(match.sides) > 1])]).in_order()
+
+    @cached_property
+    def _annulments_by_player(self) -> Mapping[int, list[Annulment]]:
+        found: dict[int, list[Annulment]] = {}
+        for annulment in self.annulments:
+            found.setdefault(annulment.player, []).append(annulment)
+        return found
+
+    def _annulled_seats(self, chunk: Matches) -> Column:
+        seats = np.flatnonzero(np.isin(chunk.player, list(self._annulments_by_player)))
+        players, at = chunk.player[seats], chunk.at[chunk.starts.searchsorted(seats, "right") - 1]
+        annulled = np.zeros(len(chunk.player), bool)
+        for player in set(players.tolist()):
+            for annulment in self._annulments_by_player[player]:
+                annulled[seats[(players == player) & (at >= annulment.start) & (at < annulment.end)]] = True
+        return annulled

@@ -1,0 +1,1 @@
+"""Importing files: which rows the pool has already, and writing the rest."""

@@ -1,1 +1,0 @@
-"""The methods of RatingLedger, one file for each job."""

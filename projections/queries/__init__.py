@@ -1,0 +1,1 @@
+"""The functions that answer. Each is handed a read transaction."""

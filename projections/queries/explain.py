@@ -1,0 +1,148 @@
+"""Why a rating changed, from the steps that the kernel itself records."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...ledger import times
+from ...ledger.advice import Remedy, call
+from ...ledger.errors import NotFoundError
+from ...ledger.packed import Match, Matches, players_of
+from .. import words
+from ..answers.audit import Explanation, NotCounted
+from ..history.positions import BEFORE, CLOSE, LAST, Position, between
+from ..history.replay import ReplayTrace, advance
+from ..transaction import Reading
+from .account import Account
+from .complaints import replies
+from .lists import when_official
+from .question import Question, Scope, ask
+from .standings import values
+
+
+class _Span(NamedTuple):
+    """The positions between which to explain."""
+
+    start: Position
+    stop: Position
+    end: int | None  # the close of that period, if the span reaches it
+
+
+class _LeftOut(NamedTuple):
+    match: Match
+    why: str
+    correction: int | None
+
+
+def explain(tx: Reading, player: str, scope: Scope, match: str | None, *, steps: bool) -> Explanation:
+    question = ask(tx, scope)
+    timeline, scenario, number = question.timeline, question.timeline.scenario, question.player(player)
+    focus = None if match is None else _focus(question, match, number)
+    start, stop, end = _span(question, number, focus)
+    question = replace(question, cut=stop)
+    played = [each for chunk in timeline.matches(start, stop) for each in chunk.having([number])]
+    opponents_in_duels = players_of(each for each in played if len(each.players) == 2)
+    trace = ReplayTrace(sorted({number, *opponents_in_duels}))
+
+    table, setup = question.pool.table_at(timeline, start, own=True), scenario.setup_at(stop)
+    before = table.player(scenario.setup_at(start), number, start[0])
+    if not before.matches:  # a newcomer starts under this period's settings, not the last one's
+        before = table.player(setup, number, start[0])
+    advance(timeline, table, start, stop, shown=stop, trace=trace)
+    official = timeline.live or stop[0] == end or not played
+    if not official:
+        table.close(setup.rules, stop[0], trace)
+    after = table.player(setup, number, stop[0])
+
+    left_out = list(_left_out(question, number, start, stop, {each.event for each in played}))
+    names = question.people.names({number, *players_of([*played, *(each.match for each in left_out)])})
+    account = Account(question, trace, number, names, played, with_steps=steps)
+    lines, context = account.lines(before, after), question.context(number)
+    if not official:
+        context.notes.append(when_official(question))
+    return Explanation(
+        player=names[number].key,
+        name=names[number].name,
+        period=f"match {match}" if timeline.live and focus else words.period(start[0], end, timeline.zone),
+        start=question.time(start[0]),
+        end=question.time(end),
+        official=official,
+        match=match,
+        before=values(before, setup.rules),
+        after=values(after, setup.rules),
+        lines=lines,
+        not_counted=[
+            NotCounted(why=each.why, correction=each.correction, **vars(question.match_view(each.match, names)))
+            for each in left_out
+        ],
+        answers=replies(lines, match, scenario.settings_at(stop), values(before, setup.rules)),
+        steps=account.update_steps() if steps else None,
+        **vars(context),
+    )
+
+
+def _focus(question: Question, match: str, player: int) -> Match:
+    pool, timeline = question.pool, question.timeline
+    event = question.tx.get_match(pool, match, question.known)
+    for version in (pool.current(timeline, event), pool.original(timeline, event)):
+        if player in map(timeline.corrections.who, version.players):
+            return version
+    cause = f"{question.people.name(player).name!r} was not in match {match!r}."
+    raise NotFoundError(cause, Remedy("See ", call("matches"), "."))
+
+
+def _span(question: Question, player: int, focus: Match | None) -> _Span:
+    timeline, cut = question.timeline, question.cut
+    if focus and timeline.live:
+        return _Span((focus.at, focus.event - 1), focus.position, focus.at)
+    if focus:
+        inside = (focus.at, LAST)
+        if question.scope.as_of is None or cut[0] <= focus.at:
+            cut = (max(timeline.latest, focus.at), LAST)
+    elif question.dated:
+        # A close belongs to the period that it ends, unless something was played at that very instant.
+        at_close = cut[1] == CLOSE or next(timeline.matches((cut[0], CLOSE), cut), None) is None
+        inside = (cut[0], BEFORE) if at_close else cut
+    else:
+        last = _last_change(question, player)
+        inside = (cut[0], BEFORE) if last == times.NEVER else (last, LAST)
+    start = timeline.periods.start(inside)
+    end = timeline.periods.end(start)
+    stop = cut if end is None else min(cut, (end, CLOSE))
+    return _Span((start, CLOSE), stop, end if stop[0] == end else None)
+
+
+def _last_change(question: Question, player: int) -> int:
+    """When the player last played, or an intervention named them."""
+    timeline = question.timeline
+    own = (chunk.having([player]) for chunk in timeline.backwards(question.cut))
+    played = next((int(matches.at[-1]) for matches in own if len(matches)), times.NEVER)
+    return max([played, *(event.at for _, event in timeline.scenario.interventions if player in event.named)])
+
+
+def _left_out(
+    question: Question, player: int, start: Position, stop: Position, counted: set[int]
+) -> Iterator[_LeftOut]:
+    """The player's matches of this span, as recorded or as amended, that do not count there."""
+    timeline, corrections = question.timeline, question.timeline.corrections
+    if not (len(corrections.replaced) or corrections.annulments or corrections.withdrawn):
+        return
+    found = {
+        match.event: match
+        for chunk in (*timeline.recorded.read(start, stop), between(corrections.amended, start, stop))
+        for match in corrections.unified(chunk).having([player])
+        if match.event not in counted and match.event <= question.known
+    }
+    for match in sorted(found.values(), key=lambda match: match.position):
+        current = corrections.unified(Matches.of([question.pool.current(timeline, match.event)]))[0]
+        if match.event in corrections.voided:
+            yield _LeftOut(match, "It was voided.", corrections.voided[match.event])
+        elif not corrections.stands(match.event):
+            yield _LeftOut(match, "Its import was undone.", question.people.decisions.reversal(match.event))
+        elif current.at != match.at or player not in current.players:
+            moved = "other players" if current.at == match.at else times.show(current.at, timeline.zone)
+            amendments = question.pool.records.amendments(question.people.decisions)
+            last = int(amendments["event"][amendments["match"] == match.event][-1])
+            yield _LeftOut(match, f"It was amended to {moved}.", last)
+        elif annulment := corrections.annulment(current.players, current.at):
+            yield _LeftOut(match, "It was annulled.", annulment.event)

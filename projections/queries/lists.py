@@ -1,0 +1,205 @@
+"""Leaderboards and single ratings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...ledger import spelling, times
+from ...ledger.advice import Message, Remedy, call
+from ...ledger.errors import InvalidError, NotFoundError
+from ...ledger.names import Name
+from .. import words
+from ..answers.ratings import Figures, Found, Leaderboard, Period, PlayerRating, Row
+from ..cache.snapshots import Reached
+from ..core import model
+from ..history.positions import BEFORE, CLOSE
+from ..people import who
+from ..transaction import Reading
+from . import published
+from .paging import Page
+from .published import Publication
+from .question import Question, Scope, ask
+from .ranking import EVERYBODY, Listing, Ranking, ranking_of
+from .standings import Standings, standings_at
+
+
+class Filters(NamedTuple):
+    min_matches: int = 0
+    active_days: int | None = None
+    conservative: bool = False
+
+    def listing(self, question: Question) -> Listing:
+        least, days = self.min_matches, self.active_days
+        if least < 0 or (days is not None and not 1 <= days <= 1_000_000):
+            raise InvalidError("The least matches must be 0 or more, and the days of activity from 1 to 1,000,000.")
+        since = times.NEVER if days is None else max(question.cut[0] - days * times.DAY, times.NEVER)
+        return Listing(min(least, 2**31 - 1), since, self.conservative)
+
+
+class Excerpt(NamedTuple):
+    """Some consecutive rows of a list."""
+
+    rows: dict[int, Row]  # by player number
+    offset: int
+    total: int
+    ranked: int
+    since: str | None  # what movement is measured from
+
+
+def ratings(tx: Reading, players: Sequence[str], scope: Scope) -> list[PlayerRating]:
+    question = ask(tx, scope)
+    numbers = [question.player(player) for player in players]
+    names = question.people.names(numbers)
+    if question.publication:
+        stored = published.stored_rows(tx, question.publication)
+        if absent := [number for number in numbers if number not in stored]:
+            raise NotFoundError(f"{names[absent[0]].name!r} is not on that published list.")
+        figures = [Figures(**stored[number]) for number in numbers]
+    else:
+        figures = ranking_of(question.standings()).figures(numbers)
+    return [
+        PlayerRating(player=names[number].key, name=names[number].name, **vars(own), **vars(period(question, number)))
+        for number, own in zip(numbers, figures, strict=True)
+    ]
+
+
+def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around: str | None) -> Leaderboard:
+    question = ask(tx, scope)
+    listing, publication = filters.listing(question), question.publication
+    if not publication:
+        excerpt = current_list(question, listing, page, around)
+    elif listing == EVERYBODY:
+        excerpt = _published_list(question, publication, page, around)
+    else:
+        raise InvalidError("A published list comes as it was stored. Leave out the filters and order.")
+    context = period(question)
+    context.notes += advice(question, excerpt)
+    if publication and publication.event.replaces:
+        context.notes.append(_replacement(question, publication, publication.event.replaces))
+    return Leaderboard(
+        players=list(excerpt.rows.values()),
+        total=excerpt.total,
+        ranked=excerpt.ranked,
+        offset=excerpt.offset,
+        since=excerpt.since,
+        published=publication and publication.number,
+        **vars(context),
+    )
+
+
+def period(question: Question, player: int | None = None) -> Period:
+    timeline, cut = question.timeline, question.cut
+    return Period(
+        closed=question.time(timeline.periods.start(cut)),
+        closes=question.time(timeline.next_close(cut)),
+        **vars(question.context(player)),
+    )
+
+
+def _published_list(question: Question, publication: Publication, page: Page, around: str | None) -> Excerpt:
+    stored = published.stored_rows(question.tx, publication)
+    order = list(stored)
+    if around is not None:
+        centre = question.player(around)
+        page = _centred(page, order.index(centre) if centre in stored else None, around)
+    names = question.people.names(order[page.offset : page.end])
+    rows = {number: Row(player=name.key, name=name.name, **stored[number]) for number, name in names.items()}
+    ranked = sum(row["rank"] is not None for row in stored.values())
+    return Excerpt(rows, page.offset, len(stored), ranked, publication.event.since)
+
+
+def _replacement(question: Question, publication: Publication, replaced: int) -> Message:
+    earlier = call("leaderboard", published=times.day_stamp(publication.event.date or 0), known_at=replaced)
+    cause = f"This list replaces the one that event {replaced} published for the same day."
+    return Message(cause, Remedy("For that one, see ", earlier, "."))
+
+
+def current_list(question: Question, listing: Listing, page: Page, around: str | None = None) -> Excerpt:
+    """Movement is from the last list published before this one's values stood, or else from the close before."""
+    tx, pool, timeline, cut = question.tx, question.pool, question.timeline, question.cut
+    stands = (cut[0] if timeline.live else timeline.periods.start(cut), BEFORE)
+    last_list = published.latest(question.people.decisions, pool.name, timeline.zone, stands)
+    close = timeline.periods.start(stands)
+    earlier = None if last_list or close == times.NEVER else standings_at(tx, pool, timeline, (close, CLOSE))
+    standings = standings_at(tx, pool, timeline, cut, earlier and Reached(earlier.table, earlier.position))
+    ranking = ranking_of(standings, listing)
+    if around is not None:
+        page = _centred(page, ranking.place(question.player(around)), around)
+    rows = rows_of(ranking, question.people.names(ranking.top(page.end)[page.offset :].tolist()))
+    since = None
+    if last_list:
+        since = f"the list published for {last_list.date(timeline.zone)}"
+        stored = published.stored_rows(tx, last_list)
+        for number in rows.keys() & stored.keys():
+            if stored[number]["matches"]:
+                _measure(rows[number], stored[number]["rating"], stored[number]["rank"])
+    elif earlier:
+        since = words.moment(earlier.cut, timeline.zone)
+        if listing.active_since > times.NEVER:
+            listing = listing._replace(active_since=listing.active_since - (cut[0] - close))
+        measure_against(rows, earlier, listing)
+    return Excerpt(rows, page.offset, ranking.total, int(np.count_nonzero(ranking.ranked)), since)
+
+
+def rows_of(ranking: Ranking, names: dict[int, Name]) -> dict[int, Row]:
+    return {
+        number: Row(player=name.key, name=name.name, **vars(figures))
+        for (number, name), figures in zip(names.items(), ranking.figures(list(names)), strict=True)
+    }
+
+
+def measure_against(rows: dict[int, Row], other: Standings, listing: Listing = EVERYBODY) -> None:
+    """Add each row's movement from where the player stands in `other`, if they have a rating there."""
+    ranks, players = ranking_of(other, listing).ranks(list(rows)), other.table.players
+    for (number, row), rank in zip(rows.items(), ranks, strict=True):
+        if number < len(players) and players["matches"][number]:
+            _measure(row, model.to_rating(float(players["mu"][number])), rank)
+
+
+def _measure(row: Row, rating: float, rank: int | None) -> None:
+    row.change = row.rating - rating
+    row.rank_change = rank - row.rank if rank and row.rank else None
+
+
+def _centred(page: Page, place: int | None, name: str) -> Page:
+    if place is None:
+        raise NotFoundError(f"{name!r} is not on this list. Their rating says why.")
+    return page._replace(offset=max(0, place - page.limit // 2))
+
+
+def advice(question: Question, excerpt: Excerpt) -> list[str]:
+    """What a reader needs in order to make sense of a list that is not yet a full one."""
+    timeline = question.timeline
+    notes: list[str] = []
+    if not excerpt.total:
+        seeded = " Seeded players are listed from their first match." if len(timeline.scenario.seeds) else ""
+        notes.append(f"Nobody is on this list.{seeded}")
+    elif not excerpt.ranked:
+        limit = timeline.scenario.settings_at(question.cut).number("provisional_rd")
+        needs = [] if timeline.live else ["a match in a closed period"]
+        if limit and timeline.settings.algorithm != "elo":
+            needs.append(f"an RD of {limit:g} or less, which takes about a dozen matches")
+        notes.append(f"Nobody is ranked yet: a rank needs {' and '.join(needs)}.")
+    if any(row.preview for row in excerpt.rows.values()):
+        notes.append(when_official(question))
+    return notes
+
+
+def when_official(question: Question) -> Message:
+    timeline, close = question.timeline, call("close_periods")
+    if timeline.calendar.manual:
+        return Message("Previews become official when the period is closed.", Remedy("To close it, run ", close, "."))
+    day, length = words.moment((timeline.next_close(question.cut), CLOSE), timeline.zone), timeline.calendar.period
+    if timeline.periods.end(question.cut[0]) is not None and question.scope.as_of is not None:
+        return Message(f"Previews became official when the {length} closed, at the end of {day}.")
+    return Message(
+        f"Previews become official when the {length} closes, once {day} has ended.",
+        Remedy("Then run ", close, " or record a later match."),
+    )
+
+
+def find_players(tx: Reading, text: str, limit: int) -> Found:
+    people = tx.people()
+    names = people.names(people.search(spelling.checked(text, "search"), limit))
+    return Found(players=[who(name) for name in names.values()])

@@ -1,0 +1,65 @@
+"""The matches that were played."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.packed import Match, players_of
+from ...ledger.times import Moment
+from ..answers.ratings import HeadToHead, MatchList, MatchRow
+from ..history.positions import BEFORE, END, START, Position
+from ..history.timeline import Timeline
+from ..people import who
+from ..transaction import Reading
+from .paging import PAGE, Page
+from .question import Scope, ask
+
+
+def matches(tx: Reading, players: Sequence[str], scope: Scope, since: Moment | None, page: Page) -> MatchList:
+    question = ask(tx, scope)
+    timeline, numbers = question.timeline, [question.player(player) for player in players]
+    after = START if since is None else (times.instant(since, timeline.zone), BEFORE)
+    through = question.cut if question.dated else END
+    found = list(islice(_latest_first(timeline, numbers, after, through, page.offset), page.limit + 1))
+    names = question.people.names(players_of(found))
+    rows = [
+        MatchRow(metadata=tx.metadata(match.event), **vars(question.match_view(match, names)))
+        for match in found[: page.limit]
+    ]
+    return MatchList(matches=rows, more=len(found) > page.limit, **vars(question.context()))
+
+
+def _latest_first(
+    timeline: Timeline, players: list[int], after: Position, through: Position, skip: int
+) -> Iterator[Match]:
+    """Voided matches are among them."""
+    corrections = timeline.corrections.without_voids()
+    for low, high in reversed(timeline.recorded.spans()):
+        for chunk in reversed(list(corrections.versions(timeline.recorded, max(low, after), min(high, through)))):
+            chunk = corrections.unified(chunk).having(players)
+            for stop in range(len(chunk) - skip, 0, -PAGE):
+                yield from reversed(list(chunk.cut(max(stop - PAGE, 0), stop)))
+            skip = max(skip - len(chunk), 0)
+
+
+def head_to_head(tx: Reading, player: str, other: str, scope: Scope) -> HeadToHead:
+    question = ask(tx, scope)
+    pair = [question.player(player), question.player(other)]
+    tally = np.zeros(3, np.int64)
+    for chunk in question.timeline.matches(START, question.cut):
+        met = chunk.having(pair)
+        own, theirs = (met.player == number for number in pair)
+        result = np.sign(met.rank[own] - met.rank[theirs])[met.side[own] != met.side[theirs]]
+        tally += np.bincount(result + 1, minlength=3)
+    wins, draws, losses = tally.tolist()
+    names = question.people.names(pair)
+    return HeadToHead(
+        players=[who(names[number]) for number in pair],
+        played=wins + draws + losses,
+        wins=wins,
+        draws=draws,
+        losses=losses,
+        **vars(question.context()),
+    )

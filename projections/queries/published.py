@@ -1,0 +1,71 @@
+"""The lists that have been published."""
+
+from typing import Any, NamedTuple
+
+import orjson
+
+from ...ledger import events, times
+from ...ledger.zones import Zone
+from .. import words
+from ..answers.ratings import PublishedList, PublishedLists
+from ..history.decisions import Decisions
+from ..history.positions import CLOSE, LAST, Position
+from ..transaction import Reading
+
+StoredRows = dict[int, dict[str, Any]]  # by player number, in the list's order; each has the fields of a Row
+
+
+class Publication(NamedTuple):
+    number: int
+    event: events.Published
+
+    def cut(self, zone: Zone) -> Position:
+        """The moment that it is about. A list for a day is for that day in any zone."""
+        if self.event.day and self.event.date is not None:
+            return zone.midnight(self.event.date + 1), CLOSE
+        return self.event.as_of, LAST
+
+    def date(self, zone: Zone) -> str:
+        return words.moment(self.cut(zone), zone)
+
+
+def publications(decisions: Decisions, pool: str) -> list[Publication]:
+    return [Publication(*item) for item in decisions.of(events.Published, pool)]
+
+
+def latest(decisions: Decisions, pool: str, zone: Zone, through: Position) -> Publication | None:
+    """The latest list up to a position that has not been replaced."""
+    known = publications(decisions, pool)
+    replaced = {each.event.replaces for each in known}
+    candidates = (each for each in known if each.number not in replaced and each.cut(zone) <= through)
+    return max(candidates, key=lambda each: (each.cut(zone), each.number), default=None)
+
+
+def stored_rows(tx: Reading, publication: Publication) -> StoredRows:
+    """The last list read is kept, as each page's movement may need it."""
+    kept, number = tx.projection.last_list, publication.event.list
+    if number not in kept:
+        listed = orjson.loads(tx.store.row(number).payload)
+        columns = listed["columns"][1:]
+        kept.clear()
+        kept[number] = {row[0]: dict(zip(columns, row[1:], strict=True)) for row in listed["rows"]}
+    return kept[number]
+
+
+def lists(tx: Reading, pool: str) -> PublishedLists:
+    zone, found = tx.pool(pool).timeline.zone, publications(tx.decisions(), pool)
+    replaced_by = {each.event.replaces: each.number for each in found}
+    return PublishedLists(
+        pool=pool,
+        lists=[
+            PublishedList(
+                event=each.number,
+                date=each.date(zone),
+                recorded=times.to_datetime(tx.store.row(each.number).recorded),
+                replaces=each.event.replaces,
+                replaced_by=replaced_by.get(each.number),
+                reason=tx.store.text(each.number, "reason"),
+            )
+            for each in sorted(found, key=lambda each: (each.event.date, each.number))
+        ],
+    )

@@ -1,0 +1,204 @@
+"""Which moment a question is about, and whether that moment has been restated since."""
+
+import operator
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import TypedDict
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.errors import ConflictError, InvalidError, NotFoundError
+from ...ledger.names import Name
+from ...ledger.packed import Column, Match
+from ...ledger.times import Moment
+from ...ledger.zones import Zone
+from .. import words
+from ..answers.common import Context, MatchView, SideView
+from ..cache.pool import Pool
+from ..history.positions import CLOSE, LAST, Position
+from ..history.timeline import Timeline
+from ..people import People, who
+from ..transaction import Reading
+from . import published
+from .moves import UNMOVED
+from .published import Publication
+from .standings import Standings, standings_at
+
+MAIN = "main"
+KnownAt = int | Moment | None
+
+
+@dataclass(frozen=True)
+class Scope:
+    pool: str = MAIN
+    as_of: Moment | None = None  # the moment in play
+    known_at: KnownAt = None  # the moment of knowledge
+    published: Moment | None = None  # in place of both: those of a published list
+    typed: bool = True  # a person typed the players' names, so they need not be exact keys
+
+
+class ScopeKeywords(TypedDict, total=False):
+    """A Scope, as the keywords of a method."""
+
+    pool: str
+    as_of: Moment | None
+    known_at: KnownAt
+    published: Moment | None
+    typed: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    tx: Reading
+    scope: Scope
+    pool: Pool
+    timeline: Timeline
+    known: int
+    cut: Position  # the last position that counts
+    people: People
+    publication: Publication | None = None
+
+    @property
+    def dated(self) -> bool:
+        """Whether the asker chose the moment in play."""
+        return self.scope.as_of is not None or self.publication is not None
+
+    def player(self, text: str) -> int:
+        return self.people.who(text, typed=self.scope.typed)
+
+    def standings(self) -> Standings:
+        return standings_at(self.tx, self.pool, self.timeline, self.cut)
+
+    def time(self, instant: int | None) -> datetime | None:
+        real = instant is not None and times.NEVER < instant < times.FOREVER
+        return self.timeline.zone.local(instant or 0) if real else None
+
+    def moment(self) -> Context:
+        return Context(
+            pool=self.pool.name,
+            as_of=self.time(self.cut[0]),
+            moment=words.moment(self.cut, self.timeline.zone),
+            known_at=self.known,
+            notes=[],
+        )
+
+    def context(self, player: int | None = None) -> Context:
+        """The moment, and whether it has been restated: with `player`, whether their rating has."""
+        context = self.moment()
+        if note := _restatement(self, player):
+            context.restated, context.notes = True, [note]
+        return context
+
+    def match_view(self, match: Match, names: dict[int, Name]) -> MatchView:
+        """`match` and `names` have merged players made one."""
+        sides = [
+            SideView(players=[who(names[p]) for p in side], rank=rank, score=score, advantage=i == match.favoured)
+            for i, (side, rank, score) in enumerate(zip(match.sides, match.ranks, match.all_scores, strict=True))
+        ]
+        return MatchView(
+            id=self.tx.match_id(match.event),
+            event=match.event,
+            pool=self.pool.name,
+            at=self.timeline.zone.local(match.at),
+            sides=sides,
+            summary=words.result(match, names),
+            status=self.timeline.corrections.status(match),
+        )
+
+
+def ask(tx: Reading, scope: Scope) -> Question:
+    pool = tx.pool(scope.pool)
+    known = last_known(tx, scope.known_at, pool)
+    timeline = tx.timeline(pool, known)
+    question = Question(tx, scope, pool, timeline, known, cut_at(timeline, scope.as_of), tx.people(known))
+    if scope.published is None:
+        return question
+    if scope.as_of is not None:
+        remedy = Remedy("Give ", given(published=...), " or ", given(as_of=...), ", not both.")
+        raise InvalidError("A published list has its own date.", remedy)
+    through = position_of(scope.published, timeline.zone)
+    found = published.latest(tx.decisions(known), pool.name, timeline.zone, through)
+    if not found:
+        cause = f"No list for {scope.published} or earlier has been published."
+        raise NotFoundError(cause, Remedy("See ", call("lists"), "."))
+    timeline = tx.timeline(pool, found.number)
+    cut, people = found.cut(timeline.zone), tx.people(found.number)
+    return replace(question, timeline=timeline, known=found.number, cut=cut, people=people, publication=found)
+
+
+def cut_at(timeline: Timeline, as_of: Moment | None) -> Position:
+    return (timeline.latest, LAST) if as_of is None else position_of(as_of, timeline.zone)
+
+
+def position_of(as_of: Moment, zone: Zone) -> Position:
+    """A bare date takes in the close that ends it, and nothing after."""
+    instant, whole_day = times.until(as_of, zone)
+    return instant, CLOSE if whole_day else LAST
+
+
+def last_known(tx: Reading, known_at: KnownAt, pool: Pool) -> int:
+    """The last event of the last transaction that a moment of knowledge takes in."""
+    store = tx.store
+    if known_at is None:
+        return store.tip.number
+    if isinstance(known_at, str) and known_at.strip().isascii() and known_at.strip().isdigit() and len(known_at) < 19:
+        known_at = int(known_at)
+    if not isinstance(known_at, str | date):
+        return store.end_of_transaction(operator.index(known_at))
+    instant, whole_day = _by_the_clock_then(tx, known_at, pool)
+    if instant > max(times.now(), store.tip.recorded):
+        raise InvalidError(
+            f"The moment of knowledge {known_at} has not passed yet, so its answer could still change. "
+            "Give an earlier time or an event number, or leave it out."
+        )
+    if instant >= store.tip.recorded and not tx.in_batch and not store.settled(instant):
+        raise ConflictError(f"A write that began by {known_at} may still be going on. Ask again in a moment.")
+    return store.last_recorded_by(instant - whole_day)
+
+
+def _by_the_clock_then(tx: Reading, moment: Moment, pool: Pool) -> tuple[int, bool]:
+    """As `times.until`, in the zone that the pool had at the time, so that a later change of zone moves nothing."""
+    for change in tx.decisions().calendar_changes(pool.name):
+        instant, whole_day = times.until(moment, tx.decisions(change - 1).zone(pool.name))
+        if instant <= tx.store.row(change).recorded:
+            return instant, whole_day
+    return times.until(moment, tx.decisions().zone(pool.name))
+
+
+def _restatement(question: Question, player: int | None) -> Message | None:
+    tx, pool, last = question.tx, question.pool, question.tx.store.tip.number
+    is_present = question.known == last
+    then = _first_official(question) if is_present else question.known
+    if then in (None, last):
+        return None
+    old, new = tx.timeline(pool, then), pool.timeline
+    if pool.parting(old, new) > question.cut:
+        return None
+    count = tx.names.count()
+
+    def means(timeline: Timeline) -> Column:
+        cut = times.carried(question.cut[0], question.timeline.zone, timeline.zone), question.cut[1]
+        standings = standings_at(tx, pool, timeline, cut)
+        return standings.table.means(standings.setup, count)[:count]
+
+    changed = np.abs(means(new) - means(old)) > UNMOVED
+    if not (changed.any() if player is None else changed[player]):
+        return None
+    what = words.count(int(changed.sum()), "rating") if player is None else "this rating"
+    as_of = words.moment(question.cut, question.timeline.zone).replace(" ", "T")
+    see = Remedy("See ", call("diff", from_known=then, as_of=as_of), ".")
+    if is_present:
+        return Message(f"Restated: later entries or corrections changed {what} after event {then}.", see)
+    return Message(f"Since restated: events after {then} have changed {what}.", see)
+
+
+def _first_official(question: Question) -> int | None:
+    """The transaction that closed the period which an answer about a chosen date rests on."""
+    periods, cut = question.timeline.periods, question.cut
+    if question.scope.as_of is None:
+        return None
+    close = periods.end(cut[0] - (cut[1] == CLOSE)) if question.timeline.live else periods.start(cut)
+    closing = periods.rows["event"][periods.rows["at"] == close]
+    return question.tx.store.end_of_transaction(int(closing[0])) if len(closing) else None

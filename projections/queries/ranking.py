@@ -1,0 +1,164 @@
+"""Who is on a list, in which order and with which rank."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.packed import Column
+from ..answers.ratings import Figures
+from ..core import model
+from ..core.model import Player
+from .standings import Standings, values
+
+SAME = 1e-9  # ratings closer than this, on the internal scale, differ only by rounding
+
+
+class Listing(NamedTuple):
+    """Who is on a list, and in which order."""
+
+    min_matches: int = 0
+    active_since: int = times.NEVER
+    conservative: bool = False
+
+
+EVERYBODY = Listing()
+
+
+def ranking_of(standings: Standings, listing: Listing = EVERYBODY) -> "Ranking":
+    if listing not in standings.rankings:
+        standings.rankings = {listing: Ranking(standings, listing)}
+    return standings.rankings[listing]
+
+
+class Ranking:
+    """The list in three tiers: ranked players, provisional ones, then those who have only a preview."""
+
+    def __init__(self, standings: Standings, listing: Listing) -> None:
+        self.standings, self._listing = standings, listing
+        rows = standings.table.players
+        matches = np.ascontiguousarray(rows["matches"])
+        listed = matches >= max(listing.min_matches, 1)
+        if listing.active_since > times.NEVER:
+            played = rows["last"] >= listing.active_since
+            if standings.open:
+                played |= standings.open.players["last"][: len(rows)] >= listing.active_since
+            listed &= played
+        if hidden := standings.timeline.scenario.hidden:
+            listed[[number for number in hidden if number < len(rows)]] = False
+        self.listed, self._asked = listed, 0
+        self.ranked = listed & (standings.variances <= standings.variance_limit(matches, rows["teammates"]))
+        self.keys: Column = np.ascontiguousarray(self._key(rows["mu"], standings.variances))
+
+    def _key(self, mu: Column, variance: Column) -> Column:
+        careful = self._listing.conservative and self.standings.settings.algorithm != "elo"
+        return mu - 2 * np.sqrt(variance) if careful else mu
+
+    @cached_property
+    def _sorted(self) -> Column:
+        return np.sort(self.keys[self.ranked])
+
+    def ranks(self, numbers: list[int]) -> list[int]:
+        """Equal ratings share a rank. 0 stands for none."""
+        ranked, keys = self.ranked, self.keys
+        self._asked += len(numbers)
+        counting = self._asked < 10  # quicker than sorting, for a list that the next match will outdate
+
+        def above(key: float) -> Any:
+            return np.count_nonzero((keys > key) & ranked) if counting else self._above(key)
+
+        return [1 + int(above(keys[n] + SAME)) if n < len(ranked) and ranked[n] else 0 for n in numbers]
+
+    def _above(self, keys: Any) -> Any:
+        return len(self._sorted) - np.asarray(self._sorted.searchsorted(np.asarray(keys), "right"))
+
+    @cached_property
+    def all_ranks(self) -> Column:
+        """`ranks` for every player. Sorting first makes the searches run in order, which is far quicker."""
+        order = np.flatnonzero(self.ranked)
+        order = order[np.argsort(self.keys[order])]
+        ranks = np.zeros(len(self.ranked), np.int64)
+        ranks[order] = 1 + self._above(self.keys[order] + SAME)
+        return ranks
+
+    @cached_property
+    def _newcomers(self) -> Column:
+        standings = self.standings
+        if not standings.open or self._listing.min_matches > 0:
+            return standings.waiting[:0]
+        waiting, matches = standings.waiting, standings.table.players["matches"]
+        new = waiting >= len(matches)
+        new[~new] = matches[waiting[~new]] == 0
+        new &= standings.open.players["last"][waiting] >= self._listing.active_since
+        return waiting[new & ~np.isin(waiting, list(standings.timeline.scenario.hidden))]
+
+    @property
+    def total(self) -> int:
+        return int(np.count_nonzero(self.listed)) + len(self._newcomers)
+
+    def top(self, count: int) -> Column:
+        """The first `count` players of the list."""
+        found = np.empty(0, np.int64)
+        for tier in (self.ranked, self.listed & ~self.ranked):
+            if len(found) < count:
+                members = np.flatnonzero(tier)
+                found = np.concatenate([found, members[highest(self.keys[members], count - len(found))]])
+        if len(found) < count and len(self._newcomers):
+            rows = self.standings.previews(self._newcomers)
+            order = highest(self._key(rows["mu"], rows["variance"]), count - len(found))
+            found = np.concatenate([found, self._newcomers[order]])
+        return found
+
+    def figures(self, numbers: list[int]) -> list[Figures]:
+        return [self._figures(number, rank) for number, rank in zip(numbers, self.ranks(numbers), strict=True)]
+
+    def _figures(self, number: int, rank: int) -> Figures:
+        standings = self.standings
+        player, preview, rules = standings.player(number), standings.preview(number), standings.setup.rules
+        own, latest = values(player, rules), preview or player
+        reach = None if own.rd is None else 1.96 * own.rd
+        return Figures(
+            rating=own.rating,
+            rd=own.rd,
+            volatility=own.volatility,
+            low=None if reach is None else own.rating - reach,
+            high=None if reach is None else own.rating + reach,
+            matches=player.matches,
+            wins=player.wins,
+            draws=player.draws,
+            losses=player.matches - player.wins - player.draws,
+            peak=model.to_rating(player.peak) if player.matches else None,
+            last_played=standings.timeline.zone.local(latest.last) if latest.matches else None,
+            provisional=player.variance > standings.variance_limit(player.matches, player.teammates),
+            hidden=number in standings.timeline.scenario.hidden,
+            rank=rank or None,
+            unranked=None if rank else self._why_unranked(number, player, waiting=preview is not None),
+            pending=latest.matches - player.matches,
+            preview=preview and values(preview, rules),
+        )
+
+    def _why_unranked(self, number: int, player: Player, *, waiting: bool) -> str:
+        if number in self.standings.timeline.scenario.hidden:
+            return "hidden from the lists"
+        if not player.matches:
+            return "their first period has not closed yet" if waiting else "no rated match yet"
+        limit = model.to_rd(self.standings.variance_limit(player.matches, player.teammates))
+        return f"provisional: RD {model.to_rd(player.variance):.1f} is above {limit:.1f}, and falls with play"
+
+    def place(self, number: int) -> int | None:
+        """Where a player is on the list, from 0."""
+        if number < len(self.listed) and self.listed[number]:
+            ahead = self.keys > self.keys[number]
+            ahead[:number] |= self.keys[:number] == self.keys[number]
+            ahead = ahead & self.ranked if self.ranked[number] else (ahead & self.listed) | self.ranked
+            return int(np.count_nonzero(ahead))
+        return self.top(self.total).tolist().index(number) if number in self._newcomers else None
+
+
+def highest(keys: Column, count: int) -> Column:
+    """Positions of the `count` highest keys, highest first, without sorting the rest."""
+    among = np.arange(len(keys))
+    if 0 < count < len(keys):
+        among = np.flatnonzero(keys >= np.partition(keys, -count)[-count])
+    return among[np.argsort(-keys[among], kind="stable")[:count]]

@@ -1,0 +1,86 @@
+"""What the ratings would be under other settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.settings import spelled_out
+from ..answers.ratings import Replay, Row
+from ..core import model
+from ..history.calendars import closes_under
+from ..history.periods import Periods
+from ..history.positions import CLOSE, LAST
+from ..history.timeline import Timeline
+from ..transaction import Reading
+from .lists import measure_against, period, rows_of
+from .moves import UNMOVED, furthest, padded
+from .paging import Page
+from .question import Question, Scope, ask, position_of
+from .ranking import ranking_of
+from .standings import Standings
+
+_MOVERS = 10
+_LONGEST_PERIOD = 400 * times.DAY  # stands in for the end of a manual one
+
+
+def replay(tx: Reading, scope: Scope, settings: Mapping[str, Any], page: Page) -> Replay:
+    question = ask(tx, scope)
+    supposed = supposing(question, settings)
+    own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
+    ranking, count = ranking_of(other), max(len(own.table.players), len(other.table.players))
+    own_rows, other_rows = own.table.players, other.table.players
+    in_both = (padded(own_rows["matches"], count) > 0) & padded(ranking.listed, count)
+    distance = np.abs(padded(other_rows["mu"], count) - padded(own_rows["mu"], count)) * in_both
+    distance[distance <= UNMOVED] = 0
+    reranked = padded(ranking_of(own).all_ranks, count) != padded(ranking.all_ranks, count)
+
+    def rows(numbers: list[int]) -> list[Row]:
+        found = rows_of(ranking, question.people.names(numbers))
+        for number, row in found.items():  # also for those whom either history has not rated yet
+            row.change = row.rating - model.to_rating(own.player(number).mu)
+        measure_against(found, own)
+        return list(found.values())
+
+    final = supposed.timeline.scenario.settings_at(supposed.cut)
+    return Replay(
+        players=rows(ranking.top(page.end)[page.offset :].tolist()),
+        movers=rows(furthest(distance, _MOVERS)),
+        moved=int(np.count_nonzero(distance >= 0.5 / model.SCALE)),
+        reranked=int(np.count_nonzero(reranked)),
+        total=ranking.total,
+        ranked=int(np.count_nonzero(ranking.ranked)),
+        offset=page.offset,
+        since="the ledger's own settings",
+        settings=final,
+        changes={name: getattr(final, name) for name in spelled_out(settings)},
+        **vars(period(question)),
+    )
+
+
+def supposing(question: Question, settings: Mapping[str, Any]) -> Question:
+    """The same question of a history that had `settings` throughout, on the closes that they would bring."""
+    own = question.timeline
+    values = own.settings.checked(settings)
+    if values.get("timezone") == own.zone.name:
+        del values["timezone"]
+    other = question.pool.under(question.people.decisions, values)
+    if other.calendar == own.calendar and other.live == own.live:
+        return replace(question, timeline=other)
+    closes = closes_under(own, other)
+    cut = times.carried(question.cut[0], own.zone, other.zone), question.cut[1]
+    if question.scope.as_of is not None:
+        cut = position_of(question.scope.as_of, other.zone)
+    if question.dated:
+        official = times.carried(own.periods.start((question.cut[0], LAST)), own.zone, other.zone)
+        closes += other.calendar.between(closes[-1] if closes else other.first_match[0], min(cut[0], official))
+    elif not other.live and other.last_match[0] != times.NEVER:
+        last = other.last_match[0]
+        if own.live and not (closes and closes[-1] > last):
+            # Live ratings have every match in them, so the comparison closes the last period too.
+            closes.append(min(other.calendar.end(last), last + _LONGEST_PERIOD))
+        cut = max(cut, (closes[-1], CLOSE)) if closes else cut
+    scenario = replace(other.scenario, periods=Periods(other.calendar, np.array(closes, np.int64)))
+    return replace(question, timeline=Timeline(scenario, other.recorded), cut=cut)

@@ -1,0 +1,81 @@
+"""Everybody's values at one moment: the official ones, and the previews of an unfinished period."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...ledger.packed import Column
+from ..answers.common import Values
+from ..cache.pool import Pool
+from ..cache.snapshots import Reached
+from ..core import Table, model
+from ..core.model import Player, Rules
+from ..history.positions import INTERVENTION, Position
+from ..history.timeline import Timeline
+from ..transaction import Reading
+
+
+def values(player: Player, rules: Rules) -> Values:
+    return Values(
+        rating=model.to_rating(player.mu),
+        rd=None if rules.algorithm == model.ELO else model.to_rd(player.variance),
+        volatility=player.drift**0.5 if rules.algorithm == model.GLICKO2 else None,
+    )
+
+
+def standings_at(
+    tx: Reading, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None
+) -> "Standings":
+    """Kept until the next event, as questions about one moment tend to come together."""
+    return tx.projection.remembered((timeline, cut), lambda: Standings(pool, timeline, cut, earlier))
+
+
+class Standings:
+    def __init__(self, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None) -> None:
+        self.pool, self.timeline, self.cut = pool, timeline, cut
+        self.closed = timeline.periods.start(cut)
+        self.position = cut if timeline.live else min(cut, (self.closed, INTERVENTION))
+        self.settings, self.setup = timeline.scenario.settings_at(cut), timeline.scenario.setup_at(self.position)
+        self.table = pool.table_at(timeline, self.position, cut, earlier=earlier)
+        self.rankings: dict[Any, Any] = {}  # the last one made of these standings, by its Listing
+
+    @cached_property
+    def open(self) -> Table | None:
+        """The table with the unfinished period's matches, if there may be any."""
+        if self.position == self.cut or self.timeline.last_match < self.position:
+            return None
+        return self.pool.table_at(self.timeline, self.cut, self.cut, earlier=Reached(self.table, self.position))
+
+    @cached_property
+    def waiting(self) -> Column:
+        """The players who have a preview."""
+        return np.flatnonzero(self.open.players["pending"]) if self.open else np.empty(0, np.int64)
+
+    def player(self, number: int) -> Player:
+        """The official values."""
+        return self.table.player(self.setup, number, self.cut[0])
+
+    def preview(self, number: int) -> Player | None:
+        if self.open and number < len(self.open.players) and self.open.players[number]["pending"]:
+            return self.open.preview(self.setup, number, self.cut[0])
+        return None
+
+    def previews(self, numbers: Sequence[int] | Column) -> Column:
+        """The rows that these players, who are waiting, would have if the period closed now."""
+        assert self.open
+        return self.open.previews(self.setup.rules, numbers)
+
+    @cached_property
+    def variances(self) -> Column:
+        return self.table.variances(self.setup.rules, self.cut[0])
+
+    @cached_property
+    def _provisional_above(self) -> float:
+        limit = self.settings.number("provisional_rd")
+        return np.inf if limit is None or self.settings.algorithm == "elo" else model.to_variance(limit)
+
+    def variance_limit(self, matches: Any, teammates: Any) -> Any:
+        """The highest variance that earns a rank. Team results say less, so it grows with the size of sides."""
+        return self._provisional_above * (1 + teammates / np.maximum(matches, 1))

@@ -1,0 +1,97 @@
+"""Each event in one line, with no actor, reason or other free text."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, assert_never
+
+from ...ledger import events, times
+from ...ledger.names import Name
+from ...ledger.packed import Match
+from ...ledger.zones import Zone
+from .. import words
+from ..history.positions import CLOSE
+from .published import Publication
+
+
+class Background(NamedTuple):
+    """What it takes to put an event in words."""
+
+    names: Mapping[int, Name]
+    zone: Zone
+    match: Match | None  # that a correction is about, as it stood just before
+    new_name: str | None  # that a rename gave
+
+
+def summary(event: events.AnyEvent, background: Background) -> str:
+    names, zone, subject, new_name = background
+    player = names[event.named[0]].name if event.named else ""
+    match event:
+        case events.Created():
+            return "Created the ledger"
+        case events.Upgraded():
+            return f"Upgraded the ledger to format {event.format}"
+        case events.PoolOpened():
+            chosen = event.settings.model_dump(exclude_defaults=True)
+            return f"Opened the pool {event.pool} with {words.settings(chosen) or 'the default settings'}"
+        case events.ZoneRevised():
+            return f"Took the coming clock changes of {event.timezone} from time zone database {event.tzdata}"
+        case events.PlayerAdded():
+            return f"Added {player}"
+        case events.Played():
+            return f"Match {event.id}, {words.dated_result(event.match(0), names, zone)}"
+        case events.Closed():
+            return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
+        case events.Seeded():
+            given = event.model_dump(exclude={"pool", "player"}, exclude_none=True)
+            return f"Seeded {player} with {words.settings(given)}"
+        case events.Imported():
+            return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on"
+        case events.Configured():
+            start = "the start" if event.start is None else times.show(event.start, zone)
+            return f"Set {words.settings(event.changes)}, from {start}"
+        case events.Voided():
+            assert subject
+            return f"Voided match {event.id} ({words.dated_result(subject, names, zone)})"
+        case events.Amended():
+            assert subject
+            return _amendment(event, subject, names, zone)
+        case events.Annulled():
+            span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
+            return f"Annulled the matches of {player}, {span}"
+        case events.Hidden():
+            return f"Hid {player} from the lists"
+        case events.Adjusted():
+            return f"Adjusted {player} by {event.points:+g} points at {times.show(event.at, zone)}"
+        case events.SeasonStarted():
+            return _season(event, zone)
+        case events.Merged():
+            return f"Merged {player} into {names[event.into].name}"
+        case events.Undone():
+            return f"Undid event {event.event}"
+        case events.Renamed():
+            return f"Renamed {names[event.player].key} to {new_name or player}"
+        case events.Erased():
+            return f"Erased the names of player {event.player}"
+        case events.Listed():
+            return "Stored the rows of a list"
+        case events.Published():
+            replacing = f", in place of that of event {event.replaces}" if event.replaces else ""
+            return f"Published the list for {Publication(0, event).date(zone)}{replacing}"
+        case _:
+            assert_never(event)
+
+
+def _amendment(event: events.Amended, old: Match, names: Mapping[int, Name], zone: Zone) -> str:
+    new = event.applied(old)
+    was, now = (words.dated_result(match, names, zone) for match in (old, new))
+    turned = event.advantage is not None and _favoured(new) != _favoured(old)
+    return f"Amended match {event.id} from ({was}) to ({now})" + (", changing who had the advantage" if turned else "")
+
+
+def _favoured(match: Match) -> set[int]:
+    return set(match.sides[match.favoured] if 0 <= match.favoured < len(match.sides) else ())
+
+
+def _season(event: events.SeasonStarted, zone: Zone) -> str:
+    effects = [f"ratings {event.fraction:.0%} of the way to the initial one"] if event.fraction else []
+    effects += [f"RD at least {event.rd:g}"] if event.rd else []
+    return f"New season at {times.show(event.at, zone)}: {', '.join(effects)}"

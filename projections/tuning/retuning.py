@@ -1,0 +1,80 @@
+"""Scoring forecasts and searching for better settings.
+
+Each job loads its history in one short transaction, and does the long work after leaving it.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from math import prod
+from typing import Any, cast
+
+from ...ledger.advice import Remedy, call, given
+from ...ledger.errors import InvalidError
+from ...ledger.times import Moment
+from ..answers.ratings import Replay
+from ..answers.tuning import Evaluation, Sweep, Tuning
+from ..ledger_file import LedgerFile
+from ..queries.paging import Page
+from ..queries.question import Scope, ask
+from ..queries.replay import replay
+from . import ranges
+from .trial import Trial
+
+MOST_VARIANTS = 100
+
+
+def evaluate(file: LedgerFile, scope: Scope, start: Moment | None, settings: Mapping[str, Any]) -> Evaluation:
+    with file.reading() as tx:
+        trial = Trial(ask(tx, scope))
+        history, after = trial.supposing(settings), trial.starting(start)
+    return trial.evaluate(history, after, settings)
+
+
+def sweep(file: LedgerFile, scope: Scope, start: Moment | None, page: Page, settings: Mapping[str, Any]) -> Sweep:
+    lists = {name: _listed(value) for name, value in settings.items()}
+    combinations = prod(map(len, lists.values()))
+    if not 0 < combinations <= MOST_VARIANTS:
+        raise InvalidError(
+            f"These values make {combinations:,} combinations, and a sweep takes 1 to {MOST_VARIANTS}.",
+            Remedy("Give other values, or use ", call("tune"), "."),
+        )
+    supposed = [{}, *(dict(zip(lists, values, strict=True)) for values in product(*lists.values()))]
+    with file.reading() as tx:
+        trial = Trial(ask(tx, scope))
+        histories, after = [trial.supposing(changes) for changes in supposed], trial.starting(start)
+        replays = trial.collected("Replaying", (replay(tx, scope, each, page) for each in supposed), len(supposed))
+    return trial.sweep(histories, after, replays, [name for name in lists if len(lists[name]) > 1])
+
+
+def tune(
+    file: LedgerFile, scope: Scope, holdout_from: Moment | None, also: str | Sequence[str], keep: str | Sequence[str]
+) -> Tuning:
+    from .tune import search_and_test  # SciPy is slow to load
+
+    also, keep = _among(also, ranges.CHOICES, "also"), _among(keep, ranges.NAMES, "keep")
+    with file.reading() as tx:
+        trial = Trial(ask(tx, scope))
+        split = trial.holdout(holdout_from)
+        current = trial.question.timeline.scenario.eras[-1].settings
+        shaped = [trial.supposing(dict(current) | shape) for shape in ranges.shapes(current, also)]
+
+    def moves(changes: Mapping[str, Any]) -> Replay:
+        with file.reading() as tx:
+            return replay(tx, replace(scope, known_at=trial.question.known), changes, Page(1))
+
+    return search_and_test(trial, shaped, split, keep, moves)
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",")]
+    return list(cast(Iterable[Any], value)) if isinstance(value, Iterable) else [value]
+
+
+def _among(names: str | Sequence[str], allowed: Iterable[str], parameter: str) -> list[str]:
+    named = [name.replace("-", "_") for item in _listed(names) for name in _listed(item)]
+    if unknown := [name for name in named if name not in allowed]:
+        remedy = Remedy(given(**{parameter: ...}), f" takes {', '.join(allowed)}.")
+        raise InvalidError(f"{unknown[0]!r:.40} cannot be named there.", remedy)
+    return named

@@ -1,0 +1,91 @@
+"""Looking after the file: checkpoints, verification and copies. These work even where the caches do not."""
+
+from functools import partial
+from pathlib import Path
+
+from ..ledger import archive, chain, connection, events
+from ..ledger.advice import Message, Remedy, call
+from ..ledger.chain import Fault, Mark
+from ..ledger.errors import InvalidError, LedgerError
+from ..ledger.store import Store
+from . import words
+from .answers.audit import Checkpoint, Verification
+from .answers.writes import Saved, Written
+from .cache.check import stale_cache
+from .cache.projection import Progress
+from .ledger_file import LedgerFile, in_bulk
+
+
+def checkpoint(file: LedgerFile) -> Checkpoint:
+    with file.bare(write=False) as store:
+        return Checkpoint(checkpoint=str(_mark(store)), event=store.tip.number)
+
+
+def _mark(store: Store) -> Mark:
+    return Mark(events.opening(store.row(1).parsed()).id, store.tip.number, store.tip.hash.hex())
+
+
+def verify(file: LedgerFile, checkpoint: str | None) -> Verification:
+    mark = None if checkpoint is None else Mark.parse(checkpoint)
+    fault, total, own = None, 0, None
+    try:
+        with file.bare(write=False) as store, in_bulk():
+            total = store.tip.number
+            fault = _broken_log(store, mark, file.progress) or _broken_caches(store, file.progress)
+            own = None if fault else str(_mark(store))
+    except LedgerError as error:
+        fault = Fault(None, error.message)
+    event, problem = fault or (None, None)
+    against = mark and mark.event
+    return Verification(
+        ok=not fault, events=total, problem=problem, event=event, checkpoint=own, checked_against=against
+    )
+
+
+def _broken_log(store: Store, mark: Mark | None, progress: Progress) -> Fault | None:
+    return (
+        chain.broken_link(store, lambda done: progress("Checking hashes", done, store.tip.number))
+        or (mark and chain.against(store, _mark(store).ledger, mark))
+        or chain.broken_text(store)
+    )
+
+
+def _broken_caches(store: Store, progress: Progress) -> Fault | None:
+    with connection.checking_structure(store.path) as structure:
+        if cache := stale_cache(store, progress):
+            remedy = Remedy("Run ", call("rebuild"), ".")
+            return Fault(None, Message(f"A cache differs from the events: {cache}.", remedy))
+        if damage := structure():
+            return Fault(None, f"The file is damaged, but its events are whole ({damage}). Export and restore it.")
+    return None
+
+
+def rebuild(file: LedgerFile) -> Written:
+    total = file.rebuild()
+    return Written(event=total, summary=f"Rebuilt the caches from {words.count(total, 'event')}.")
+
+
+def export(file: LedgerFile, path: Path) -> Saved:
+    file.refuse_in_batch("export")
+    with file.bare(write=False) as store, in_bulk():
+        total = store.tip.number
+        archive.export(store, path, str(_mark(store)), lambda done: file.progress("Exporting", done, total))
+    return Saved(event=total, path=str(path), summary=f"Exported {words.count(total, 'event')} to {path}.")
+
+
+def restore(file: LedgerFile, export: Path) -> None:
+    """Fill a ledger that has no events yet."""
+    with file.bare(write=True) as store, in_bulk():
+        claimed = archive.load(store, export, partial(file.progress, "Reading"))
+        store.read_tip()
+        if fault := _broken_log(store, Mark.parse(claimed), file.progress):
+            raise InvalidError(f"{export} is not whole, so nothing was restored. {fault.problem}")
+    file.rebuild()
+
+
+def backup(file: LedgerFile, path: Path) -> Saved:
+    file.refuse_in_batch("backup")
+    with file.bare(write=False) as store:
+        total = store.tip.number
+        connection.copy(store.path, store.conn, path, partial(file.progress, "Copying"))
+    return Saved(event=total, path=str(path), summary=f"Copied {words.count(total, 'event')} to {path}.")

@@ -1,0 +1,42 @@
+"""Where two paths lead to one figure or one refusal, they agree."""
+
+import math
+import os
+
+import pytest
+from pytest import approx
+from rating_ledger.projections import InvalidError
+from rating_ledger.projections.core import rate, rules
+
+
+def test_a_prediction_is_the_forecast_that_evaluate_scores(new):
+    club = new(algorithm="glicko1", c=200, period="month")
+    for day in range(1, 8):
+        club.record(["ann", "bo"], at=f"2025-01-0{day}")
+    club.close_periods("2025-09-30")
+    predicted = club.predict(["ann", "bo"], as_of="2025-10-05").sides[0].expected
+    gap = (club.rating("ann").rating - club.rating("bo").rating) / 173.7178
+    damping = 1 / math.sqrt(1 + 3 * 2 * (350 / 173.7178) ** 2 / math.pi**2)  # both RDs are at max_rd
+    assert predicted == approx(1 / (1 + math.exp(-damping * gap)))
+    club.record(["ann", "bo"], at="2025-10-05")
+    assert math.exp(-club.evaluate(start="2025-10-01").log_loss) == approx(predicted)
+
+
+def test_the_bare_maths_has_the_documented_defaults():
+    assert rate({}, [("a", "b", 1)], rules(algorithm="elo"))["a"].rating == approx(1516)
+    idle = rate({"a": (1500, 100, 0.06)}, [], rules(algorithm="glicko1"))["a"]
+    assert idle.rd == approx(math.hypot(100, 10.4))
+
+
+def test_a_seed_meets_the_guards_of_its_players_first_match_from_a_file_too(new, tmp_path):
+    club = new()
+    club.record(["ann", "bo"], at="2026-01-05")
+    club.close_periods("2026-01-31")
+    club.configure(min_rd=60)
+    (listed := tmp_path / os.fsdecode(b"caf\xe9.csv")).write_text("name,rating,rd\nbo,1700,40\ncy,1700,40\n")
+    club.seed("ann", 1700, 40)
+    with pytest.raises(InvalidError, match="RD 40 is below min_rd 60"):
+        club.seed("cy", 1700, 40)
+    answer = club.seed_file(listed, skip_invalid=True)
+    assert (answer.imported, [row.line for row in answer.left_out], club.knows("cy")) == (1, [3], False)
+    assert "RD 40 is below min_rd 60" in answer.left_out[0].reason
