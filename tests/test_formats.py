@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import zoneinfo
 from pathlib import Path
 
 import pytest
 from pytest import approx
-from rating_ledger.projections import RatingLedger
+from rating_ledger.ledger import connection
+from rating_ledger.projections import RatingLedger, StorageError
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -35,3 +37,43 @@ def test_a_frozen_ledger_gives_its_frozen_answers(tmp_path, version, way):
         for question, rows in expected["leaderboards"]:
             found = club.leaderboard(**{"known_at": int(expected["checkpoint"].split(":")[2])} | question).players
             assert [[r.player, r.rating] for r in found] == [approx([row[0], row[2]], abs=1e-6) for row in rows]
+
+
+@pytest.fixture
+def no_system_zones():
+    """Leaves only the tzdata package, whose rules for these zones differ from those that wrote the ledger."""
+    zoneinfo.reset_tzpath([])
+    zoneinfo.ZoneInfo.clear_cache()
+    yield
+    zoneinfo.reset_tzpath()
+    zoneinfo.ZoneInfo.clear_cache()
+
+
+@pytest.mark.parametrize("pool", ["main", "casablanca", "localtime"])
+def test_format_1_keeps_its_days_under_another_time_zone_database(tmp_path, no_system_zones, pool):
+    """It was written under tzdata 2025b. Its main pool is in Vancouver, and one zone is called localtime."""
+    rows = ["2026-09-05,Ann,Bo", "2026-10-05,Ann,Bo", "2026-11-05,Bo,Ann", "2026-11-30,Cy,Bo", "2026-12-01,Cy,Ann"]
+    (sheet := tmp_path / "results.csv").write_text("\n".join(["date,winner,loser", *rows]))
+    with RatingLedger.restore(tmp_path / "club.db", FORMATS / "1.zones.jsonl") as club:
+        for change in ({"tau": 0.5}, {"timezone": "Asia/Tokyo"}):
+            club.configure(pool=pool, start="start", **change)
+            for question in ("as_of", "published"):
+                board = club.leaderboard(pool=pool, **{question: "2026-11-30"})
+                assert (board.moment, [row.matches for row in board.players]) == ("2026-11-30", [1, 3, 4])
+            played = [f"{match.at:%Y-%m-%d %H:%M}" for match in club.matches(pool=pool).matches]
+            assert played[::-1] == [f"{row[:10]} 00:00" for row in rows]
+            assert club.import_files(sheet, pool=pool).already_present == 5
+        assert club.verify().ok
+
+
+def test_a_read_only_ledger_of_format_1_answers_and_stays_untouched(tmp_path, monkeypatch):
+    (path := tmp_path / "club.db").write_bytes(original := gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+    expected = json.loads((FORMATS / "1.answers.json").read_text("utf-8"))
+    monkeypatch.setattr(connection, "writable", lambda path: False)  # permissions do not bind root
+    with RatingLedger.open(path) as club:
+        question, rows = expected["leaderboards"][0]
+        assert [row.rating for row in club.leaderboard(**question).players] == approx([row[2] for row in rows])
+        assert club.verify(expected["checkpoint"]).ok
+        with pytest.raises(StorageError, match="read-only"):
+            club.record(["ann", "cy"])
+    assert path.read_bytes() == original
