@@ -20,11 +20,19 @@ class Details(NamedTuple):
     ranks: Sequence[int] | None = None
     scores: Sequence[float | None] | None = None  # empty: none
     advantage: int | None = None  # a side counted from 1; 0: nobody
+    tournament: int | None = None  # 0: none
+    weight: float | None = None
+    left: Sequence[int] | None = None
+    shares: Sequence[tuple[int, float]] | None = None
+
+    @property
+    def change_the_result(self) -> bool:
+        return (self.sides, self.ranks, self.scores, self.advantage) != (None, None, None, None)
 
 
 def completed(old: Match, details: Details, who: Who) -> Match:
     """The match with these details. Scores and the advantage stay with their sides unless given."""
-    sides, ranks, scores, advantage = details
+    sides, ranks, scores, advantage = details.sides, details.ranks, details.scores, details.advantage
     origins = _origins(old, old.sides if sides is None else sides, who)
     if ranks is None and not (sides and scores):
         # New sides are in finishing order. In their old order they keep the old result, a draw too.
@@ -36,11 +44,17 @@ def completed(old: Match, details: Details, who: Who) -> Match:
         advantage = origins.index(old.favoured) + 1 if old.favoured in origins else 0
     entry = MatchEntry.of(["-"] * len(origins), ranks, scores or None, advantage or None)
     new = old._replace(
-        sides=sides or old.sides,
+        sides=sides if sides and _people(sides, who) != _people(old.sides, who) else old.sides,
         ranks=entry.ranks(),
         scores=[side.score for side in entry.sides],
         favoured=advantage - 1,
+        tournament=old.tournament if details.tournament is None else details.tournament,
+        weight=old.weight if details.weight is None else details.weight,
     )
+    staying = set(map(who, new.players))
+    left = [player for player in old.left if who(player) in staying] if details.left is None else details.left
+    shares = [item for item in old.shares.items() if who(item[0]) in staying]
+    new = with_parts(new, left, shares if details.shares is None else details.shares, who)
     whole_result = details.scores is not None and (details.ranks is not None or sides is not None)
     if not whole_result and not _senses(new) <= _expected_senses(old):
         raise InvalidError(
@@ -59,7 +73,20 @@ def differences(old: Match, new: Match, who: Who) -> Details:
         ranks=new.ranks if reordered or list(new.ranks) != list(old.ranks) else None,
         scores=new.all_scores if reordered or new.all_scores != old.all_scores else None,
         advantage=new.favoured + 1 if reordered or new.favoured != old.favoured else None,
+        tournament=None if new.tournament == old.tournament else new.tournament,
+        weight=None if new.weight == old.weight else new.weight,
+        left=None if set(new.left) == set(old.left) else list(new.left),
+        shares=None if new.shares == old.shares else list(new.shares.items()),
     )
+
+
+def with_parts(match: Match, left: Sequence[int], shares: Sequence[tuple[int, float]], who: Who) -> Match:
+    """With those who left and those who played only part, each under the number that they are seated by."""
+    seated = {who(player): player for player in match.players}
+    own_shares = {seated[who(player)]: share for player, share in shares if share != 1}
+    if sum(any(own_shares.get(player) != 0 for player in side) for side in match.sides) < 2:
+        raise InvalidError("A share of 0 means absent, and a match needs two sides that were there.")
+    return match._replace(left=tuple(sorted({seated[who(player)] for player in left})), shares=own_shares)
 
 
 def in_order_of(old: Match, new: Match, who: Who) -> Match:

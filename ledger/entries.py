@@ -15,6 +15,8 @@ from .settings import Model
 from .spelling import checked
 
 Key = Annotated[str, AfterValidator(checked)]
+Weight = Annotated[float, Field(gt=0, le=limits.WEIGHT)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Sides = Sequence[str | Sequence[str]]
 
 
@@ -37,6 +39,10 @@ class MatchEntry(Model):
         default=None, description="ISO 8601. The default is now."
     )
     pool: Key = "main"
+    tournament: Key | None = Field(default=None, description="Its name.")
+    weight: Weight = Field(default=1.0, description="How much it counts.")
+    left: list[Key] = Field(default=[], description="Those who abandoned it. They are rated as having lost.")
+    shares: dict[Key, Share] = Field(default={}, description="What part of it a player played, if not all.")
     metadata: dict[str, Any] | None = None
     names: dict[str, Key] | None = Field(default=None, description="Display names for new players, by key.")
 

@@ -136,6 +136,10 @@ class Played(PoolEvent):
     day: Day | None = None
     sides: list[Side]
     source: int = 0  # which of its import's files
+    tournament: int = 0
+    weight: float = 1.0
+    left: list[int] = []
+    shares: list[tuple[int, float]] = []
 
     @property
     def named(self) -> list[int]:
@@ -150,6 +154,10 @@ class Played(PoolEvent):
             scores=[side.score for side in self.sides],
             favoured=next((i for i, side in enumerate(self.sides) if side.advantage), -1),
             event=event,
+            tournament=self.tournament,
+            weight=self.weight,
+            left=tuple(self.left),
+            shares=dict(self.shares),
         )
 
 
@@ -226,6 +234,10 @@ class Amended(MatchCorrection):
     ranks: list[int] | None = None
     scores: list[float | None] | None = None  # empty: none
     advantage: int | None = None  # a side counted from 1; 0: nobody
+    tournament: int | None = None  # 0: none
+    weight: float | None = None
+    left: list[int] | None = None
+    shares: list[tuple[int, float]] | None = None
     closed: Instant | None = None  # as for an import, when an imported match moves
 
     @property
@@ -240,6 +252,10 @@ class Amended(MatchCorrection):
             ranks=self.ranks or match.ranks,
             scores=match.scores if self.scores is None else self.scores,
             favoured=match.favoured if self.advantage is None else self.advantage - 1,
+            tournament=match.tournament if self.tournament is None else self.tournament,
+            weight=match.weight if self.weight is None else self.weight,
+            left=match.left if self.left is None else tuple(self.left),
+            shares=match.shares if self.shares is None else dict(self.shares),
         )
 
 

@@ -8,6 +8,7 @@ SEATS = 10_000  # players in one match
 PLAYERS = 5_000_000
 RANK = 30_000
 SCORE = 1e15
+WEIGHT = 100.0
 POINTS = 1e6  # ratings, deviations, adjustments and settings given in points
 VOLATILITY = 100.0
 FIRST_YEAR = 1400

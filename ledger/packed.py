@@ -3,11 +3,12 @@
 The fields of `Matches` are the one specification of a match's columns. The kernel and the caches follow it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from math import isnan, nan
+from types import MappingProxyType
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ def distinct(values: Column) -> Column:
 
 
 class Match(NamedTuple):
-    """One match, with players by number. A field that is named like a column of `Matches` is that column."""
+    """One match, with players by number. A field that is named like a per-match column of `Matches` is that column."""
 
     at: int
     sides: Sequence[Sequence[int]]
@@ -34,6 +35,10 @@ class Match(NamedTuple):
     favoured: int = -1
     event: int = 0
     day: int = NO_DAY
+    tournament: int = 0
+    weight: float = 1.0
+    left: Collection[int] = ()  # the players who abandoned it
+    shares: Mapping[int, float] = MappingProxyType({})  # what part of it a player played, where that is not all
 
     @property
     def players(self) -> list[int]:
@@ -82,10 +87,14 @@ class Matches:
     day: Annotated[Column, ColumnSpec("i", NO_DAY)]  # its date, if given as one: `at` is that midnight
     size: Annotated[Column, ColumnSpec("h")]
     favoured: Annotated[Column, ColumnSpec("h", -1)]  # the side with the advantage, from 0, or -1
+    tournament: Annotated[Column, ColumnSpec("i", 0)]  # its number, or 0
+    weight: Annotated[Column, ColumnSpec("d", 1)]  # how much it counts
     player: Annotated[Column, ColumnSpec("i", per_seat=True)]
     side: Annotated[Column, ColumnSpec("h", per_seat=True)]
     rank: Annotated[Column, ColumnSpec("h", per_seat=True)]
     score: Annotated[Column, ColumnSpec("d", nan, per_seat=True)]  # NaN where unknown
+    left: Annotated[Column, ColumnSpec("?", False, per_seat=True)]  # the player abandoned the match
+    share: Annotated[Column, ColumnSpec("d", 1, per_seat=True)]  # what part of it they played
 
     @classmethod
     def build(cls, **columns: Any) -> "Matches":
@@ -99,13 +108,15 @@ class Matches:
 
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "Matches":
-        seats = [(match, side) for match in matches for side, players in enumerate(match.sides) for _ in players]
+        seats = [(match, side, player) for match in matches for side, own in enumerate(match.sides) for player in own]
         return cls.build(
             size=[sum(map(len, match.sides)) for match in matches],
-            player=[player for match in matches for player in match.players],
-            side=[side for _, side in seats],
-            rank=[match.ranks[side] for match, side in seats],
-            score=[match.scores[side] if match.scores else None for match, side in seats],  # None becomes NaN
+            player=[player for _, _, player in seats],
+            side=[side for _, side, _ in seats],
+            rank=[match.ranks[side] for match, side, _ in seats],
+            score=[match.scores[side] if match.scores else None for match, side, _ in seats],  # None becomes NaN
+            left=[player in match.left for match, _, player in seats],
+            share=[match.shares.get(player, 1.0) for match, _, player in seats],
             **{name: [getattr(match, name) for match in matches] for name in _SHARED},
         )
 
@@ -186,6 +197,7 @@ class Matches:
 
     def __iter__(self) -> Iterator[Match]:
         player, side, rank, score = (column.tolist() for column in (self.player, self.side, self.rank, self.score))
+        left, share = self.left.tolist(), self.share.tolist()
         shared = zip(*(getattr(self, name).tolist() for name in _SHARED), strict=True)
         edges = pairwise(accumulate(self.size.tolist(), initial=0))
         for (start, stop), values in zip(edges, shared, strict=True):
@@ -194,6 +206,8 @@ class Matches:
                 sides=[[player[seat] for seat in seats] for seats in by_side],
                 ranks=[rank[seats[0]] for seats in by_side],
                 scores=[None if isnan(score[seats[0]]) else score[seats[0]] for seats in by_side],
+                left=tuple(player[seat] for seat in range(start, stop) if left[seat]),
+                shares={player[seat]: share[seat] for seat in range(start, stop) if share[seat] != 1},
                 **dict(zip(_SHARED, values, strict=True)),
             )
 
@@ -202,4 +216,6 @@ class Matches:
 
 
 COLUMNS: dict[str, ColumnSpec] = {name: kind.__metadata__[0] for name, kind in Matches.__annotations__.items()}
-_SHARED = [name for name in Match._fields if name in COLUMNS]
+_SHARED = [name for name in Match._fields if name in COLUMNS and not COLUMNS[name].per_seat]
+# The columns that a payload holds under their own names, unless they have their defaults.
+PLAIN_DETAILS = ("tournament", "weight")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -11,7 +11,7 @@ import orjson
 
 from . import times
 from .events import GENERATED
-from .packed import NO_DAY, Matches
+from .packed import COLUMNS, NO_DAY, PLAIN_DETAILS, Matches
 
 _IN_UTC = orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z
 _day_stamp = lru_cache(4096)(times.day_stamp)
@@ -28,7 +28,7 @@ def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None,
         if score == score:  # not NaN
             seat["score"] = int(score) if score.is_integer() else score
     side = matches.side.tolist()
-    payloads: list[bytes] = []
+    payloads: list[dict[str, Any]] = []
     stop = 0
     columns = (matches.at.view("datetime64[us]"), matches.day, matches.event, matches.size, matches.favoured)
     for at, day, event, size, favoured, given in zip(
@@ -46,8 +46,24 @@ def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None,
         payload["sides"] = sides
         if source:
             payload["source"] = source
-        payloads.append(orjson.dumps(payload, None, _IN_UTC))
-    return payloads
+        payloads.append(payload)
+    _add_details(payloads, matches)
+    return [orjson.dumps(payload, None, _IN_UTC) for payload in payloads]
+
+
+def _add_details(payloads: list[dict[str, Any]], matches: Matches) -> None:
+    """What few matches have."""
+    for name in PLAIN_DETAILS:
+        for payload, value in zip(payloads, getattr(matches, name).tolist(), strict=True):
+            if value != COLUMNS[name].default:
+                payload[name] = value
+    partial = matches.left | (matches.share != 1)
+    for index in matches.holding(partial).tolist() if partial.any() else ():
+        match = matches[index]
+        if match.left:
+            payloads[index]["left"] = match.left
+        if match.shares:
+            payloads[index]["shares"] = list(match.shares.items())
 
 
 def _teams(seats: list[dict[str, Any]], numbers: list[int]) -> list[dict[str, Any]]:
@@ -84,9 +100,35 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
         size = np.add.reduceat(members, first).astype(np.int16)
         number, rank, score = (np.repeat(column, members) for column in (number, rank, score))
     at = np.array([item["at"][:-1] for item in items], "datetime64[us]").view(np.int64)
-    day = np.array([item.get("day") for item in items], "datetime64[D]")
-    day = np.where(np.isnat(day), NO_DAY, day.view(np.int64))
+    # Looking for a field in the text is far quicker than looking in each match.
+    details = {
+        name: [item.get(name, COLUMNS[name].default) for item in items]
+        for name in PLAIN_DETAILS
+        if f'"{name}"' in payloads
+    }
     matches = Matches.build(
-        at=at, day=day, event=numbers, size=size, favoured=favoured, player=player, side=number, rank=rank, score=score
+        at=at,
+        event=numbers,
+        size=size,
+        favoured=favoured,
+        player=player,
+        side=number,
+        rank=rank,
+        score=score,
+        **details,
     )
+    if '"day"' in payloads:
+        days = np.array([item.get("day") for item in items], "datetime64[D]")
+        matches.day[:] = np.where(np.isnat(days), NO_DAY, days.view(np.int64))
+    if '"left"' in payloads or '"shares"' in payloads:
+        _fill_parts(matches, items)
     return matches, [item["pool"] for item in items], [item["id"] for item in items]
+
+
+def _fill_parts(matches: Matches, items: list[dict[str, Any]]) -> None:
+    """Who left, and who played only part."""
+    for item, (start, stop) in zip(items, pairwise(matches.starts.tolist()), strict=True):
+        if "left" in item or "shares" in item:
+            players, shares = matches.player[start:stop].tolist(), dict(item.get("shares", ()))
+            matches.left[start:stop] = [player in item.get("left", ()) for player in players]
+            matches.share[start:stop] = [shares.get(player, 1.0) for player in players]

@@ -153,6 +153,10 @@ class RatingLedger:
         advantage_to: int | None = None,
         at: Moment | None = None,
         id: str | None = None,
+        tournament: str | None = None,
+        weight: float = 1.0,
+        left: Sequence[str] = (),
+        shares: Mapping[str, float] | None = None,
         metadata: Mapping[str, Any] | None = None,
         names: Mapping[str, str] | None = None,
         pool: str = MAIN,
@@ -162,11 +166,13 @@ class RatingLedger:
     ) -> Recorded:
         """Record a match. Sides are in finishing order unless `ranks` says otherwise, and a team is a list.
 
+        Those who `left` are rated as having lost, and `shares` says what part of the match a player played.
         The same `id` again is a harmless retry that gets the first answer, or a ConflictError if it says
         something else.
         """
+        about = {"at": at, "id": id, "tournament": tournament, "metadata": metadata, "names": names, "pool": pool}
         entry = MatchEntry.of(
-            sides, ranks, scores, advantage_to, at=at, id=id, metadata=metadata, names=names, pool=pool
+            sides, ranks, scores, advantage_to, weight=weight, left=left, shares=shares or {}, **about
         )
         return self.record_entry(entry, typed=typed, by=by, dry_run=dry_run)
 
@@ -457,6 +463,9 @@ class RatingLedger:
         scores: Sequence[float | None] | None = None,
         advantage_to: int | None = None,
         at: Moment | None = None,
+        weight: float | None = None,
+        left: Sequence[str] | None = None,
+        shares: Mapping[str, float] | None = None,
         pool: str = MAIN,
         typed: bool = False,
         by: str | None = None,
@@ -464,9 +473,10 @@ class RatingLedger:
     ) -> Written:
         """Make a match count with other details. Ranks and scores follow the order of its sides.
 
-        New `sides` are in finishing order, as for `record`. Empty `scores`, or an `advantage_to` of 0, remove those.
+        New `sides` are in finishing order, as for `record`. Empty `scores`, `left` or `shares`, or an
+        `advantage_to` of 0, remove those.
         """
-        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at)
+        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at, weight, left, shares)
         with self._file.writing(by, dry_run) as tx:
             return corrections.amend(tx, pool, match, asked, reason, typed=typed)
 

@@ -1,6 +1,6 @@
 """Corrections. Each is one more event, checked against the history that results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -22,7 +22,7 @@ from ..transaction import Writing
 from . import seeds
 from .closes import bring_closes, ended, played
 from .outcome import Impact, required_reason, written
-from .players import announce, seat
+from .players import announce, find_among, seat, shares_among
 
 
 class Amendment(NamedTuple):
@@ -33,6 +33,9 @@ class Amendment(NamedTuple):
     scores: Sequence[float | None] | None
     advantage_to: int | None
     at: Moment | None
+    weight: float | None
+    left: Sequence[str] | None
+    shares: Mapping[str, float] | None
 
 
 def corrected(
@@ -67,9 +70,8 @@ def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str
     old = pool.current(pool.timeline, _standing_match(tx, pool, match))
     entry = None if asked.sides is None else MatchEntry.of(asked.sides)
     impact = Impact(tx, [pool], sum(len(side.players) for side in entry.sides) if entry else 0)
-    sides = entry and seat(tx, entry, typed=typed)
-    scores = None if asked.scores is None else list(asked.scores)
-    details = differences(old, completed(old, Details(sides, asked.ranks, scores, asked.advantage_to), who), who)
+    given_details = _details(tx, old, asked, entry and seat(tx, entry, typed=typed), typed=typed)
+    details = differences(old, completed(old, given_details, who), who)
     when = None if asked.at is None else played(tx, pool, asked.at)
     if when == (old.at, old.day):
         when = None
@@ -84,6 +86,22 @@ def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str
     timeline = pool.timeline
     refuse_repeats(tx, pool, [timeline.corrections.counted(Matches.of([pool.current(timeline, old.event)]))])
     return corrected(tx, number, impact, new_players=announce(tx, range(known, tx.names.count()), typed=True))
+
+
+def _details(tx: Writing, old: Match, asked: Amendment, sides: list[list[int]] | None, *, typed: bool) -> Details:
+    MatchEntry.of(
+        ["-", "-"], weight=1 if asked.weight is None else asked.weight, shares=asked.shares or {}
+    )  # checks them
+    seated = sides or old.sides
+    return Details(
+        sides=sides,
+        ranks=asked.ranks,
+        scores=None if asked.scores is None else list(asked.scores),
+        advantage=asked.advantage_to,
+        weight=asked.weight,
+        left=None if asked.left is None else find_among(tx, seated, asked.left, typed=typed),
+        shares=None if asked.shares is None else shares_among(tx, seated, asked.shares, typed=typed),
+    )
 
 
 def amend_event(tx: Writing, pool: Pool, old: Match, details: Details, when: When | None) -> events.Amended:

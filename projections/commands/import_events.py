@@ -159,8 +159,12 @@ class ImportWriter:
             current = pool.current(pool.timeline, said.event)
             when = When(row.at, row.day) if (row.at, row.day) != (said.at, said.day) else None
             details = differences(said, in_order_of(said, row, who), who)
-            if details != Details() and differences(said, current, who) != Details():  # its result was corrected too
-                details = Details(row.sides, row.ranks, row.all_scores, row.favoured + 1)
+            if (
+                details.change_the_result and differences(said, current, who).change_the_result
+            ):  # its result was corrected too
+                details = details._replace(
+                    sides=row.sides, ranks=row.ranks, scores=row.all_scores, advantage=row.favoured + 1
+                )
             if when or details != Details():
                 amendments.append(amend_event(tx, pool, current, details, when).payload())
         reason = {"reason": self._reason or "The row was edited in its file."}

@@ -1,6 +1,6 @@
 """Giving players their numbers, and adding those who are new."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -87,6 +87,25 @@ def seat(tx: Writing, entry: MatchEntry, *, typed: bool) -> list[list[int]]:
             seen.add(who(number))
     roster.add_all()
     return sides
+
+
+def find_among(tx: Writing, sides: Sequence[Sequence[int]], keys: Iterable[str], *, typed: bool) -> list[int]:
+    """The numbers of some players of a match."""
+    people = tx.people()
+    seated = {people.decisions.who(player) for side in sides for player in side}
+    numbers: list[int] = []
+    for key in keys:
+        number = people.find(person(key, None, typed=typed).key, typed=typed)
+        if number is None or people.decisions.who(number) not in seated:
+            raise InvalidError(f"{key!r} is said to have left or played part of the match, but is not in it.")
+        numbers.append(number)
+    return numbers
+
+
+def shares_among(
+    tx: Writing, sides: Sequence[Sequence[int]], shares: Mapping[str, float], *, typed: bool
+) -> list[tuple[int, float]]:
+    return list(zip(find_among(tx, sides, shares, typed=typed), shares.values(), strict=True))
 
 
 def announce(tx: Writing, numbers: Sequence[int], *, typed: bool) -> list[NewPlayer]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...ledger import events, payloads, times
 from ...ledger.advice import Remedy, call
+from ...ledger.amendments import Who, with_parts
 from ...ledger.entries import MatchEntry
 from ...ledger.errors import ConflictError, InvalidError
 from ...ledger.packed import NO_DAY, Match, Matches
@@ -18,7 +19,7 @@ from ..queries.standings import values
 from ..transaction import Writing
 from .closes import bring_closes, played
 from .outcome import Impact, written
-from .players import announce, person, seat
+from .players import announce, find_among, person, seat, shares_among
 
 Change = tuple[list[Player], list[Player]]  # a match's players just before it, and just after
 
@@ -34,7 +35,8 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
     sides = seat(tx, entry, typed=typed)
     bring_closes(tx, pool, at, at)
     scores = [side.score for side in entry.sides]
-    match = Match(at, sides, entry.ranks(), scores, entry.favoured, tx.next_event(), day)
+    match = Match(at, sides, entry.ranks(), scores, entry.favoured, tx.next_event(), day, weight=entry.weight)
+    match = _with_parts(tx, match, entry, tx.decisions().who, typed=typed)
 
     packed, metadata = Matches.of([match]), entry.metadata_text()
     texts = [{"metadata": metadata}] if metadata else ()
@@ -44,6 +46,16 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
     change = _take_in(tx, pool, match, packed)
     match_id = entry.id or f"{events.GENERATED}{match.event}"
     return _answer(tx, pool, pool.timeline, match, match_id, change, written(tx, "", impact), typed=typed)
+
+
+def _with_parts(tx: Writing, match: Match, entry: MatchEntry, who: Who, *, typed: bool) -> Match:
+    if not (entry.left or entry.shares):
+        return match
+    left, shares = (
+        find_among(tx, match.sides, entry.left, typed=typed),
+        shares_among(tx, match.sides, entry.shares, typed=typed),
+    )
+    return with_parts(match, left, shares, who)
 
 
 def _take_in(tx: Writing, pool: Pool, match: Match, packed: Matches) -> Change:
@@ -105,6 +117,11 @@ def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match
         return "scores"
     if entry.favoured not in (-1, match.favoured):
         return "advantage"
+    if entry.weight != match.weight:
+        return "weight"
+    as_entered = _with_parts(tx, match._replace(left=(), shares={}), entry, who, typed=typed)
+    if (set(as_entered.left), as_entered.shares) != (set(match.left), match.shares):
+        return "leavers or shares"
     if entry.at not in (None, "now"):
         at, day = times.when(entry.at, timeline.zone)
         if at != match.at and (day == NO_DAY or day != match.day):
