@@ -11,13 +11,14 @@ import click
 
 # Each job's commands, and the module that holds them. A command loads only its own.
 JOBS = {
-    "Start": {"init": "start", "demo": "demo", "configure": "start", "status": "start"},
+    "Start": {"init": "start", "demo": "demo", "configure": "start", "title": "start", "status": "start"},
     "Enter": dict.fromkeys(["import", "sources", "record", "seed", "close", "publish"], "enter"),
-    "Ask": dict.fromkeys(["leaderboard", "lists", "rating", "matches", "log"], "ask")
+    "Members": dict.fromkeys(["members", "member", "fields", "category"], "members"),
+    "Ask": dict.fromkeys(["leaderboard", "lists", "rating", "matches", "tournaments", "tournament", "log"], "ask")
     | {"history": "report"}
     | dict.fromkeys(["predict", "matchmake"], "match"),
     "Correct": dict.fromkeys(
-        ["void", "amend", "annul", "merge", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"
+        ["void", "amend", "annul", "merge", "split", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"
     ),
     "Audit": {
         "explain": "audit",

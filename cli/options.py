@@ -76,6 +76,50 @@ class Listed(click.ParamType[list[Any]]):
             self.fail(f"{value!r} is not a list of numbers such as {self.name}.", param, ctx)
 
 
+def pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
+    for value in values:
+        if "=" not in value:
+            raise click.BadParameter(f"{value!r} is not of the form {option.metavar}.")
+    return [(left, right) for left, _, right in (value.partition("=") for value in values)]
+
+
+def _columns(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for role, header in pairs(context, option, values):
+        columns.setdefault(role, []).append(header)
+    return columns
+
+
+def mapping(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    return dict(pairs(context, option, values))
+
+
+reading = together(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=HEADER",
+        callback=_columns,
+        help="Say what a column holds.",
+    ),
+    click.option(
+        "--skip",
+        multiple=True,
+        metavar="HEADER=VALUE",
+        callback=pairs,
+        help="Leave out rows with this value.",
+    ),
+    click.option("--skip-invalid", is_flag=True, help="Take the valid rows, and list the others."),
+    click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
+    click.option("--no-header", is_flag=True, help="The file starts with data. Name columns like a=#2."),
+)
+
+
+where = click.option(
+    "--where", multiple=True, metavar="FIELD=VALUE", help="A condition on members; also >= and <=. May be repeated."
+)
+on = click.option("--on", metavar="DATE|YEAR", help="Which tournament, where its name recurs.")
 pool = click.option("--pool", default="main", show_default=True, metavar="NAME", help="Which pool.")
 as_of = click.option("--as-of", metavar="TIME", help="The moment in play. A bare date means the end of that day.")
 known_at = click.option("--known-at", metavar="EVENT|TIME", help="Count only what had been recorded by then.")
@@ -103,6 +147,7 @@ result = together(
     click.option("--scores", type=Listed(float, "3,1"), help="Each side's score."),
     click.option("--advantage-to", type=int, metavar="N", help="The side, from 1, that is at home or has white."),
     click.option("--at", metavar="TIME", help="When it was played, such as 2026-03-02 or 2026-03-02T19:30."),
+    click.option("--tournament", metavar="NAME", help="The tournament that it is part of."),
 )
 
 

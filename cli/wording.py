@@ -5,6 +5,7 @@ from datetime import datetime
 from ..ledger.names import Name
 from ..projections.answers.common import Context, Who
 from ..projections.answers.ratings import Standing
+from ..projections.answers.tournaments import Tournament
 
 
 def day(when: datetime | None, *, midnight: bool = False) -> str:
@@ -25,3 +26,7 @@ def record(standing: Standing) -> str:
 def title(subject: str, context: Context) -> str:
     pool = "" if context.pool == "main" else f" in {context.pool}"
     return f"{subject}{pool}" + (f" as of {context.moment}" if context.as_of else "")
+
+
+def dates(tournament: Tournament) -> str:
+    return str(tournament.start) if tournament.start == tournament.end else f"{tournament.start} to {tournament.end}"

@@ -89,7 +89,29 @@ def with_parts(match: Match, left: Sequence[int], shares: Sequence[tuple[int, fl
     return match._replace(left=tuple(sorted({seated[who(player)] for player in left})), shares=own_shares)
 
 
-def in_order_of(old: Match, new: Match, who: Who) -> Match:
+def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:
+    """What a row has changed since it `said` a match, as details of the match's `current` version.
+
+    Whatever was corrected by hand meanwhile stays, unless the row has changed that too.
+    """
+    row = _in_order_of(said, row, who)
+    changes = differences(said, row, who)
+    if not changes.change_the_result:
+        return changes
+    if len(current.sides) == len(row.sides) == len(said.sides):
+        places = [place or 0 for place in _origins(said, current.sides, who)]
+        unchanged = [old == new for old, new in zip(_people(said.sides, who), _people(row.sides, who), strict=True)]
+        sides = [current.sides[i] if unchanged[place] else row.sides[place] for i, place in enumerate(places)]
+        row = row.with_sides(places)._replace(sides=sides)
+        if changes.ranks is None and changes.scores is None:
+            row = row._replace(ranks=current.ranks, scores=current.scores)
+        if changes.advantage is None:
+            row = row._replace(favoured=current.favoured)
+    result = differences(current, row, who)
+    return changes._replace(sides=result.sides, ranks=result.ranks, scores=result.scores, advantage=result.advantage)
+
+
+def _in_order_of(old: Match, new: Match, who: Who) -> Match:
     """`new` with its sides listed as `old` lists them, where it has as many."""
     if len(old.sides) != len(new.sides):
         return new

@@ -84,17 +84,21 @@ class Created(AboutNobody):
     secret: str | None = None  # in format 1, the key of `Erased.marks`
 
 
-class PoolZones(Model):
+class PoolUpgrade(Model):
     timezone: str  # the pool's zone at the upgrade, in which its midnights are taken for dates
     offsets: dict[str, Offsets]  # of each zone that it has had
+    tournaments: str = ""  # runs such as "12-40:12 45-45:45": the matches from event to event, and their tournament
 
 
 class Upgraded(AboutNobody):
-    """The first event of format 2 in a ledger of format 1. It states what the earlier events left unsaid."""
+    """The first event of format 2 in a ledger of format 1. It states what the earlier events left unsaid.
+
+    Texts: `tournament 12`, …, the names of the tournaments in their metadata, each numbered by its first match.
+    """
 
     type = "upgrade"
     format: int
-    pools: dict[str, PoolZones]
+    pools: dict[str, PoolUpgrade]
 
 
 class PoolOpened(AboutNobody, PoolEvent):
@@ -117,6 +121,35 @@ class PlayerAdded(AboutPlayer):
     """Texts: `key`, and `name` where it differs."""
 
     type = "player"
+
+
+class MemberUpdated(Correction, AboutPlayer):
+    """Texts: `fields`, a JSON object in which null clears a field, and `aliases`, a JSON list of further keys."""
+
+    type = "member"
+
+
+class FieldsShown(Correction, AboutNobody):
+    type = "fields"
+    public: dict[str, bool]
+
+
+class CategoryDefined(Correction, AboutNobody):
+    """Texts: `category`, its name, and `where`, a JSON list of conditions. Without `where` it is removed."""
+
+    type = "category"
+
+
+class Titled(Correction, AboutNobody):
+    """Texts: `title`."""
+
+    type = "title"
+
+
+class TournamentAdded(AboutNobody, PoolEvent):
+    """Its event's number is its own. Texts: `tournament`, its name."""
+
+    type = "tournament"
 
 
 class Side(Model):
@@ -178,6 +211,7 @@ class Seeded(Correction, AboutPlayer, PoolEvent):
     rating: float
     rd: float | None = None
     volatility: float | None = None
+    listed: bool | None = None  # they are on the lists before their first match
 
 
 class SourceRows(Model):
@@ -199,6 +233,7 @@ class Imported(Correction, AboutNobody, PoolEvent):
     rows: int
     closed: Instant | None = None  # the end of its last match's period, if that had ended
     files: list[SourceRows] | None = None
+    tournaments: list[int] | None = None  # of the matches that it entered or amended
 
 
 class Configured(Correction, AboutNobody, PoolEvent):
@@ -257,6 +292,52 @@ class Amended(MatchCorrection):
             left=match.left if self.left is None else tuple(self.left),
             shares=match.shares if self.shares is None else dict(self.shares),
         )
+
+
+class Withdrawn(Correction, AboutNobody, PoolEvent):
+    """Voids all the matches of a tournament."""
+
+    type = "withdraw"
+    tournament: int
+    matches: list[int]
+
+
+class Split(Correction, PoolEvent):
+    """Amends some matches, in which one player stood for another."""
+
+    type = "split"
+    player: int
+    into: int
+    aliases: list[int]  # the numbers under which `player` was seated in them
+    matches: list[int]
+
+    @property
+    def named(self) -> list[int]:
+        return [self.player, self.into]
+
+    def applied(self, match: Match) -> Match:
+        def seated(player: int) -> int:
+            return self.into if player in self.aliases else player
+
+        return match._replace(
+            sides=[list(map(seated, side)) for side in match.sides],
+            left=tuple(map(seated, match.left)),
+            shares={seated(player): share for player, share in match.shares.items()},
+        )
+
+
+class Disputed(AboutNobody, PoolEvent):
+    """Texts: `note`."""
+
+    type = "dispute"
+    match: int
+    id: str
+
+
+class Resolved(Correction, AboutNobody, PoolEvent):
+    type = "resolve"
+    dispute: int
+    correction: int | None = None  # the event that put it right. Without one, it was dismissed
 
 
 class Annulled(Correction, AboutPlayer, PoolEvent):
@@ -336,6 +417,7 @@ class Published(AboutNobody, PoolEvent):
     day: bool  # it is for the whole of that day, and `as_of` is the midnight that ends it
     timezone: str  # in which its date is meant
     since: str | None = None  # what its movements are measured from
+    conservative: bool | None = None  # it is in order of rating − 2·RD
     replaces: int | None = None  # the event that published an earlier list for the same day
 
 
@@ -345,6 +427,11 @@ AnyEvent = (
     | PoolOpened
     | ZoneRevised
     | PlayerAdded
+    | MemberUpdated
+    | FieldsShown
+    | CategoryDefined
+    | Titled
+    | TournamentAdded
     | Played
     | Closed
     | Seeded
@@ -352,6 +439,10 @@ AnyEvent = (
     | Configured
     | Voided
     | Amended
+    | Withdrawn
+    | Split
+    | Disputed
+    | Resolved
     | Annulled
     | Hidden
     | Adjusted
@@ -364,7 +455,7 @@ AnyEvent = (
     | Published
 )
 TYPES: dict[str, type[AnyEvent]] = {kind.type: kind for kind in get_args(AnyEvent)}
-BULK = ("match", "close", "player", "seed", "list")
+BULK = ("match", "close", "player", "seed", "list", "member", "tournament")
 # The few events that say how to read the many. Queries repeat these texts so that SQLite uses its indexes.
 DECISIONS = f"type NOT IN {BULK}"
 POOL = "CASE WHEN json_valid(payload) THEN json_extract(payload, '$.pool') END"

@@ -30,9 +30,13 @@ class Prints(NamedTuple):
     whole: Column  # and who had the advantage
     unscored: Column  # a mask
     ids: Column  # 0 where there is none
+    tournaments: Column  # likewise
 
     def take(self, which: Column) -> "Prints":
         return Prints(*(column[which] for column in self))
+
+    def in_tournaments(self, numbers: Column) -> "Prints":
+        return self._replace(tournaments=_tournament_digests(numbers))
 
 
 def mix(values: Column) -> Column:
@@ -58,7 +62,12 @@ def prints(matches: Matches, zone: Zone, ids: Column | None = None) -> Prints:
         whole=whole,
         unscored=unscored.astype(bool),
         ids=np.zeros(len(matches), np.uint64) if ids is None else ids,
+        tournaments=_tournament_digests(matches.tournament),
     )
+
+
+def _tournament_digests(numbers: Column) -> Column:
+    return np.where(numbers == 0, np.uint64(0), mix(numbers))
 
 
 def _digests(matches: Matches) -> list[Column]:
@@ -140,12 +149,20 @@ class Keys:
         """Two given ids must be equal, and a missing one agrees with any."""
         return [key + self.id, key.among(self._rows.ids == 0), key.among(self._rows.ids != 0, self._held.ids == 0)]
 
+    def with_labels(self, key: Key) -> Iterator[Key]:
+        """As `with_ids`, and likewise for tournaments."""
+        ours, theirs = self._rows.tournaments, self._held.tournaments
+        same = Key(ours, theirs, ours != 0, theirs != 0)
+        for each in (key + same, key.among(ours == 0), key.among(ours != 0, theirs == 0)):
+            if np.any(each.rows) and np.any(each.held):
+                yield from self.with_ids(each)
+
     def same_match(self) -> Iterator[Key]:
         """Every way of being the same match, the closest first."""
         for time in self.times():
             if np.any(time.rows) and np.any(time.held):
                 for result in self.results():
-                    yield from self.with_ids(time + result)
+                    yield from self.with_labels(time + result)
 
 
 class Pairing:

@@ -3,9 +3,11 @@
 NAME_LENGTH = 200  # keys, names, actors, pools and match ids
 TEXT_LENGTH = 16_000  # a reason, or a match's metadata as JSON
 METADATA_DEPTH = 20
+FIELDS = 100  # of one member
 SIDES = 1_000
 SEATS = 10_000  # players in one match
 PLAYERS = 5_000_000
+GROUPED_PLAYERS = 200_000  # above this, lists do not look for groups that have never met
 RANK = 30_000
 SCORE = 1e15
 WEIGHT = 100.0

@@ -6,6 +6,7 @@ They are caches. `index_rows` derives them from the events, for `rebuild` and `v
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import orjson
@@ -17,8 +18,10 @@ from .store import Store
 
 TABLES = {
     "players": "(number INTEGER PRIMARY KEY, event INTEGER NOT NULL, key TEXT NOT NULL, name TEXT)",
-    "spellings": "(form TEXT, player INTEGER, event INTEGER, PRIMARY KEY (form, player, event)) WITHOUT ROWID",
+    "spellings": """(form TEXT, player INTEGER, event INTEGER, alias TEXT, PRIMARY KEY (form, player, event))
+        WITHOUT ROWID""",
 }
+INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
 VIEWS = {
     "match_seats": """SELECT events.number AS event, json_extract(payload, '$.pool') AS pool,
         json_extract(payload, '$.id') AS id, json_extract(payload, '$.at') AS at, side.key + 1 AS side,
@@ -30,7 +33,8 @@ VIEWS = {
 _REMEMBERED = 200_000
 
 PlayerRow = tuple[int, int, str, str | None]
-SpellingRow = tuple[str, int, int]  # a folded name, its player, and the event from which they have had it
+# A folded name, its player, the event from which they have had it and, if it is a further key, that key.
+SpellingRow = tuple[str, int, int, str | None]
 
 
 class Name(NamedTuple):
@@ -76,11 +80,14 @@ class Names:
 
     def insert(self, players: Iterable[PlayerRow], spellings: Iterable[SpellingRow]) -> None:
         self.store.conn.executemany("INSERT INTO players VALUES (?, ?, ?, ?)", players)
-        self.store.conn.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?, ?)", sorted(spellings))
+        self.store.conn.executemany(
+            "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?)", sorted(spellings, key=itemgetter(0))
+        )
 
     def spelled(self, form: str) -> list[Spelled]:
         """Everyone who has ever gone by this folded form."""
-        sql = "SELECT number, key, spellings.event FROM spellings JOIN players ON number = player WHERE form = ?"
+        sql = """SELECT number, coalesce(alias, key), spellings.event FROM spellings JOIN players ON number = player
+            WHERE form = ?"""
         return list(map(Spelled._make, self.store.conn.execute(sql, (form,))))
 
     def spellings(self) -> Iterator[SpellingRow]:
@@ -88,6 +95,17 @@ class Names:
 
     def players(self) -> list[PlayerRow]:
         return self.store.conn.execute("SELECT * FROM players ORDER BY number").fetchall()
+
+    def aliases(self, players: Sequence[int] | None = None) -> list[tuple[int, int, str]]:
+        """The event, the player and the key of each further key of these players, or of all, in order."""
+        sql = "SELECT event, player, alias FROM spellings WHERE alias IS NOT NULL"
+        if players is None:
+            return sorted(self.store.conn.execute(sql))
+        return sorted(
+            self.store.conn.execute(
+                f"{sql} AND player IN (SELECT value FROM json_each(?))", (orjson.dumps(players).decode(),)
+            )
+        )
 
     def event_of(self, player: int) -> int:
         """The event that added a player."""
@@ -128,9 +146,9 @@ class Names:
     def index_rows(self) -> tuple[list[PlayerRow], set[SpellingRow]]:
         """What `players` and `spellings` should hold."""
         sql = """SELECT number, type, payload, field, text FROM events LEFT JOIN texts ON event = number
-            WHERE type IN ('player', 'rename') ORDER BY number"""
+            WHERE type IN ('player', 'rename', 'member') ORDER BY number"""
         players: list[PlayerRow] = []
-        renames: list[SpellingRow] = []
+        later: list[SpellingRow] = []
         for (event, kind, payload), rows in groupby(self.store.conn.execute(sql), lambda row: row[:3]):
             texts = {row[3]: row[4] for row in rows}
             number = orjson.loads(payload)["player"]
@@ -140,8 +158,10 @@ class Names:
                 key, name = erased_name(number)
                 players.append((number, event, key, name))
             elif "name" in texts:
-                renames.append((fold(texts["name"]), number, event))
-        return players, {*_spellings(players), *renames}
+                later.append((fold(texts["name"]), number, event, None))
+            elif "aliases" in texts:
+                later += ((fold(alias), number, event, alias) for alias in orjson.loads(texts["aliases"]))
+        return players, {*_spellings(players), *later}
 
     def reindex(self) -> None:
         self.forget()
@@ -156,6 +176,6 @@ def erased_name(number: int) -> Name:
 
 def _spellings(players: Iterable[PlayerRow]) -> Iterator[SpellingRow]:
     for number, event, key, name in players:
-        yield fold(key), number, event
+        yield fold(key), number, event, None
         if name:
-            yield fold(name), number, event
+            yield fold(name), number, event, None

@@ -25,6 +25,11 @@ def distinct(values: Column) -> Column:
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
+def padded(column: Column, count: int) -> Column:
+    """Exactly `count` items, with zeros for players that a table has no room for yet."""
+    return column[:count] if len(column) >= count else np.pad(column, (0, count - len(column)))
+
+
 class Match(NamedTuple):
     """One match, with players by number. A field that is named like a per-match column of `Matches` is that column."""
 

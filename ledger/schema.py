@@ -13,7 +13,7 @@ def format_1(db: Database) -> None:
     db.create_table("events", columns | {"digests": str, "hash": bytes}, pk="number", not_null=[*columns, "hash"])
     refuse = "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only: record a correction instead'); END"
     for statement in (
-        f"CREATE INDEX decisions ON events (number) WHERE {DECISIONS}",
+        "CREATE INDEX decisions ON events (number) WHERE type NOT IN ('match', 'close', 'player', 'seed', 'list')",
         """CREATE TABLE texts (
             event INTEGER NOT NULL, field TEXT NOT NULL, salt BLOB NOT NULL, text TEXT NOT NULL,
             PRIMARY KEY (event, field)
@@ -40,7 +40,9 @@ def format_1(db: Database) -> None:
 
 @migrations()
 def format_2(db: Database) -> None:
-    """Only adds: the events of format 1 keep their bytes."""
+    """Only indexes change: the events of format 1 keep their bytes."""
+    db.conn.execute("DROP INDEX decisions")
+    db.conn.execute(f"CREATE INDEX decisions ON events (number) WHERE {DECISIONS}")
     db.conn.execute(f"CREATE INDEX decisions_by_type ON events (type, {POOL}, number) WHERE {DECISIONS}")
     db.conn.execute(f"CREATE INDEX sources ON texts (text) WHERE {SOURCE_TEXTS}")
     db.conn.execute("PRAGMA user_version = 2")

@@ -225,8 +225,9 @@ class Store:
         return orjson.loads(numbers), payloads
 
     def other_rows(self, after: int, through: int) -> list[Row]:
-        """The events in a range that are neither matches, nor players, nor the rows of lists."""
-        return list(self.rows("number > ? AND number <= ? AND type NOT IN ('match', 'player', 'list')", after, through))
+        """The events in a range that may change how matches are rated."""
+        where = "number > ? AND number <= ? AND type NOT IN ('match', 'player', 'list', 'member', 'tournament')"
+        return list(self.rows(where, after, through))
 
     def filtered(self, wanted: Filter, limit: int, *, latest: bool) -> list[Row]:
         """The first or the `latest` events that a filter lets through, from that end."""
@@ -260,6 +261,14 @@ class Store:
         rows = self.conn.execute(sql, (kind, pool))
         stamps = (at for at, calendar in rows if calendar_zone is None or calendar.endswith(f" {calendar_zone}"))
         return [times.from_datetime(datetime.fromisoformat(stamp)) for stamp in stamps]
+
+    def matches_with_metadata(self, pool: str) -> Iterator[tuple[int, str, str | None]]:
+        """Each of a pool's matches in order, with its time and its metadata. This reads the whole log."""
+        sql = f"""SELECT number, json_extract(payload, '$.at'), text FROM events
+            LEFT JOIN texts ON event = number AND field = 'metadata'
+            WHERE type = 'match' AND {POOL} = ? ORDER BY number"""
+        has_any = self.value("SELECT 1 FROM texts WHERE field = 'metadata'")
+        return self.conn.execute(sql, (pool,)) if has_any else iter(())
 
     def hash(self, number: int) -> str:
         return self.value("SELECT lower(hex(hash)) FROM events WHERE number = ?", number)

@@ -1,4 +1,4 @@
-"""Reading the events of format 1, which stored neither days nor the offsets of time zones.
+"""Reading the events of format 1, which stored no days, tournaments or offsets of time zones.
 
 Opening such a ledger appends nothing. What the events left unsaid is worked out here, and the first write
 puts it on record in an `upgrade` event, so that it never changes again.
@@ -8,13 +8,16 @@ from bisect import bisect_left
 from dataclasses import replace
 from datetime import UTC
 from functools import cache
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from . import events, times, zones
-from .packed import NO_DAY, Matches
+from .packed import NO_DAY, Column, Matches
+from .spelling import fold
 from .store import Store
+from .tournaments import Edition, edition_for, names_in
 from .zones import DAY, SECOND, Zone
 
 
@@ -22,7 +25,7 @@ class Upgrade:
     def __init__(self, event: events.Upgraded, number: int | None) -> None:
         """`number` is None until the event has been appended."""
         self.event, self.number = event, number
-        self.zone = cache(self._zone)
+        self.zone, self._runs = cache(self._zone), cache(self._parsed_runs)
 
     def precedes(self, event: int) -> bool:
         """Whether an event is of format 1."""
@@ -33,8 +36,20 @@ class Upgrade:
         own = self.event.pools[pool]
         return Zone(name or own.timezone, own.offsets[name or own.timezone])
 
-    def dated(self, event: events.AnyEvent) -> events.AnyEvent:
-        """An event of format 1 with its days filled in. A midnight is taken to have been given as a date."""
+    def _parsed_runs(self, pool: str) -> Column:
+        """The first events, the last events and the tournaments, after a run that holds no match."""
+        numbers = f"0 0 0 {self.event.pools[pool].tournaments}".replace("-", " ").replace(":", " ").split()
+        return np.array(numbers, np.int64).reshape(-1, 3).T
+
+    def _tournaments(self, pool: str, matches: Column) -> Column:
+        first, last, tournament = self._runs(pool)
+        run = first.searchsorted(matches, "right") - 1
+        return np.where(matches <= last[run], tournament[run], 0)
+
+    def completed(self, number: int, event: events.AnyEvent) -> events.AnyEvent:
+        """An event of format 1 with its days and tournament. A midnight is taken to have been given as a date."""
+        if isinstance(event, events.Played):
+            event = event.model_copy(update={"tournament": int(self._tournaments(event.pool, np.array([number]))[0])})
         if isinstance(event, events.Published):
             noon_before = event.as_of - DAY // 2
             date = self.zone(event.pool, event.timezone).day(noon_before if event.day else event.as_of)
@@ -46,8 +61,8 @@ class Upgrade:
         days = {name: times.at_instant(at, zone).day for name, at in instants.items() if at is not None}
         return event.model_copy(update={name: events.day_field(day) for name, day in days.items()})
 
-    def dated_matches(self, pool: str, matches: Matches) -> Matches:
-        """As `dated`, for those of a pool's matches that are of format 1."""
+    def completed_matches(self, pool: str, matches: Matches) -> Matches:
+        """As `completed`, for those of a pool's matches that are of format 1."""
         if pool not in self.event.pools:
             return matches
         zone = self.zone(pool)
@@ -55,7 +70,11 @@ class Upgrade:
         dated = (zone.midnights(days) == matches.at) & (matches.day == NO_DAY)
         if self.number is not None:
             dated &= matches.event < self.number
-        return replace(matches, day=np.where(dated, days, matches.day).astype(matches.day.dtype))
+        tournament = np.maximum(matches.tournament, self._tournaments(pool, matches.event))
+        day = np.where(dated, days, matches.day)
+        return replace(
+            matches, day=day.astype(matches.day.dtype), tournament=tournament.astype(matches.tournament.dtype)
+        )
 
 
 def recorded(store: Store) -> Upgrade | None:
@@ -65,8 +84,8 @@ def recorded(store: Store) -> Upgrade | None:
     return None
 
 
-def work_out(store: Store) -> events.Upgraded:
-    """The upgrade of a ledger whose events are all of format 1."""
+def work_out(store: Store) -> tuple[events.Upgraded, dict[int, str]]:
+    """The upgrade of a ledger whose events are all of format 1, and the names of its tournaments."""
     decisions = [(row.number, row.parsed()) for row in store.rows(f"{events.DECISIONS} ORDER BY number")]
     undone: set[int] = set()
     for number, event in reversed(decisions):
@@ -84,8 +103,29 @@ def work_out(store: Store) -> events.Upgraded:
         offsets.setdefault(pool, {})[name] = _zone_as_used(store, pool, name).changes
         if number not in undone:
             present[pool] = name
-    pools = {pool: events.PoolZones(timezone=name, offsets=offsets[pool]) for pool, name in present.items()}
-    return events.Upgraded(format=events.FORMAT, pools=pools)
+    pools: dict[str, events.PoolUpgrade] = {}
+    names: dict[int, str] = {}
+    for pool, name in present.items():
+        runs = _tournaments(store, pool, Zone(name, offsets[pool][name]), names)
+        pools[pool] = events.PoolUpgrade(timezone=name, offsets=offsets[pool], tournaments=runs)
+    return events.Upgraded(format=events.FORMAT, pools=pools), names
+
+
+def _tournaments(store: Store, pool: str, zone: Zone, names: dict[int, str]) -> str:
+    """The runs of a pool's matches whose metadata names a tournament. The names are added to `names`."""
+    rows = list(store.matches_with_metadata(pool))
+    matches = [(row[0], row[1], name) for row, name in zip(rows, names_in([row[2] for row in rows]), strict=True)]
+    editions: dict[str, list[Edition]] = {}
+    tournament_of: dict[int, int] = {}
+    for at, number, name in sorted((times.instant(at, zone), number, name) for number, at, name in matches if name):
+        known, day = editions.setdefault(fold(name), []), zone.day(at)
+        if not (edition := edition_for(known[-1:], day)):
+            known.append(edition := Edition(number, day, day))
+            names[number] = name
+        edition.extend(day)
+        tournament_of[number] = edition.number
+    runs = ((tournament, list(run)) for tournament, run in groupby((match[0] for match in matches), tournament_of.get))
+    return " ".join(f"{run[0]}-{run[-1]}:{tournament}" for tournament, run in runs if tournament)
 
 
 def _zone_as_used(store: Store, pool: str, name: str) -> Zone:

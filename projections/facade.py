@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
+from ..ledger.members import Where
 from ..ledger.spelling import checked
 from ..ledger.times import Moment
 from . import upkeep
 from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification
 from .answers.matching import Matchmaking, Opponents, Prediction
+from .answers.members import Categories, Member, MemberFieldList, Members
 from .answers.ratings import (
     Found,
     HeadToHead,
@@ -23,15 +25,43 @@ from .answers.ratings import (
     Replay,
     Status,
 )
+from .answers.tournaments import TournamentReport, Tournaments
 from .answers.writes import ImportResult, PeriodsClosed, Recorded, Saved, Sources, Written
 from .cache.projection import Progress
-from .commands import closes, corrections, erase, pools, publish, reading, record, seeds, undo
+from .commands import (
+    closes,
+    corrections,
+    erase,
+    members,
+    pools,
+    publish,
+    reading,
+    record,
+    seed_lists,
+    seeds,
+    split,
+    undo,
+)
 from .commands.import_files import Choices
-from .commands.reading import Columns, DateOrder, File
+from .commands.reading import Columns, DateOrder, File, several
 from .importing import sources
 from .importing.plan import Alike
 from .ledger_file import LedgerFile
-from .queries import diff, explain, lists, log, matches, matchmake, predict, published, rating_history, replay, status
+from .queries import (
+    explain,
+    lists,
+    log,
+    matches,
+    matchmake,
+    predict,
+    published,
+    published_diff,
+    rating_history,
+    replay,
+    status,
+    tournaments,
+)
+from .queries import members as member_queries
 from .queries.paging import PAGE, page
 from .queries.question import MAIN, KnownAt, Scope, ScopeKeywords
 
@@ -59,19 +89,23 @@ class RatingLedger:
         return cls(LedgerFile.open(Path(path)))
 
     @classmethod
-    def create(cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any) -> Self:
+    def create(
+        cls, path: PathLike, *, pool: str = MAIN, title: str | None = None, by: str | None = None, **settings: Any
+    ) -> Self:
         """Make a new ledger with one pool. An existing file is never overwritten."""
-        with cls.creating(path, pool=pool, by=by, **settings):
+        with cls.creating(path, pool=pool, title=title, by=by, **settings):
             pass
         return cls.open(path)
 
     @classmethod
     @contextmanager
-    def creating(cls, path: PathLike, *, pool: str = MAIN, by: str | None = None, **settings: Any) -> Generator[Self]:
+    def creating(
+        cls, path: PathLike, *, pool: str = MAIN, title: str | None = None, by: str | None = None, **settings: Any
+    ) -> Generator[Self]:
         """As `create`, but the file appears only if the block succeeds, with all that the block wrote."""
         with LedgerFile.draft(Path(path)) as file:
             with file.writing(by) as tx:
-                pools.start_ledger(tx, pool, settings)
+                pools.start_ledger(tx, pool, settings, title)
             yield cls(file)
 
     @classmethod
@@ -132,6 +166,15 @@ class RatingLedger:
         """Change settings from the unfinished period on, from the period that holds `start`, or from "start"."""
         with self._file.writing(by, dry_run) as tx:
             return pools.configure(tx, pool, settings, start, reason)
+
+    def title(self) -> str | None:
+        """What pages and reports call the ledger."""
+        with self._file.reading() as tx:
+            return status.title(tx)
+
+    def set_title(self, title: str, *, by: str | None = None, dry_run: bool = False) -> Written:
+        with self._file.writing(by, dry_run) as tx:
+            return pools.set_title(tx, title)
 
     def status(self, *, pool: str | None = None) -> Status:
         """What the ledger holds, and the present settings of each pool or of one."""
@@ -202,6 +245,7 @@ class RatingLedger:
         sync: bool = False,
         append: bool = False,
         alike: Alike | None = None,
+        tournament: str | None = None,
         reason: str | None = None,
         by: str | None = None,
         dry_run: bool = False,
@@ -216,7 +260,7 @@ class RatingLedger:
         how = reading.Instructions(
             columns, no_header, skip, encoding, sheet, all_sheets, words, date_order, at, source, reread
         )
-        choices = Choices(sync, append, alike, skip_invalid)
+        choices = Choices(sync, append, alike, skip_invalid, tournament)
         return reading.import_files(self._file, files, pool, how, choices, settings, reading.Entry(reason, by, dry_run))
 
     def sources(self, *, pool: str = MAIN) -> Sources:
@@ -246,6 +290,7 @@ class RatingLedger:
         self,
         file: File,
         *,
+        rd: float | None = None,
         pool: str = MAIN,
         columns: Columns | None = None,
         no_header: bool = False,
@@ -257,12 +302,25 @@ class RatingLedger:
         by: str | None = None,
         dry_run: bool = False,
     ) -> ImportResult:
-        """Seed every player of a rating list. One `undo` reverses them all."""
-        how, entry = (
-            reading.Instructions(columns, no_header, skip, encoding, sheet or ()),
-            reading.Entry(reason, by, dry_run),
-        )
-        return reading.seed_from_file(self._file, file, pool, how, entry, skip_invalid=skip_invalid)
+        """Seed every player of a rating list, at `rd` where it gives none. One `undo` reverses them all."""
+        how = reading.Instructions(columns, no_header, skip, encoding, sheet or ())
+        entry = reading.Entry(reason, by, dry_run)
+        return reading.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid)
+
+    def seed_from_pool(
+        self,
+        from_pool: str,
+        *,
+        pool: str = MAIN,
+        as_of: Moment | None = None,
+        rd: float | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Seed everybody on another pool's list with their values there, and an RD of at least `rd`."""
+        with self._file.writing(by, dry_run) as tx:
+            return seed_lists.seed_from_pool(tx, pool, Scope(from_pool, as_of), rd, reason)
 
     def close_periods(
         self, at: Moment | None = None, *, pool: str = MAIN, by: str | None = None, dry_run: bool = False
@@ -292,6 +350,69 @@ class RatingLedger:
         with self._file.writing(by, dry_run) as tx:
             return publish.publish(tx, pool, as_of, filters, reason, replace=replace)
 
+    # Members. With `public`, an answer has only what a visitor may see.
+
+    def member(
+        self,
+        player: str,
+        *,
+        set: Mapping[str, object] | None = None,
+        alias: str | Sequence[str] = (),
+        typed: bool | None = None,
+        public: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Member:
+        """One member's fields and further keys, after setting those that are given. An empty value clears a field."""
+        if not set and not alias:
+            with self._file.reading() as tx:
+                return member_queries.member(tx, player, typed=typed is not False, public=public)
+        with self._file.writing(by, dry_run) as tx:
+            return members.update_member(tx, player, set or {}, several(alias), reason, typed=bool(typed))
+
+    def list_members(
+        self, *, where: Where = (), public: bool = False, limit: int | None = PAGE, offset: int = 0, all: bool = False
+    ) -> Members:
+        """Everybody whom the ledger knows, or those who meet conditions such as "club=Cork"."""
+        with self._file.reading() as tx:
+            return member_queries.members(tx, where, page(limit, offset, all), public=public)
+
+    def fields(self, *, public: bool = False) -> MemberFieldList:
+        """The fields that members have."""
+        with self._file.reading() as tx:
+            return member_queries.fields(tx, public=public)
+
+    def show_fields(
+        self,
+        *,
+        public: str | Sequence[str] = (),
+        private: str | Sequence[str] = (),
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Let visitors see some fields and filter by them, or no longer. A field is private until it is made public."""
+        with self._file.writing(by, dry_run) as tx:
+            return members.show_fields(tx, several(public), several(private))
+
+    def category(
+        self,
+        name: str,
+        *,
+        where: Where = (),
+        remove: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Define a public list of the members who meet some conditions, or remove it."""
+        with self._file.writing(by, dry_run) as tx:
+            return members.define_category(tx, name, where, reason, remove=remove)
+
+    def categories(self, *, public: bool = False) -> Categories:
+        with self._file.reading() as tx:
+            return member_queries.categories(tx, public=public)
+
     # Asking
 
     def rating(self, player: str, **scope: Unpack[ScopeKeywords]) -> PlayerRating:
@@ -313,13 +434,17 @@ class RatingLedger:
         min_matches: int = 0,
         active_days: int | None = None,
         conservative: bool = False,
+        where: Where = (),
+        category: str | None = None,
+        public: bool = False,
         **scope: Unpack[ScopeKeywords],
     ) -> Leaderboard:
         """A page of the list, ranked players first. `all`, or no `limit`, gives the whole of it.
 
-        `around` centres the page on a player. `conservative` orders by rating − 2·RD.
+        `around` centres the page on a player. `conservative` orders by rating − 2·RD. `where` and `category` rank
+        some members among themselves. With `public`, `where` may use only public fields.
         """
-        filters = lists.Filters(min_matches, active_days, conservative)
+        filters = lists.Filters(min_matches, active_days, conservative, where, category, public)
         with self._file.reading() as tx:
             return lists.leaderboard(tx, Scope(**scope), page(limit, offset, all), filters, around)
 
@@ -343,14 +468,37 @@ class RatingLedger:
         self,
         *players: str,
         since: Moment | None = None,
+        tournament: str | None = None,
+        on: Moment | None = None,
         limit: int | None = PAGE,
         offset: int = 0,
         all: bool = False,
         **scope: Unpack[ScopeKeywords],
     ) -> MatchList:
         """Matches, the latest first, that all of `players` were in. Voided and annulled ones are marked."""
+        selection = matches.Selection(players, since, tournament, on)
         with self._file.reading() as tx:
-            return matches.matches(tx, players, Scope(**scope), since, page(limit, offset, all))
+            return matches.matches(tx, selection, Scope(**scope), page(limit, offset, all))
+
+    def tournaments(
+        self,
+        *,
+        player: str | None = None,
+        search: str | None = None,
+        since: Moment | None = None,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> Tournaments:
+        """The pool's tournaments, the latest first: all, a player's, or those with `search` in their name."""
+        with self._file.reading() as tx:
+            return tournaments.tournaments(tx, Scope(**scope), page(limit, offset, all), player, search, since)
+
+    def tournament(self, name: str, *, on: Moment | None = None, **scope: Unpack[ScopeKeywords]) -> TournamentReport:
+        """What a tournament did to each player's rating. Where its name recurs, `on` is a day or its year."""
+        with self._file.reading() as tx:
+            return tournaments.tournament(tx, name, on, Scope(**scope))
 
     def head_to_head(self, player: str, other: str, **scope: Unpack[ScopeKeywords]) -> HeadToHead:
         """How two players have done on opposite sides of the matches that count."""
@@ -447,11 +595,19 @@ class RatingLedger:
     # Correcting
 
     def void(
-        self, match: str, *, reason: str, pool: str = MAIN, by: str | None = None, dry_run: bool = False
+        self,
+        match: str | None = None,
+        *,
+        reason: str,
+        tournament: str | None = None,
+        on: Moment | None = None,
+        pool: str = MAIN,
+        by: str | None = None,
+        dry_run: bool = False,
     ) -> Written:
-        """Make a match not count."""
+        """Make a match not count, or withdraw a whole tournament."""
         with self._file.writing(by, dry_run) as tx:
-            return corrections.void(tx, pool, match, reason)
+            return corrections.void(tx, pool, match, tournament, on, reason)
 
     def amend(
         self,
@@ -463,6 +619,7 @@ class RatingLedger:
         scores: Sequence[float | None] | None = None,
         advantage_to: int | None = None,
         at: Moment | None = None,
+        tournament: str | None = None,
         weight: float | None = None,
         left: Sequence[str] | None = None,
         shares: Mapping[str, float] | None = None,
@@ -473,10 +630,10 @@ class RatingLedger:
     ) -> Written:
         """Make a match count with other details. Ranks and scores follow the order of its sides.
 
-        New `sides` are in finishing order, as for `record`. Empty `scores`, `left` or `shares`, or an
-        `advantage_to` of 0, remove those.
+        New `sides` are in finishing order, as for `record`. Empty `scores`, `tournament`, `left` or `shares`,
+        or an `advantage_to` of 0, remove those.
         """
-        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at, weight, left, shares)
+        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at, tournament, weight, left, shares)
         with self._file.writing(by, dry_run) as tx:
             return corrections.amend(tx, pool, match, asked, reason, typed=typed)
 
@@ -509,6 +666,23 @@ class RatingLedger:
         """Make two players one, in every pool. The duplicate's name still finds them."""
         with self._file.writing(by, dry_run) as tx:
             return corrections.merge(tx, duplicate, into, reason, typed=typed)
+
+    def split(
+        self,
+        player: str,
+        new: str,
+        *,
+        reason: str,
+        start: Moment | None = None,
+        match: str | Sequence[str] = (),
+        pool: str = MAIN,
+        typed: bool = False,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Give some of a player's matches to another person, `new`: those from `start` on, or those with these ids."""
+        with self._file.writing(by, dry_run) as tx:
+            return split.split(tx, pool, player, new, start, several(match), reason, typed=typed)
 
     def hide(
         self,
@@ -598,8 +772,10 @@ class RatingLedger:
         self,
         player: str | None = None,
         *,
-        from_known: int | Moment,
+        from_known: KnownAt = None,
         to_known: KnownAt = None,
+        from_published: Moment | None = None,
+        to_published: Moment | None = None,
         as_of: Moment | None = None,
         pool: str = MAIN,
         typed: bool = True,
@@ -607,11 +783,13 @@ class RatingLedger:
         offset: int = 0,
         all: bool = False,
     ) -> Diff:
-        """Who moved between two moments of knowledge, furthest first, and the events that moved them."""
+        """Who moved between two moments of knowledge, furthest first, and the events that moved them.
+
+        From a published list, each move is divided into what corrections did to that list, and what came after it.
+        """
+        scope, wanted = Scope(pool, as_of, to_known, to_published, typed), page(limit, offset, all)
         with self._file.reading() as tx:
-            return diff.diff(
-                tx, player, from_known, Scope(pool, as_of, to_known, typed=typed), page(limit, offset, all)
-            )
+            return published_diff.diff_from(tx, player, from_known, from_published, scope, wanted)
 
     def checkpoint(self) -> Checkpoint:
         """A line to keep elsewhere, with which `verify` can tell that this history is still in the file."""

@@ -35,9 +35,12 @@ class People:
 
     def _spelled(self, form: str) -> list[Spelled]:
         """Those who had the name by the moment of knowledge or, failing that, those who have had it since."""
-        undone = self.decisions.undone
-        spelled = [each for each in self._index.spelled(form) if each.since not in undone]
+        spelled = [each for each in self._index.spelled(form) if not self._has_lapsed(each)]
         return [each for each in spelled if each.since <= self.decisions.known] or spelled
+
+    def _has_lapsed(self, spelled: Spelled) -> bool:
+        """A rename or a further key can be undone. A player's own name stays, even if their import is undone."""
+        return bool(self.decisions.reversal(spelled.since)) and spelled.since != self._index.event_of(spelled.player)
 
     def get(self, text: str, *, typed: bool) -> int:
         """As `find`, for a player who must exist."""

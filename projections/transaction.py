@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..ledger import events, times, zones
+from ..ledger import events, times, tournaments, zones
 from ..ledger.advice import Remedy, call
 from ..ledger.errors import NotFoundError
 from ..ledger.spelling import checked, fold, near
@@ -115,7 +115,8 @@ class Writing(Reading):
         """Before its own events: record the upgrade from format 1, and news from the time zone database."""
         upgrade = self.log.upgrade
         if upgrade and upgrade.number is None:
-            self.append(upgrade.event)
+            names = self.projection.tournaments.all()
+            self.append(upgrade.event, **{f"{tournaments.TEXT} {number}": name for number, name in names.items()})
         for pool in self._pools.values():
             zone = self.decisions().zone(pool.name)
             offsets = zones.revision(zone, self.store.present // times.DAY)

@@ -64,5 +64,9 @@ def period(start: int, end: int | None, zone: Zone) -> str:
     return f"from {first}" if first else f"up to {last}" if last else "from the start"
 
 
+def days(first: int, last: int) -> str:
+    return times.day_stamp(first) if first == last else f"{times.day_stamp(first)} to {times.day_stamp(last)}"
+
+
 def settings(changes: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} {f'{v:g}' if isinstance(v, float) else v}" for name, v in changes.items())

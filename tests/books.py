@@ -18,6 +18,7 @@ class Fact:
     games: dict = field(default_factory=dict)  # by a key of their own; each has an `id` in `ids`
     ids: dict = field(default_factory=dict)
     amended: dict = field(default_factory=dict)  # a match's key: the fields that change
+    split: list = field(default_factory=list)  # matches' keys, in which any of `details[0]` becomes `details[1]`
     voided: list = field(default_factory=list)
     seeds: dict = field(default_factory=dict)
     source: str | None = None
@@ -76,9 +77,13 @@ class Books:
     def games(self, pool):
         """Every match as last amended, voided or not."""
         games = {key: game for fact in self.of(pool) for key, game in fact.games.items()}
-        for key, changes in (item for fact in self.of(pool) for item in fact.amended.items()):
-            if key in games:
-                games[key] = replace(games[key], **changes)
+        for fact in self.of(pool):
+            for key in fact.amended.keys() & games.keys():
+                games[key] = replace(games[key], **fact.amended[key])
+            for key in games.keys() & fact.split:
+                old, new = fact.details
+                sides = [[new if name in old else name for name in side] for side in games[key].sides]
+                games[key] = replace(games[key], sides=sides)
         return games
 
     def standing(self, pool):

@@ -64,8 +64,10 @@ def agree(board, history, as_of, unlisted=frozenset()):
         zone = ZoneInfo(history.settings.get("timezone", "UTC"))
         as_of = (datetime(as_of.year, as_of.month, as_of.day, tzinfo=zone) + timedelta(1)).astimezone(UTC)
     model = Model(history, as_of, day)
-    assert {row.player for row in board.players} == (model.official.keys() | model.previews.keys()) - unlisted
+    assert {row.player for row in board.players} == {*model.official, *model.previews, *history.seeds} - unlisted
     for row in board.players:
+        if row.player in history.seeds.keys() - model.official.keys():
+            assert row.rating == approx(history.seeds[row.player][0] + model.owed.get(row.player, 0))
         assert row.matches == model.official.get(row.player, [0])[-1]
         assert (row.preview is not None) == (row.player in model.previews)
         for values, expected in ((row, model.official.get(row.player)), (row.preview, model.previews.get(row.player))):

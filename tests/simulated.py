@@ -31,7 +31,7 @@ ENTRIES = ["next"] * 5 + [
     "reopen",
 ]
 CORRECTIONS = ["void", "amend", "amend", "annul", "merge", "merge", "rename", "hide", "erase", "adjust", "season"]
-CORRECTIONS += ["calendar", "publish", "publish", "batch"]
+CORRECTIONS += ["calendar", "publish", "publish", "batch", "withdraw", "split"]
 
 
 class Simulation:
@@ -44,6 +44,7 @@ class Simulation:
         self.facts, self.past, self.published, self.clock = {}, {}, {}, FIRST
         self.seen = set()  # the names that the ledger has been given
         self.sheets = {pool: {} for pool in POOLS}  # a file's name: its rows by id
+        self.cups = {pool: ("Cup", []) for pool in POOLS}  # the tournament under way, and its matches' keys
         self.closed = dict.fromkeys(POOLS, EARLIEST)  # every period that ended by then is closed
 
     def close(self):
@@ -112,7 +113,9 @@ class Simulation:
     def do_late(self, ledger, at=None):
         game, key = histories.game(self.chance, self.distinct, at or self.when()), f"m{next(self.serial)}"
         fact = Fact("match", self.pool, games={key: game}, ids={key: key})
-        self.attempt(fact, lambda **o: record(ledger, game, id=key, pool=self.pool, **o), game.at)
+        cup, keys = self.cups[self.pool] if self.chance.random() < 0.5 else (None, [])
+        if self.attempt(fact, lambda **o: record(ledger, game, id=key, tournament=cup, pool=self.pool, **o), game.at):
+            keys.append(key)
 
     def do_batch(self, ledger):
         """Some matches in one commit, with a refused one among them."""
@@ -236,6 +239,27 @@ class Simulation:
         id = self.now.ids(self.pool)[key]
         self.attempt(Fact("void", self.pool, voided=[key]), lambda **o: ledger.void(id, pool=self.pool, **WHY, **o))
 
+    def do_withdraw(self, ledger):
+        cup, keys = self.cups[self.pool]
+        if self.now.standing(self.pool).keys() & keys:
+            fact = Fact("void", self.pool, voided=keys)
+            self.attempt(fact, lambda **o: ledger.void(tournament=cup, pool=self.pool, **WHY, **o))
+            self.cups[self.pool] = f"Cup {next(self.serial)}", []
+
+    def do_split(self, ledger):
+        name, new, start = self.chance.choice(self.known), self.chance.choice(self.distinct), self.when()
+        old = {each for each in NAMES if self.now.who[each] == self.now.who[name]}
+        keys = [
+            key
+            for key, game in self.now.games(self.pool).items()
+            if instant(game.at, self.zone) >= instant(start, self.zone) and any(old & set(s) for s in game.sides)
+        ]
+        fact = Fact("split", self.pool, split=keys, details=(old, new))
+        if not keys or new in old:
+            return
+        if self.attempt(fact, lambda **o: ledger.split(name, new, start=start, pool=self.pool, **WHY, **o)):
+            self.seen.add(new)
+
     def do_amend(self, ledger):
         by_hand = [key for key in self.now.standing(self.pool) if key.startswith("m")]
         if not by_hand:
@@ -313,7 +337,7 @@ class Simulation:
         day = self.chance.choice([moment(self.chance).date(), *(d for p, d in self.published if p == self.pool)])
         end, history = end_of(day, self.zone), self.now.history(self.pool, LAST)
         listed = {name for game in history.games if game.at < end for side in game.sides for name in side}
-        if not listed - self.now.unlisted(self.pool):
+        if not (listed | history.seeds.keys()) - self.now.unlisted(self.pool):
             return
         if replacing := (self.pool, day) in self.published:
             with pytest.raises(ConflictError, match="already published"):
@@ -346,7 +370,8 @@ class Simulation:
         if history.games and latest.as_of < unsure:
             assert latest.as_of >= max(game.at for game in history.games)
             agree(latest, history, latest.as_of.astimezone(UTC), unlisted)
-        for row in chance.sample(board.players, min(1, len(board.players))):
+        played = [row for row in board.players if row.matches or row.pending]
+        for row in chance.sample(played, min(1, len(played))):
             self.check_accounts(ledger, row, as_of=as_of, pool=pool)
         known = board.known_at
         question = pool, as_of, chance.choice([known, *self.past])

@@ -15,6 +15,8 @@ from ..options import command
 @options.offset
 @click.option("--around", metavar="PLAYER", help="Centre the page on this player.")
 @options.listing
+@options.where
+@click.option("--category", metavar="NAME", help="Only the members of this category, ranked among themselves.")
 def leaderboard(ledger: RatingLedger, **given: Any) -> Any:
     """Show the rating list, today's or that of any date."""
     return ledger.leaderboard(**given)
@@ -39,6 +41,8 @@ def rating(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @click.argument("players", metavar="[PLAYER]...", nargs=-1)
 @click.option("--player", "more", multiple=True, metavar="PLAYER", help="The same as naming them.")
 @click.option("--from", "since", metavar="DATE", help="Only those played on or after it.")
+@click.option("--tournament", metavar="NAME", help="Only those of this tournament.")
+@options.on
 @options.question
 @options.paging
 @options.offset
@@ -48,6 +52,27 @@ def matches(ledger: RatingLedger, players: tuple[str, ...], more: tuple[str, ...
     With players, only the matches that all of them were in.
     """
     return ledger.matches(*players, *more, **given)
+
+
+@command("club.db", "club.db --player ann --from 2026-01-01")
+@click.option("--player", metavar="PLAYER", help="Only those that this player was in.")
+@click.option("--search", metavar="TEXT", help="Only those with this in their name.")
+@click.option("--from", "since", metavar="DATE", help="Only those that ended on or after it.")
+@options.question
+@options.paging
+@options.offset
+def tournaments(ledger: RatingLedger, **given: Any) -> Any:
+    """List tournaments, the latest first."""
+    return ledger.tournaments(**given)
+
+
+@command('club.db "Cork Open"', 'club.db "Cork Open" --on 2025 --csv')
+@click.argument("name")
+@options.on
+@options.question
+def tournament(ledger: RatingLedger, name: str, **given: Any) -> Any:
+    """Show what a tournament did to each player's rating."""
+    return ledger.tournament(name, **given)
 
 
 @command("club.db --player ann", "club.db --exceptions --all --csv")

@@ -22,16 +22,22 @@ def explain(ledger: RatingLedger, player: str, **given: Any) -> Any:
     return ledger.explain(player, **given)
 
 
-@command("club.db --from-known 56", "club.db ann --from-known 2026-04-01 --as-of 2026-03-31")
+@command(
+    "club.db --from-known 56",
+    "club.db ann --from-known 2026-04-01 --as-of 2026-03-31",
+    "club.db ann --from-published 2026-03-31",
+)
 @click.argument("player", required=False)
-@click.option("--from-known", required=True, metavar="EVENT|TIME", help="The earlier moment of knowledge.")
+@click.option("--from-known", metavar="EVENT|TIME", help="The earlier moment of knowledge.")
 @click.option("--to-known", "--known-at", "to_known", metavar="EVENT|TIME", help="The later one. The default is now.")
+@click.option("--from-published", metavar="DATE", help="Start from that date's published list instead.")
+@click.option("--to-published", metavar="DATE", help="End at that date's published list.")
 @options.pool
 @options.as_of
 @options.paging
 @options.offset
 def diff(ledger: RatingLedger, player: str | None, **given: Any) -> Any:
-    """Show who moved between two moments of knowledge, and which events moved them."""
+    """Show who moved between two moments of knowledge, or since a published list, and why."""
     return ledger.diff(player, **given)
 
 

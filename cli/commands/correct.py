@@ -15,11 +15,13 @@ _everywhere = options.together(options.needed_reason, options.by, options.dry_ru
 _at = click.option("--at", metavar="TIME", help="When it takes effect. The default is now.")
 
 
-@command('club.db r42 --reason "Entered twice" --dry-run')
-@click.argument("match")
+@command('club.db r42 --reason "Entered twice" --dry-run', 'club.db --tournament "Cork Open" --reason "Not rated"')
+@click.argument("match", required=False)
+@click.option("--tournament", metavar="NAME", help="Withdraw this whole tournament instead.")
+@options.on
 @_in_pool
-def void(ledger: RatingLedger, match: str, **given: Any) -> Any:
-    """Make a match not count. MATCH is its id, which matches shows."""
+def void(ledger: RatingLedger, match: str | None, **given: Any) -> Any:
+    """Make a match, or a whole tournament, not count. MATCH is its id, which matches shows."""
     return ledger.void(match, **given)
 
 
@@ -60,6 +62,25 @@ def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
 def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
     """Make two players one, in every pool."""
     return ledger.merge(duplicate, into, typed=True, **given)
+
+
+@command(
+    'club.db Sam "Sam Price" --from 2026-03-01 --reason "Another Sam"',
+    'club.db Sam "Sam Price" --match r42 --match r45 --reason "Another Sam"',
+)
+@click.argument("player")
+@click.argument("new")
+@click.argument("more", metavar="", nargs=-1)
+@click.option("--from", "start", metavar="DATE", help="All their matches from this day on.")
+@click.option("--match", multiple=True, metavar="ID...", help="These matches.")
+@_in_pool
+def split(
+    ledger: RatingLedger, player: str, new: str, more: tuple[str, ...], match: tuple[str, ...], **given: Any
+) -> Any:
+    """Give some of a player's matches to NEW, another person who was entered under the same name."""
+    if more and not match:
+        raise click.UsageError(f"Got the unexpected argument {more[0]!r}. Put a name with spaces in quotes.")
+    return ledger.split(player, new, match=[*match, *more], typed=True, **given)
 
 
 @command('club.db ann --points -50 --at 2026-03-10 --reason "Committee ruling"')

@@ -12,46 +12,6 @@ from .. import options
 from ..options import command
 
 
-def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[tuple[str, str]]:
-    for value in values:
-        if "=" not in value:
-            raise click.BadParameter(f"{value!r} is not of the form {option.metavar}.")
-    return [(left, right) for left, _, right in (value.partition("=") for value in values)]
-
-
-def _columns(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
-    columns: dict[str, list[str]] = {}
-    for role, header in _pairs(context, option, values):
-        columns.setdefault(role, []).append(header)
-    return columns
-
-
-def _words(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    return dict(_pairs(context, option, values))
-
-
-_reading = options.together(
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="ROLE=HEADER",
-        callback=_columns,
-        help="Say what a column holds.",
-    ),
-    click.option(
-        "--skip",
-        multiple=True,
-        metavar="HEADER=VALUE",
-        callback=_pairs,
-        help="Leave out rows with this value.",
-    ),
-    click.option("--skip-invalid", is_flag=True, help="Take the valid rows, and list the others."),
-    click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
-    click.option("--no-header", is_flag=True, help="The file starts with data. Name columns like a=#2."),
-)
-
-
 class _DryRun(Exception):
     """Leaves a new ledger unfinished, so that it never appears."""
 
@@ -64,7 +24,7 @@ class _DryRun(Exception):
     opens=False,
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@_reading
+@options.reading
 @click.option("--sheet", multiple=True, metavar="NAME", help="Which tab of a workbook. May be repeated.")
 @click.option("--all-sheets", is_flag=True, help="Every tab of a workbook that holds results.")
 @click.option(
@@ -72,11 +32,12 @@ class _DryRun(Exception):
     "words",
     multiple=True,
     metavar="WORD=MEANING",
-    callback=_words,
+    callback=options.mapping,
     help="What a result word means: win, draw, loss or skip.",
 )
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2026.")
 @click.option("--at", metavar="TIME", help="The time of undated rows.")
+@click.option("--tournament", metavar="NAME", help="The tournament that all its matches are part of.")
 @click.option("--source", metavar="NAME", help="What to know the file by next time. The default is its name.")
 @click.option("--sync", is_flag=True, help="Amend and void matches whose rows were edited or removed.")
 @click.option("--append", is_flag=True, help="Keep such matches, and take the rows as new ones.")
@@ -121,7 +82,7 @@ def sources(ledger: RatingLedger, pool: str) -> Any:
 @click.argument("sides", metavar="SIDE SIDE...", nargs=-1, required=True)
 @options.result
 @click.option("--id", "id", metavar="ID", help="The match's id, which makes it safe to repeat the command.")
-@click.option("--meta", multiple=True, metavar="KEY=VALUE", callback=_pairs, help="Metadata to keep with it.")
+@click.option("--meta", multiple=True, metavar="KEY=VALUE", callback=options.pairs, help="Metadata to keep with it.")
 @options.write
 def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, str]], **given: Any) -> Any:
     """Record a match, winner first.
@@ -133,13 +94,17 @@ def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, s
     return ledger.record(options.teams(ledger, sides), metadata=dict(meta), typed=True, **given)
 
 
-@command("club.db ann --rating 1850 --rd 80", "club.db --file ratings.csv")
+@command(
+    "club.db ann --rating 1850 --rd 80", "club.db --file ratings.csv", "club.db --pool blitz --from-pool main --rd 150"
+)
 @click.argument("player", required=False)
 @click.option("--rating", type=float, help="Their rating at their first match.")
 @click.option("--rd", type=float, help="How uncertain it is. The default is a newcomer's.")
 @click.option("--volatility", type=float, help="The default is a newcomer's.")
-@click.option("--file", metavar="FILE", help="A list of players and ratings instead.")
-@_reading
+@click.option("--file", metavar="FILE", help="A list of players and ratings, or a TRF or PGN for its newcomers.")
+@click.option("--from-pool", metavar="NAME", help="Everybody on the list of another pool, with at least --rd.")
+@click.option("--as-of", metavar="TIME", help="The date of that list.")
+@options.reading
 @click.option("--sheet", metavar="NAME", help="Which tab of a workbook.")
 @options.write
 @options.reason
@@ -150,14 +115,19 @@ def seed(
     rd: float | None,
     volatility: float | None,
     file: str | None,
+    from_pool: str | None,
+    as_of: str | None,
     **given: Any,
 ) -> Any:
     """Set the values that a player starts with."""
-    if file is not None and (player, rating, rd, volatility) == (None,) * 4:
-        return ledger.seed_file(file, **given)
-    if file is not None or player is None or rating is None:
-        raise click.UsageError("Give PLAYER with --rating, or --file alone.")
     write = {name: given[name] for name in ("pool", "by", "dry_run", "reason")}
+    one_player = (player, rating, volatility) != (None, None, None)
+    if file is not None and not (one_player or from_pool or as_of):
+        return ledger.seed_file(file, rd=rd, **given)
+    if from_pool is not None and not (one_player or file):
+        return ledger.seed_from_pool(from_pool, as_of=as_of, rd=rd, **write)
+    if player is None or rating is None or file or from_pool or as_of:
+        raise click.UsageError("Give one of these: PLAYER with --rating, --file, or --from-pool.")
     return ledger.seed(player, rating, rd, volatility, typed=True, **write)
 
 

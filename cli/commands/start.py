@@ -15,14 +15,17 @@ from ..options import command
 
 @command("club.db --period month --timezone Europe/Oslo", "game.db --mode live --pool duels", opens=False)
 @options.pool
+@click.option("--title", metavar="TEXT", help="What pages and reports call the ledger.")
 @options.by
 @options.settings
-def init(path: Path, progress: Progress, pool: str, by: str | None, settings: dict[str, Any]) -> Any:
+def init(path: Path, progress: Progress, pool: str, title: str | None, by: str | None, settings: dict[str, Any]) -> Any:
     """Create a ledger, or open another pool in one."""
     if path.exists() and pool != "main":
+        if title is not None:
+            raise click.UsageError("A title belongs to the whole ledger. Change it with the title command.")
         with RatingLedger.open(path) as ledger:
             return ledger.add_pool(pool, by=by, **settings)
-    with RatingLedger.create(path, pool=pool, by=by, **settings) as ledger:
+    with RatingLedger.create(path, pool=pool, title=title, by=by, **settings) as ledger:
         status = ledger.status()
     chosen = status.pools[0].settings.model_dump(include={"algorithm", "mode", "period", "timezone", *settings})
     return Written(
@@ -44,6 +47,15 @@ def configure(ledger: RatingLedger, settings: dict[str, Any], **given: Any) -> A
     time zone change only with --from start.
     """
     return ledger.configure(**given, **settings)
+
+
+@command('club.db "Riverside Chess Club"')
+@click.argument("text")
+@options.by
+@options.dry_run
+def title(ledger: RatingLedger, text: str, **given: Any) -> Any:
+    """Say what pages and reports call the ledger."""
+    return ledger.set_title(text, **given)
 
 
 @command("club.db")

@@ -1,5 +1,5 @@
 """How answers look in a terminal and as CSV."""
 
-from . import audit, ratings, writes
+from . import audit, members, ratings, tournaments, writes
 
-__all__ = ["audit", "ratings", "writes"]
+__all__ = ["audit", "members", "ratings", "tournaments", "writes"]

@@ -19,7 +19,7 @@ from .writes import MOVE_HEADERS, move_rows
 def _(told: Explanation) -> Iterator[str]:
     def standing(label: str, values: Values) -> list[Any]:
         rd = "" if values.rd is None else f" (RD {values.rd:.1f})"
-        return [None, None, f"{label}{rd}", None, None, f"{values.rating:.2f}"]
+        return [None, None, None, f"{label}{rd}", None, None, f"{values.rating:.2f}"]
 
     pool = "" if told.pool == "main" else f" in {told.pool}"
     yield f"{named(told)}{pool}, {told.period}{'' if told.official else ' (unfinished)'}"
@@ -32,6 +32,7 @@ def _(told: Explanation) -> Iterator[str]:
             [
                 day(line.at),
                 f"{line.match} ◀" if asked else line.match,
+                line.tournament,
                 line.text,
                 figure(line.expected, ".2f"),
                 figure(line.score, ".2f"),
@@ -40,9 +41,9 @@ def _(told: Explanation) -> Iterator[str]:
         )
         for other in line.against if asked and len(line.against) > 1 else ():
             against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.change:+.2f}"
-            rows.append([None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None])
+            rows.append([None, None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None])
     rows.append(standing("Closing rating" if told.official else "Preview", told.after))
-    yield table(["Date", "Match", "What happened", ">Expected", ">Score", ">Points"], rows)
+    yield table(["Date", "Match", "Tournament", "What happened", ">Expected", ">Score", ">Points"], rows)
     if told.not_counted:
         yield "\nNot counted:"
         yield from (f"  {day(m.at)}  {m.id}  {m.summary}. {m.why} (Event {m.correction}.)" for m in told.not_counted)
@@ -93,6 +94,27 @@ def _(log: Log) -> Iterator[str]:
 
 @text.register
 def _(diff: Diff) -> Iterator[str]:
+    yield from _moves_since_a_list(diff) if diff.from_published else _moves_between_events(diff)
+    if diff.causes:
+        what = "What has changed that list" if diff.from_published else "Causes"
+        yield f"\n{what}{', the first of many' if diff.more_causes else ''}:\n"
+        yield events(diff.causes)
+    if diff.since:
+        yield "\nWhat happened after it:\n"
+        rows = (
+            [
+                e.label,
+                words.some(e.tournaments) or e.match or e.kind,
+                e.matches or None,
+                figure(e.change, "+.2f"),
+                figure(e.rating, ".2f"),
+            ]
+            for e in diff.since
+        )
+        yield table(["When", "What", ">Matches", ">Change", ">Rating"], rows)
+
+
+def _moves_between_events(diff: Diff) -> Iterator[str]:
     yield f"{title('Ratings', diff)}, from event {diff.from_known} to event {diff.known_at}: {diff.moved:,} moved."
     if diff.players:
         yield ""
@@ -101,9 +123,28 @@ def _(diff: Diff) -> Iterator[str]:
             for row, moved in zip(move_rows(diff.players), diff.players, strict=True)
         ]
         yield table([*MOVE_HEADERS, ">Event", "Through"], rows)
-    if diff.causes:
-        yield f"\n{'The first causes' if diff.more_causes else 'Causes'}:\n"
-        yield events(diff.causes)
+
+
+def _moves_since_a_list(diff: Diff) -> Iterator[str]:
+    yield f"{title('Ratings', diff)}, against the list published for {diff.from_published}: {diff.moved:,} moved."
+    if diff.players:
+        yield ""
+        rows = (
+            [
+                each.name,
+                figure(each.before, ".2f"),
+                figure(each.corrections, "+.2f"),
+                figure(each.restated, ".2f"),
+                figure(each.play, "+.2f"),
+                figure(each.after, ".2f"),
+                each.cause,
+                " → ".join(each.via),
+            ]
+            for each in diff.players
+        )
+        yield table(
+            ["Player", ">Published", ">Corrections", ">Restated", ">Since", ">Rating", ">Event", "Through"], rows
+        )
 
 
 @text.register

@@ -25,10 +25,12 @@ from ..wording import day, named, record, title
 
 def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
     seen = Counter(row.name for row in rows)
+    fields = list(dict.fromkeys(field for row in rows for field in row.fields))
     return table(
         [
             ">Rank",
             "Player",
+            *(field.lstrip(">") for field in fields),
             ">Rating",
             ">RD",
             ">95% interval",
@@ -43,6 +45,7 @@ def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
             [
                 row.rank or "-",
                 named(row) if seen[row.name] > 1 else row.name,
+                *map(row.fields.get, fields),
                 figure(row.rating),
                 figure(row.rd, ".0f"),
                 None if row.low is None else f"{row.low:.0f} to {row.high:.0f}",
@@ -51,7 +54,7 @@ def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
                 figure(row.change, change),
                 f"{row.rank_change:+}" if row.rank_change else None,
                 _preview(row),
-                "provisional" if row.provisional else None,
+                ", ".join(["provisional"] * row.provisional + [f"group {row.group}"] * bool(row.group)),
             ]
             for row in rows
         ),
@@ -73,7 +76,9 @@ def _(board: Leaderboard) -> Iterator[str]:
     published = f", as published in event {board.published}" if board.published else ""
     since = f" Change since {board.since}." if any(row.change is not None for row in board.players) else ""
     size = f"{board.ranked:,} ranked of {words.count(board.total, 'player')}"
-    yield f"{title('Ratings', board)}{published}: {size}.{since}"
+    order = " The order is by rating − 2·RD." if board.conservative else ""
+    subject = f"Ratings of {board.category}" if board.category else "Ratings"
+    yield f"{title(subject, board)}{published}: {size}.{order}{since}"
     if board.players:
         yield ""
         yield standings(board.players)
@@ -161,10 +166,10 @@ def _as_recorded(match: MatchRow) -> str | None:
 @text.register
 def _(found: MatchList) -> Iterator[str]:
     rows = [
-        [m.id, day(m.at), m.summary, _as_recorded(m), None if m.status == "counted" else m.status]
+        [m.id, day(m.at), m.tournament, m.summary, _as_recorded(m), None if m.status == "counted" else m.status]
         for m in found.matches
     ]
-    yield table(["Id", "Played", "Result", "Sides as recorded", "Status"], rows) or "No matches."
+    yield table(["Id", "Played", "Tournament", "Result", "Sides as recorded", "Status"], rows) or "No matches."
     if found.more:
         yield "There are older ones. For more, use --offset or --all."
 
@@ -172,6 +177,8 @@ def _(found: MatchList) -> Iterator[str]:
 @text.register
 def _(status: Status) -> Iterator[str]:
     size = f"{words.count(status.event, 'event')}, {words.count(status.players, 'player')}"
+    if status.title:
+        yield status.title
     yield f"Ledger {status.ledger}, format {status.format}: {size}."
     for pool in status.pools:
         settings = pool.settings.model_dump()

@@ -31,7 +31,7 @@ def move_rows(moves: Sequence[Move]) -> list[list[Any]]:
     return rows
 
 
-def _headline(answer: Written) -> str:
+def headline(answer: Written) -> str:
     return (
         f"Dry run, nothing written. It would say: {answer.summary}"
         if answer.dry_run
@@ -53,13 +53,13 @@ def _moves(answer: Written) -> Iterator[str]:
 
 @text.register
 def _(answer: Written) -> Iterator[str]:
-    yield _headline(answer)
+    yield headline(answer)
     yield from _moves(answer)
 
 
 @text.register
 def _(answer: Recorded) -> Iterator[str]:
-    yield ("Already recorded. " if answer.retry else "") + _headline(answer)
+    yield ("Already recorded. " if answer.retry else "") + headline(answer)
     yield ""
     yield table(
         ["Player", ">Before", ">After" if answer.official else ">Preview", ">Change", ">RD"],
@@ -89,7 +89,7 @@ def _(answer: Recorded) -> Iterator[str]:
 def _(answer: ImportResult) -> Iterator[str]:
     for file in answer.files:
         yield from _file(file)
-    yield _headline(answer)
+    yield headline(answer)
     if answer.skipped:
         yield "Skipped: " + ", ".join(f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items())
     yield from (f"  {problem}" for problem in answer.invalid)

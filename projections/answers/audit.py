@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from .common import Answer, Context, MatchView, Note, Values, Who
+from .ratings import HistoryEntry
 from .writes import Move
 
 
@@ -30,6 +31,7 @@ class Line(Answer):
     shown: float = Field(default=0.0, description="`change` to two decimals, rounded so that the lines add up.")
     match: str | None = None
     event: int | None = None
+    tournament: str | None = None
     result: str | None = Field(default=None, description="won, drew or lost.")
     expected: float | None = Field(default=None, description="The mean over the other sides.")
     score: float | None = None
@@ -88,6 +90,13 @@ class Log(Answer):
 class Moved(Move):
     via: list[str] = Field(default=[], description="The opponents through whom an indirect change came.")
     cause: int | None = Field(default=None, description="The first event whose effect reached them.")
+    restated: float | None = Field(default=None, description="From a list: the rating on its date, as later known.")
+    corrections: float | None = Field(default=None, description="From `before` to `restated`, which `causes` did.")
+    play: float | None = Field(default=None, description="From `restated` to `after`: all that happened since.")
+
+
+class LaterChange(HistoryEntry):
+    tournaments: list[str]
 
 
 class Diff(Context):
@@ -96,6 +105,8 @@ class Diff(Context):
     moved: int
     causes: list[LogEntry]
     more_causes: bool
+    from_published: str | None = Field(default=None, description="The date of the list that `before` is from.")
+    since: list[LaterChange] = Field(default=[], description="For one player, the changes that make up `play`.")
 
 
 class Checkpoint(Answer):

@@ -49,4 +49,6 @@ class MatchView(Answer):
     at: datetime
     sides: list[SideView]
     summary: str
+    tournament: str | None
+    tournament_number: int | None
     status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")

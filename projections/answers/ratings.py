@@ -49,7 +49,8 @@ class Movement(Answer):
 
 
 class Row(Movement, Standing):
-    pass
+    group: int | None = Field(default=None, description="From 2 on, for those who have never met the largest group.")
+    fields: dict[str, str] = Field(default={}, description="The member's public fields.")
 
 
 class Leaderboard(Period):
@@ -59,6 +60,8 @@ class Leaderboard(Period):
     offset: int
     since: str | None = Field(description="What `change` is measured from.")
     published: int | None = Field(default=None, description="The event that published this list.")
+    category: str | None = None
+    conservative: bool = Field(default=False, description="It is in order of rating − 2·RD.")
 
 
 class PublishedList(Answer):
@@ -132,6 +135,7 @@ class PoolStatus(Answer):
 
 
 class Status(Answer):
+    title: str | None
     ledger: str
     format: int
     event: int

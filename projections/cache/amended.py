@@ -39,13 +39,16 @@ class AmendedMatches:
             return np.empty(0, np.uint64), Matches.of([])
         rows = amendments[np.argsort(amendments["match"], kind="stable")]
         starts = np.flatnonzero(np.diff(rows["match"], prepend=0))
-        digests = np.add.reduceat(mix(rows["event"]), starts)
+        digests = np.add.reduceat(mix(rows["event"] << 32 | rows["match"]), starts)
         known, versions = self._known
         unknown = ~np.isin(digests, known)
         if unknown.any():
             stops = np.append(starts[1:], len(rows))
             spans = zip(starts[unknown].tolist(), stops[unknown].tolist(), strict=True)
-            made = [amended(self._log, rows["event"][start:stop].tolist())[-1] for start, stop in spans]
+            made = [
+                amended(self._log, int(rows["match"][start]), rows["event"][start:stop].tolist())[-1]
+                for start, stop in spans
+            ]
             if misfit := next((match for match in made if not match.fits()), None):
                 raise ConflictError(
                     f"Match {self._log.played(misfit.event).id!r} would have a result that does not fit its sides. "
@@ -70,13 +73,12 @@ class AmendedMatches:
         self.stored = self._known = digests, versions
 
 
-def amended(log: EventLog, amendments: Sequence[int]) -> list[Match]:
+def amended(log: EventLog, match: int, amendments: Sequence[int]) -> list[Match]:
     """One match as first recorded, and after each of these amendments to it."""
-    versions: list[Match] = []
+    versions = [log.original(match)]
     for number in amendments:
         amendment = log.event(number)
-        if not isinstance(amendment, events.Amended):
+        if not isinstance(amendment, events.Amended | events.Split):
             raise events.unreadable(number, "the caches take it for an amendment")
-        versions = versions or [log.original(amendment.match)]
         versions.append(amendment.applied(versions[-1]))
     return versions

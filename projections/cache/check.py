@@ -39,6 +39,11 @@ def stale_cache(store: Store, progress: Progress) -> str | None:
         return "the index of players"
     if spellings != set(stored.names.spellings()):
         return "the index of names"
+    if set(stored.members.on_record()) != stored.members.rows():
+        return "the index of members' fields"
+    pending = stored.log.upgrade and stored.log.upgrade.number is None
+    if not pending and stored.tournaments.on_record() != stored.tournaments.all():
+        return "the index of tournaments"
     indexed = _Tally()
     indexed.add(stored.match_ids.rows())
     return None if indexed.total == ids.total else "the index of match ids"
@@ -57,6 +62,8 @@ class _Tally:
 def _differences(stored: Pool, fresh: Pool, projection: Projection) -> Iterator[str]:
     if not _same_chunks(stored, fresh.records.matches.tail):
         yield "the packed matches"
+    if not _same_rows(stored.records.matches.tournaments, fresh.records.matches.tournaments):
+        yield "the dates of the tournaments"
     own, expected = stored.records.series, fresh.records.series
     for calendar in own.calendars() | expected.calendars():
         if not _same_rows(own.closes(calendar).rows, expected.closes(calendar).rows):

@@ -17,6 +17,7 @@ from ..history import positions
 from ..history.positions import END, START, Position, between, count_through, position, spliced
 from ..history.sources import Extent
 from .parts import Parts
+from .spans import SPANS, combined, spans_of
 
 
 class Chunk(NamedTuple):
@@ -73,10 +74,23 @@ class StoredMatches:
             self._tail = [Matches.join(self._tail).in_order()]
         return self._tail[0]
 
+    @cached_property
+    def _stored_tournaments(self) -> Column:
+        blobs = [self._parts.read(part) for part, _ in self._parts.listed("tournaments")]
+        return np.frombuffer(b"".join(blobs), SPANS)
+
+    @property
+    def tournaments(self) -> Column:
+        """The span of each, by its matches as first recorded."""
+        return (
+            combined([self._stored_tournaments, spans_of([self.tail])]) if self.tail_seats else self._stored_tournaments
+        )
+
     def move_to(self, zone: Zone) -> None:
         """Put the matches that were given a date at its start in another zone. That may change their order."""
         matches = zone.holding(Matches.join(list(self.read())))
         self._obsolete += (chunk.part for chunk in self.chunks)
+        self._stored_tournaments = np.empty(0, SPANS)
         self._empty_tail([])
         if len(matches):
             self.add(matches)
@@ -144,6 +158,10 @@ class StoredMatches:
             self._parts.delete(self._obsolete.pop())
         if not self.tail_seats:
             return
+        if self.tail.tournament.any():
+            self._stored_tournaments = self.tournaments
+            part = next((part for part, _ in self._parts.listed("tournaments")), None)
+            self._parts.write("tournaments", [], self._stored_tournaments.tobytes(), part)
         tail, done, chunks = self.tail, 0, list[Chunk]()
         for index, chunk in enumerate(self.chunks):
             following = self.chunks[index + 1].first if index + 1 < len(self.chunks) else END

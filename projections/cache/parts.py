@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 import orjson
 
-from ...ledger import events, match_ids, names
+from ...ledger import events, match_ids, members, names, tournaments
 from ...ledger.advice import Remedy, call
 from ...ledger.connection import patiently
 from ...ledger.errors import StorageError, damaged_cache
@@ -20,7 +20,15 @@ TABLES = {
     "cache_blobs": "(id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     **names.TABLES,
     **match_ids.TABLES,
+    **tournaments.TABLES,
+    **members.TABLES,
 }
+INDEXES = [
+    "CREATE INDEX cache_parts_by_pool ON cache_parts (pool, kind)",
+    *names.INDEXES,
+    *tournaments.INDEXES,
+    *members.INDEXES,
+]
 
 
 def usable(store: Store) -> bool:
@@ -36,7 +44,8 @@ def start_afresh(store: Store, upgrade: events.Upgraded | None = None) -> None:
     for view, query in names.VIEWS.items():
         store.conn.execute(f"DROP VIEW IF EXISTS {view}")
         store.conn.execute(f"CREATE VIEW {view} AS {query}")
-    store.conn.execute("CREATE INDEX cache_parts_by_pool ON cache_parts (pool, kind)")
+    for index in INDEXES:
+        store.conn.execute(index)
     store.conn.execute("INSERT INTO cache_state VALUES (?, 0, 0, ?)", (VERSION, upgrade and upgrade.payload().decode()))
 
 

@@ -13,6 +13,7 @@ from ..history.positions import END, START, Position, position
 from ..history.replay import advance
 from ..history.sources import in_zone
 from ..history.timeline import Timeline
+from .groups import PresentGroups
 from .parts import Parts
 from .present import Present
 from .records import Records
@@ -26,6 +27,7 @@ class Pool:
         """`parts` hold the events up to `watermark`. Later ones come by `add` and `take_in`."""
         self.name = parts.pool
         self.records, self.snapshots = Records(parts, log), Snapshots(parts)
+        self.groups = PresentGroups()
         self._log, self._decisions = log, decisions
         self._watermark = watermark
         self._zone = decisions(watermark).day_zone(self.name)  # in which the recorded matches are held

@@ -3,7 +3,7 @@
 The packed caches trail the log by a few events, so that recording one match writes little more than its row.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -12,10 +12,12 @@ import numpy as np
 from ...ledger import events, times, upgrade
 from ...ledger.errors import NotFoundError
 from ...ledger.match_ids import IdRow, MatchIds, given_ids
+from ...ledger.members import MemberFields
 from ...ledger.names import Names
 from ...ledger.packed import Matches
 from ...ledger.spelling import is_name
 from ...ledger.store import Store
+from ...ledger.tournaments import TournamentNames
 from ...ledger.upgrade import Upgrade
 from ..history.decisions import Decisions
 from ..history.event_log import EventLog
@@ -34,6 +36,7 @@ class Projection:
     def __init__(self, store: Store, *, stored: bool = True) -> None:
         """Unless `stored`, it works from the events alone, as verify does."""
         self.store, self.names, self.match_ids, self._stored = store, Names(store), MatchIds(store), stored
+        self.tournaments, self.members = TournamentNames(store), MemberFields(store)
         self.watermark, self.token = parts.state(store) if stored else (0, 0)
         self.log = EventLog(store, _upgrade(store), self.watermark)
         self._pools: dict[str, Pool] = {}  # those opened so far
@@ -70,6 +73,12 @@ class Projection:
             self._remembered[key] = result
         return self._remembered[key]
 
+    def reindex(self, pending_tournaments: Mapping[int, str] | None = None) -> None:
+        """Make the indexes of texts again, as when some have been erased."""
+        self.names.reindex()
+        self.members.reindex()
+        self.tournaments.reindex(pending_tournaments or {})
+
     # Pools
 
     def pool_names(self) -> list[str]:
@@ -97,9 +106,9 @@ class Projection:
             return self.pools_concerned(self.log.reversed_by(event)[1])
         if isinstance(event, events.PoolEvent):
             return [self.pool(event.pool)]
-        if isinstance(event, events.Renamed | events.Upgraded | events.Created):
-            return []
-        return [self.pool(name) for name in self.pool_names()]
+        return (
+            [self.pool(name) for name in self.pool_names()] if isinstance(event, events.Merged | events.Erased) else []
+        )
 
     def _changed(self, pool: Pool) -> Pool:
         self._unsaved[pool.name] = self._unchecked[pool.name] = pool
@@ -148,7 +157,9 @@ class Projection:
             own = matches.take(column == name) if len(names) > 1 else matches
             if not self.has_pool(name):
                 raise events.unreadable(int(own.event[0]), "its pool does not exist")
-            self._changed(self.pool(name)).add(self.log.upgrade.dated_matches(name, own) if self.log.upgrade else own)
+            self._changed(self.pool(name)).add(
+                self.log.upgrade.completed_matches(name, own) if self.log.upgrade else own
+            )
 
     # Storing
 
@@ -186,9 +197,10 @@ def _upgrade(store: Store) -> Upgrade | None:
 def rebuilt(store: Store, progress: Progress) -> Projection:
     """Drop every cache and make it again from the events."""
     pending = events.opening(store.row(1).parsed()).format == 1 and not upgrade.recorded(store)
-    parts.start_afresh(store, upgrade.work_out(store) if pending else None)
+    upgraded, tournaments = upgrade.work_out(store) if pending else (None, {})
+    parts.start_afresh(store, upgraded)
     projection = Projection(store)
-    projection.names.reindex()
+    projection.reindex(tournaments)
     while projection.position < store.tip.number:
         projection.catch_up(min(store.tip.number, projection.position + 40 * BATCH), projection.match_ids.add)
         projection.spill()

@@ -24,7 +24,8 @@ from .series import PoolSeries
 class Records:
     def __init__(self, parts: Parts, log: EventLog) -> None:
         self.pool = parts.pool
-        self.matches, self.series, self.amended = StoredMatches(parts), PoolSeries(parts), AmendedMatches(parts, log)
+        self.matches, self.amended = StoredMatches(parts), AmendedMatches(parts, log)
+        self.series = PoolSeries(parts, log)
 
     def save(self, present: Decisions) -> None:
         self.matches.save()

@@ -9,6 +9,7 @@ from ...ledger import events, times
 from ...ledger.errors import damaged_cache
 from ...ledger.packed import Column
 from ..history.decisions import EventRange
+from ..history.event_log import EventLog
 from ..history.periods import CLOSES
 from ..history.scenario import SEEDS
 from .parts import Parts
@@ -20,7 +21,7 @@ MATCH_CORRECTIONS = np.dtype(
         ("match", "<i8"),
         ("played", "<i8"),
         ("played_day", "<i8"),
-        ("voids", "<i8"),  # 1 for a void, 0 for an amendment
+        ("voids", "<i8"),  # 1 for a void or a withdrawal, 0 for an amendment or a split
         ("moves", "<i8"),  # 1 for an amendment of the time
         ("closed", "<i8"),
     ]
@@ -57,8 +58,8 @@ class Series:
 
 
 class PoolSeries:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, parts: Parts, log: EventLog) -> None:
+        self._parts, self._log = parts, log
         self._opened: dict[str, Series] = {}
 
     def closes(self, calendar: str) -> Series:
@@ -95,7 +96,9 @@ class PoolSeries:
         if isinstance(event, events.Closed):
             self.closes(event.calendar).add(number, event.at, events.day_column(event.day), event.asked)
         elif isinstance(event, events.Seeded):
-            self.seeds.add(number, event.player, event.rating, event.rd or nan, event.volatility or nan)
+            self.seeds.add(
+                number, event.player, event.rating, event.rd or nan, event.volatility or nan, bool(event.listed)
+            )
         elif isinstance(event, events.Imported):
             self.imports.add(number, event.first, _instant(event.closed))
         elif isinstance(event, events.MatchCorrection):
@@ -104,6 +107,10 @@ class PoolSeries:
                 self.match_corrections.add(*match, False, event.at is not None, _instant(event.closed))
             else:
                 self.match_corrections.add(*match, True, False, times.NEVER)
+        elif isinstance(event, events.Withdrawn | events.Split):
+            voids = isinstance(event, events.Withdrawn)
+            for first in map(self._log.original, event.matches):
+                self.match_corrections.add(number, first.event, first.at, first.day, voids, False, times.NEVER)
 
     def save(self) -> None:
         for series in self._opened.values():

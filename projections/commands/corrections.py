@@ -23,6 +23,7 @@ from . import seeds
 from .closes import bring_closes, ended, played
 from .outcome import Impact, required_reason, written
 from .players import announce, find_among, seat, shares_among
+from .tournaments import number_for, withdrawal
 
 
 class Amendment(NamedTuple):
@@ -33,6 +34,7 @@ class Amendment(NamedTuple):
     scores: Sequence[float | None] | None
     advantage_to: int | None
     at: Moment | None
+    tournament: str | None  # empty: none
     weight: float | None
     left: Sequence[str] | None
     shares: Mapping[str, float] | None
@@ -46,9 +48,17 @@ def corrected(
     return written(tx, f"{entry.summary}.", impact, notes=notes, new_players=new_players)
 
 
-def void(tx: Writing, pool_name: str, match: str, reason: str) -> Written:
+def void(
+    tx: Writing, pool_name: str, match: str | None, tournament: str | None, on: Moment | None, reason: str
+) -> Written:
     pool = tx.pool(pool_name)
-    event, impact = void_event(tx, pool, _standing_match(tx, pool, match)), Impact(tx, [pool])
+    if match is not None and tournament is None and on is None:
+        event = void_event(tx, pool, _standing_match(tx, pool, match))
+    elif match is None and tournament is not None:
+        event = withdrawal(tx, pool, tournament, on)
+    else:
+        raise InvalidError("Name one thing to void.", Remedy("Give a match's id, or ", given(tournament=...), "."))
+    impact = Impact(tx, [pool])
     return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
 
 
@@ -71,8 +81,11 @@ def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str
     entry = None if asked.sides is None else MatchEntry.of(asked.sides)
     impact = Impact(tx, [pool], sum(len(side.players) for side in entry.sides) if entry else 0)
     given_details = _details(tx, old, asked, entry and seat(tx, entry, typed=typed), typed=typed)
-    details = differences(old, completed(old, given_details, who), who)
     when = None if asked.at is None else played(tx, pool, asked.at)
+    if asked.tournament is not None:
+        name, at = asked.tournament and spelling.checked(asked.tournament, "tournament"), when.at if when else old.at
+        given_details = given_details._replace(tournament=number_for(tx, pool, name, at) if name else 0)
+    details = differences(old, completed(old, given_details, who), who)
     if when == (old.at, old.day):
         when = None
     if when is None and details == Details():
@@ -230,5 +243,5 @@ def rename(tx: Writing, player: str, name: str, reason: str, *, typed: bool) -> 
     old = people.name(person).name
     event = events.Renamed(player=named, merged_into=None if person == named else person)
     number = tx.append(event, name=name, reason=required_reason(reason))
-    tx.names.insert([], [(form, named, number)])
+    tx.names.insert([], [(form, named, number, None)])
     return written(tx, f"Renamed {old} to {name}.")

@@ -11,14 +11,13 @@ from ...ledger.errors import StorageError
 from ...ledger.mentions import Mentions
 from ...ledger.names import erased_name
 from ...ledger.store import Store
+from ...ledger.tournaments import METADATA_KEYS
 from .. import words
 from ..answers.writes import Written
 from ..ledger_file import LedgerFile
 from ..queries.log import about_player
 from ..transaction import Writing
 from .outcome import optional_reason, written
-
-_SHARED = ("tournament", "event")  # what the metadata of their own matches says of their opponents too
 
 
 class _Erasure(NamedTuple):
@@ -48,6 +47,7 @@ def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: b
     number = tx.people().who(player, typed=typed)
     aliases = decisions.aliases(number)
     mentions = _mentions(tx, aliases)
+    tx.next_event()  # so that an upgrade puts its texts on record first, where they can be erased
     removals = _removals(tx, number, mentions)
     listed = not any(number in (event.aliases or ()) for _, event in decisions.of(events.Erased))
     if removals or listed:
@@ -59,14 +59,14 @@ def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: b
         }
         kept_reason = None if reason is None or mentions.found_in(reason) else reason
         tx.append(events.Erased(player=number, aliases=aliases, texts=texts), reason=kept_reason, **remainders)
-        tx.names.reindex()
+        tx.projection.reindex()
     key = erased_name(number).key
     summary = f"Erased {words.count(len(removals), 'text')}. The player is now {key}, and is off the lists."
     return _Erasure(written(tx, summary, notes=_notes(tx, removals, mentions)), key)
 
 
 def _mentions(tx: Writing, aliases: list[int]) -> Mentions:
-    spellings = [(form, player) for form, player, _ in tx.names.spellings() if player not in tx.decisions().erased]
+    spellings = [(form, player) for form, player, _, _ in tx.names.spellings() if player not in tx.decisions().erased]
     own = {form for form, player in spellings if player in aliases}
     return Mentions(own, (form for form, player in spellings if player not in aliases))
 
@@ -79,12 +79,14 @@ def _removals(tx: Writing, number: int, mentions: Mentions) -> list[_Removal]:
         if field.startswith("metadata"):
             theirs = (int(field.split()[1]) if event in erasures else event) in own
             data = orjson.loads(text)
-            rest = mentions.removed_from({key: data[key] for key in data if key in _SHARED} if theirs else data)
+            rest = mentions.removed_from({key: data[key] for key in data if key in METADATA_KEYS} if theirs else data)
             if rest != data:
                 found.append(_Removal(event, field, theirs, rest))
+        elif field == "fields" and event not in own:  # another member's, such as the name of their coach
+            continue
         elif event in own and field != "actor":
             found.append(_Removal(event, field, theirs=True))
-        elif field not in ("key", "name") and mentions.found_in(text):  # another player's name is their own
+        elif field not in ("key", "name", "aliases") and mentions.found_in(text):  # another player's name is their own
             found.append(_Removal(event, field, theirs=False))
     return found
 

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...ledger import events, payloads
-from ...ledger.amendments import Details, differences, in_order_of
+from ...ledger.amendments import Details, carried_over
 from ...ledger.packed import Column, Match, Matches
 from ...ledger.times import When
 from .. import words
 from ..cache.pool import Pool
 from ..importing import sources
+from ..importing.editions import Editions
 from ..importing.held import SUFFIX, Holdings
 from ..importing.plan import Plan
 from ..transaction import Writing
@@ -19,6 +20,7 @@ from .closes import append_closes, ended
 from .corrections import amend_event, void_event
 from .files import Counts
 from .players import Roster
+from .tournaments import add_new
 
 _SLICE = 20_000
 
@@ -32,6 +34,7 @@ class ImportWriter:
         self._texts: dict[str, str | None] = {}
         self._first: int | None = None  # its first event, once there is one
         self._played: list[int] = []  # the earliest and latest times among what it has entered or moved
+        self._tournaments: set[int] = set()
         self._imported = self._amended = self._suffixed = 0
 
     @property
@@ -43,7 +46,9 @@ class ImportWriter:
         self._first = self._first or self._tx.next_event()
         return self._first
 
-    def add(self, plan: Plan, roster: Roster, source: str | None, reading: str | None, *, last: bool) -> None:
+    def add(
+        self, plan: Plan, roster: Roster, editions: Editions, source: str | None, reading: str | None, *, last: bool
+    ) -> None:
         """Enter a plan's new rows and edits. The closes come with the `last` sheet, so that no match seems late."""
         index, rows = len(self._plans), plan.rows
         self._plans.append(plan)
@@ -56,6 +61,8 @@ class ImportWriter:
             self._begin()
             numbers = roster.add_those_in(rows.matches.player[rows.matches.per_seat(entered)])
             rows.matches = rows.matches.renumbered(numbers[rows.matches.player])
+            rows.matches.tournament[:] = add_new(self._tx, self._pool, editions, rows.matches.tournament, entered)
+            self._tournaments.update(np.unique(rows.matches.tournament[entered]).tolist())
             self._played += [int(rows.matches.at[entered].min()), int(rows.matches.at[entered].max())]
         due = self._closes_due() if last else []
         ids = self._free_ids(plan, new)
@@ -83,7 +90,14 @@ class ImportWriter:
         if self._first:
             closed = ended(tx, pool.timeline, max(self._played)) if self._played else None
             files = [self._rows_of(plan, lost) for plan in plans]
-            event = events.Imported(pool=pool.name, first=self._first, rows=self._imported, closed=closed, files=files)
+            event = events.Imported(
+                pool=pool.name,
+                first=self._first,
+                rows=self._imported,
+                closed=closed,
+                files=files,
+                tournaments=sorted(self._tournaments - {0}) or None,
+            )
             tx.append(event, reason=self._reason, **self._texts)
         return Counts(self._imported, len(said) - self._imported - self._amended, self._amended, len(gone))
 
@@ -158,13 +172,7 @@ class ImportWriter:
         for said, row in edits:
             current = pool.current(pool.timeline, said.event)
             when = When(row.at, row.day) if (row.at, row.day) != (said.at, said.day) else None
-            details = differences(said, in_order_of(said, row, who), who)
-            if (
-                details.change_the_result and differences(said, current, who).change_the_result
-            ):  # its result was corrected too
-                details = details._replace(
-                    sides=row.sides, ranks=row.ranks, scores=row.all_scores, advantage=row.favoured + 1
-                )
+            details = carried_over(said, row, current, who)
             if when or details != Details():
                 amendments.append(amend_event(tx, pool, current, details, when).payload())
         reason = {"reason": self._reason or "The row was edited in its file."}

@@ -18,15 +18,18 @@ from .. import words
 from ..answers.writes import FileRead, ImportResult
 from ..cache.pool import Pool
 from ..importing import sources
+from ..importing.editions import Editions
 from ..importing.erased import with_erased
 from ..importing.held import Rows
-from ..importing.plan import Alike, Plan, Planner
+from ..importing.plan import Alike, Plan
+from ..importing.planner import Planner
 from ..transaction import Reading, Writing
 from .files import LISTED, file_read, import_result, listed, refuse_invalid
 from .import_events import ImportWriter, pick
 from .outcome import Impact, optional_reason, written
 from .players import Roster, announce_imported
 from .pools import add_pool
+from .tournaments import withdrawals
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Choices:
     append: bool
     alike: Alike | None
     skip_invalid: bool
+    tournament: str | None  # of every row
 
     def __post_init__(self) -> None:
         if self.sync and self.append:
@@ -77,13 +81,16 @@ def import_sheets(
         rows, names_erased = _rows(tx, pool, sheet, roster)
         refuse_invalid([sheet], skip_invalid=choices.skip_invalid)
         read.append(file_read(sheet, _described(pool, roster, list(rows.matches.cut(0, 3)))))
-        plan = Planner(tx, pool, rows).plan(sync=choices.sync, append=choices.append, alike=choices.alike)
+        editions = Editions(tx, pool)
+        editions.place(rows, choices.tournament and spelling.checked(choices.tournament.strip(), "tournament"))
+        plan = Planner(tx, pool, rows, editions, sync=choices.sync).plan(append=choices.append, alike=choices.alike)
+        _refuse_withdrawn(tx, pool, plan)
         _refuse_unclear(tx, pool, roster, plan)
         if not choices.sync:
             _refuse_edits(pool, roster, plan, choices)
         # An erased person's name is not to come back as that of a file or a column.
         texts = [None if names_erased.found_in(text) else text for text in (sheet.source, sheet.memory)]
-        writer.add(plan, roster, *texts, last=sheet is sheets[-1])
+        writer.add(plan, roster, editions, *texts, last=sheet is sheets[-1])
         plans.append(plan)
     counts = writer.finish(reading_changed=any(_reading_changed(tx, pool, sheet) for sheet in sheets))
     summary = f"Imported {words.count(counts.imported, 'match')}"
@@ -118,9 +125,8 @@ def _rows(tx: Writing, pool: Pool, sheet: Sheet, roster: Roster) -> tuple[Rows, 
         matches, ids, metadata = matches.take(kept), pick(ids, kept), pick(metadata, kept)
     if ids is not None and events.GENERATED in "\n".join(filter(None, ids)):  # from a list of a ledger's matches
         ids = [None if each is None or events.generated_number(each) is not None else each for each in ids]
-    rows = Rows(
-        sheet.source, matches, ids, metadata, sheet.span or (NEVER, NEVER), sheet.undated, complete=not sheet.invalid
-    )
+    span, whole = sheet.span or (NEVER, NEVER), sheet.reading.format == "TRF"
+    rows = Rows(sheet.source, matches, ids, metadata, span, sheet.undated, whole, complete=not sheet.invalid)
     rows.matches, erased = with_erased(tx, pool, rows)
     return rows, Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name)
 
@@ -137,7 +143,7 @@ def _refuse_edits(pool: Pool, roster: Roster, plan: Plan, choices: Choices) -> N
     )
     for row, said in edits[:LISTED]:
         was, new = _described(pool, roster, [said, rows.matches[row]])
-        change = f"{new} has another id or advantage" if was == new else f"was {was}; is now {new}"
+        change = f"{new} has another id, tournament or advantage" if was == new else f"was {was}; is now {new}"
         lines.append(f"{rows.place(row)}: {change}")
     gone = [pool.current(pool.timeline, event) for event in plan.removed[:LISTED]]
     lines += (f"{rows.source}: no longer has {was}" for was in _described(pool, roster, gone))
@@ -149,6 +155,12 @@ def _refuse_edits(pool: Pool, roster: Roster, plan: Plan, choices: Choices) -> N
             Remedy("Or add ", given(append=True), " to keep them, and take the rows as new matches."),
             Remedy("If this is another sheet of the same name, give it a ", given(source=...), "."),
         )
+
+
+def _refuse_withdrawn(tx: Writing, pool: Pool, plan: Plan) -> None:
+    withdrawn, rows = withdrawals(tx, pool), plan.rows
+    if len(new := np.flatnonzero((plan.matches == 0) & np.isin(rows.matches.tournament, list(withdrawn)))):
+        raise ConflictError(withdrawn[int(rows.matches.tournament[new[0]])].at(rows.place(int(new[0]))))
 
 
 def _refuse_unclear(tx: Writing, pool: Pool, roster: Roster, plan: Plan) -> None:
@@ -180,6 +192,9 @@ def _notes(plans: Sequence[Plan]) -> Iterator[str]:
         yield f"{some} had been recorded by hand or imported from another file, and went in only once."
     if some := rows([plan.dropped for plan in plans], "match"):
         yield f"{some} from older rows that the file no longer has will stay. To take one out, void it."
+    if some := rows([plan.lacking for plan in plans], "match"):
+        cause = f"An earlier copy of this tournament had {some} more, which will stay."
+        yield Message(cause, Remedy("To void them, add ", given(sync=True), "."))
     if any(not plan.rows.complete for plan in plans):
         yield "With invalid rows left out, no match was taken to have been removed from its file."
     if some := rows([plan.reordered for plan in plans]):

@@ -28,9 +28,18 @@ class _Offsets(NamedTuple):
     tzdata: str | None = None
 
 
-def start_ledger(tx: Writing, pool: str, settings: Mapping[str, Any]) -> None:
+def start_ledger(tx: Writing, pool: str, settings: Mapping[str, Any], title: str | None) -> None:
     tx.append(events.Created(id=secrets.token_hex(8), format=events.FORMAT, rules=events.RULES))
     add_pool(tx, pool, settings)
+    if title:
+        set_title(tx, title)
+
+
+def set_title(tx: Writing, title: str) -> Written:
+    """An empty one removes it."""
+    kept = spelling.checked(title.strip(), "title") if title.strip() else None
+    tx.append(events.Titled(), title=kept)
+    return written(tx, f"The title is now {kept!r}." if kept else "The ledger now has no title.")
 
 
 def add_pool(tx: Writing, name: str, settings: Mapping[str, Any]) -> Written:

@@ -21,7 +21,7 @@ from ..transaction import Writing
 from .closes import close_through, ended
 from .outcome import optional_reason, required_reason, written
 
-_STORED = [name for name in Row.model_fields if name not in ("player", "name")]
+_STORED = [name for name in Row.model_fields if name not in ("player", "name", "fields")]
 
 
 def publish(
@@ -48,6 +48,7 @@ def publish(
         day=cut[1] == CLOSE,
         timezone=zone.name,
         since=excerpt.since,
+        conservative=filters.conservative or None,
         replaces=replaced,
     )
     tx.append(event, reason=reason)
@@ -61,6 +62,8 @@ def _latest_moment(tx: Writing, pool: Pool) -> Position:
     if pool.timeline.first_match != END:
         _close_ended(tx, pool, ended(tx, pool.timeline, pool.timeline.last_match[0]) or pool.timeline.latest)
     timeline, latest = pool.timeline, pool.timeline.latest
+    if latest == times.NEVER:  # nothing but seeds
+        return tx.store.present, LAST
     others = [timeline.last_match[0], *(event.at for _, event in timeline.scenario.interventions)]
     ends_a_day = latest > max(others) and times.at_instant(latest, timeline.zone).day != NO_DAY
     return latest, CLOSE if ends_a_day else LAST

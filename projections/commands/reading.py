@@ -14,7 +14,7 @@ from ..importing import sources
 from ..ledger_file import LedgerFile, in_bulk
 from .files import refuse_invalid
 from .import_files import Choices, import_sheets, zone_for
-from .seed_file import seed_file
+from .seed_lists import seed_file
 
 File = str | PathLike[str]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -65,14 +65,14 @@ def import_files(
 
 
 def seed_from_file(
-    file: LedgerFile, path: File, pool: str, how: Instructions, entry: Entry, *, skip_invalid: bool
+    file: LedgerFile, path: File, pool: str, how: Instructions, rd: float | None, entry: Entry, *, skip_invalid: bool
 ) -> ImportResult:
     from ...ledger.readers.files import read_ratings
 
     listing = read_ratings(path, _options(file, pool, {}, how))
     refuse_invalid([listing], skip_invalid=skip_invalid)
     with file.writing(entry.by, entry.dry_run) as tx:
-        return seed_file(tx, pool, listing, entry.reason, skip_invalid=skip_invalid)
+        return seed_file(tx, pool, listing, rd, entry.reason, skip_invalid=skip_invalid)
 
 
 def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Instructions) -> ReadOptions:
@@ -85,14 +85,14 @@ def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Inst
     return ReadOptions(
         zone=zone,
         now=times.now(),
-        columns={role: _several(headers) for role, headers in (how.columns or {}).items()},
+        columns={role: several(headers) for role, headers in (how.columns or {}).items()},
         no_header=how.no_header,
         words=how.words or {},
         skip=how.skip,
         date_order=how.date_order,
         at=None if how.at is None else times.when(how.at, zone),
         encoding=how.encoding,
-        sheets=_several(how.sheet),
+        sheets=several(how.sheet),
         all_sheets=how.all_sheets,
         source=None if how.source is None else spelling.checked(how.source, "source"),
         recall=None if how.reread else recall,
@@ -100,5 +100,5 @@ def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Inst
     )
 
 
-def _several(given: str | Sequence[str]) -> Sequence[str]:
+def several(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given

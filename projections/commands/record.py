@@ -20,6 +20,7 @@ from ..transaction import Writing
 from .closes import bring_closes, played
 from .outcome import Impact, written
 from .players import announce, find_among, person, seat, shares_among
+from .tournaments import number_for
 
 Change = tuple[list[Player], list[Player]]  # a match's players just before it, and just after
 
@@ -33,9 +34,10 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
     at, day = played(tx, pool, entry.at)
     impact = Impact(tx, [pool], sum(len(side.players) for side in entry.sides)) if tx.dry_run else None
     sides = seat(tx, entry, typed=typed)
+    tournament = number_for(tx, pool, entry.tournament, at) if entry.tournament else 0
     bring_closes(tx, pool, at, at)
     scores = [side.score for side in entry.sides]
-    match = Match(at, sides, entry.ranks(), scores, entry.favoured, tx.next_event(), day, weight=entry.weight)
+    match = Match(at, sides, entry.ranks(), scores, entry.favoured, tx.next_event(), day, tournament, entry.weight)
     match = _with_parts(tx, match, entry, tx.decisions().who, typed=typed)
 
     packed, metadata = Matches.of([match]), entry.metadata_text()
@@ -117,6 +119,8 @@ def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match
         return "scores"
     if entry.favoured not in (-1, match.favoured):
         return "advantage"
+    if entry.tournament and match.tournament not in tx.projection.tournaments.called(entry.tournament):
+        return "tournament"
     if entry.weight != match.weight:
         return "weight"
     as_entered = _with_parts(tx, match._replace(left=(), shares={}), entry, who, typed=typed)

@@ -9,12 +9,11 @@ from pydantic import ValidationError
 
 from ...ledger import events, spelling
 from ...ledger.errors import InvalidError, invalid
-from ...ledger.packed import Column
+from ...ledger.packed import Column, padded
 from ...ledger.settings import Deviation, Model, Points, Volatility
 from ..answers.writes import Written
 from ..cache.pool import Pool
 from ..history.positions import END, Position
-from ..queries.moves import padded
 from ..transaction import Writing
 from .outcome import Impact, optional_reason, written
 from .players import Roster, announce, person
@@ -33,7 +32,7 @@ class Seed(Model):
             raise invalid(error).at("Seed refused") from None
 
     def event(self, pool: Pool, player: int) -> events.Seeded:
-        return events.Seeded(pool=pool.name, player=player, rating=self.rating, rd=self.rd, volatility=self.volatility)
+        return events.Seeded(pool=pool.name, player=player, listed=True, **self.model_dump())
 
 
 class Misfit(NamedTuple):
@@ -78,7 +77,7 @@ def misfits(pool: Pool, rows: Column | None = None) -> dict[int, Misfit]:
         if not len(suspects):
             continue
         start_by_end = np.ones(len(suspects), bool) if end == END else have_played(suspects["player"], end)
-        for event, player, _, rd, volatility in suspects[
+        for event, player, _, rd, volatility, _ in suspects[
             start_by_end & ~have_played(suspects["player"], start)
         ].tolist():
             found[event] = Misfit(player, settings.contradiction(rd, volatility) or "")

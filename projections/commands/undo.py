@@ -3,18 +3,23 @@
 import operator
 
 from ...ledger import events, times
-from ...ledger.advice import Remedy, call
+from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import ConflictError, InvalidError
+from .. import words
 from ..answers.writes import Written
 from ..cache.pool import Pool
+from ..cache.spans import spans_of
 from ..history.decisions import Decisions
 from ..history.positions import LAST
 from ..history.timeline import Timeline
 from ..importing.twins import refuse_twins
+from ..tournaments import spans
 from ..transaction import Writing
 from .closes import append_closes, ended
 from .corrections import append_checked, corrected
 from .outcome import Impact
+
+_MOST_NOTED = 5
 
 
 def undo(tx: Writing, event: int, reason: str) -> Written:
@@ -26,7 +31,26 @@ def undo(tx: Writing, event: int, reason: str) -> Written:
         refuse_twins(tx, pool, new, afterwards)
         _append_missing_closes(tx, pool, new, undone.event)
     tx.projection.catch_up()
-    return corrected(tx, append_checked(tx, pools, undone, reason), impact)
+    number = append_checked(tx, pools, undone, reason)
+    return corrected(tx, number, impact, _still_counting(tx, undone.event))
+
+
+def _still_counting(tx: Writing, undone: int) -> list[str]:
+    """An import may have given only part of a tournament, as when a corrected copy came later."""
+    event = tx.log.event(undone)
+    if not isinstance(event, events.Imported):
+        return []
+    pool = tx.pool(event.pool)
+    own = spans_of(pool.records.matches.recorded_between(event.first - 1, undone))["tournament"].tolist()
+    rest = spans(pool, pool.timeline, own)[:_MOST_NOTED]
+    names = tx.projection.tournaments.of(rest["tournament"].tolist())
+    return [
+        Message(
+            f"{name} still has {words.count(count, 'match')} from other entries.",
+            Remedy("To withdraw all of it, use ", call("void", tournament=name), "."),
+        )
+        for name, count in zip(names.values(), rest["matches"].tolist(), strict=True)
+    ]
 
 
 def _target(tx: Writing, number: int) -> int:

@@ -21,7 +21,9 @@ class EventLog:
 
     def parse(self, row: events.Row) -> events.AnyEvent:
         event = row.parsed()
-        return self.upgrade.dated(event) if self.upgrade and self.upgrade.precedes(row.number) else event
+        return (
+            self.upgrade.completed(row.number, event) if self.upgrade and self.upgrade.precedes(row.number) else event
+        )
 
     def _event(self, number: int) -> events.AnyEvent:
         return self.parse(self.store.row(number))

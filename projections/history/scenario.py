@@ -21,7 +21,9 @@ from .interventions import Intervention
 from .periods import Periods
 from .positions import INTERVENTION, LAST, SETTINGS, START, Position
 
-SEEDS = np.dtype([("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8")])
+SEEDS = np.dtype(
+    [("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8"), ("listed", "<i8")]
+)
 # A close that came with some matches, and that counts toward the default moment while one of them counts.
 BROUGHT = np.dtype([("closed", "<i8"), ("first", "<i8"), ("last", "<i8")])
 
@@ -86,6 +88,11 @@ class Scenario:
     @cached_property
     def live(self) -> bool:
         return self.settings.mode == "live"
+
+    @cached_property
+    def listed_seeds(self) -> frozenset[int]:
+        """The seeded players who are on the lists before their first match."""
+        return frozenset(self.seeds["player"][self.seeds["listed"] > 0].tolist())
 
     def settings_at(self, at: Position) -> Settings:
         return self.eras[self._era(at)].settings

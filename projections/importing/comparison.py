@@ -7,18 +7,20 @@ from ...ledger.packed import Column
 from ...ledger.zones import DAY
 from .coincidence import repeats
 from .held import Held, Rows
+from .sources import Said
 
 
 class Comparison:
     """Make one, pair what else can be paired among the rows that are `free`, then call `find_edits`."""
 
-    def __init__(self, rows: Rows, prints: Prints, said: Held, borrowed: Column) -> None:
-        self.rows, self.said, self.borrowed = rows, said, borrowed
+    def __init__(self, rows: Rows, prints: Prints, said: Held, origins: Said) -> None:
+        self.rows, self.said, self.borrowed, self.copied = rows, said, origins.borrowed, origins.copied
         self._prints, self._keys = prints, Keys(prints, said.prints)
         self._pairing = pairing = said.pairing(len(rows.matches))
         keys = self._keys
-        self.same = pairing.by(keys.with_ids(keys.time + keys.whole))
-        if rows.undated and self._repeats_results():
+        exact = keys.time + keys.whole
+        self.same = pairing.by([*keys.with_labels(exact), *keys.with_ids(exact)])
+        if rows.undated and self.repeats_results():
             self.same |= pairing.by(keys.with_ids(keys.whole))  # the given time is only for what is new
         self.overlaps = bool(self.same.any())
         self.dropped = np.zeros(len(said), bool)  # by slot: old rows that the sheet no longer carries
@@ -55,21 +57,24 @@ class Comparison:
         if not self._is_the_same_sheet(among):  # the file is used afresh, for other matches
             self.dropped = ~pairing.taken
             return
-        at_old_end = self._old_end() & (self.said.main.at < first)
+        at_old_end = self._old_end() & (self.said.main.at < first) & ~self.copied
         in_place = keys.whole.among(held=~at_old_end[self.said.slots])
         pairing.by([keys.id.among(held=in_place.held), in_place, *self._redated_from_old_end(at_old_end)], among)
         lost = ~pairing.taken
         outside_days = (self.said.main.at < first) | (self.said.main.at >= last + DAY)
-        self.dropped = lost & (at_old_end if under_its_name else outside_days)
+        self.dropped = lost & (at_old_end if under_its_name else outside_days) & ~self.copied
         self.removed = lost & ~self.dropped
 
     def _is_the_same_sheet(self, among: Column) -> bool:
-        if self.overlaps or self._repeats_results():
+        if self.overlaps or self.copied.any() or self.repeats_results():
             return True
         on_its_days = np.isin(self.said.prints.day[: len(self.said)], self._prints.day[among | ~self.free])
+        with_its_players = np.zeros(len(self.said), bool)
+        with_its_players[self.said.main.holding(np.isin(self.said.main.player, self.rows.matches.player))] = True
+        on_its_days &= with_its_players
         return 2 * int(np.count_nonzero(self._pairing.taken | on_its_days)) > len(self.said)
 
-    def _repeats_results(self) -> bool:
+    def repeats_results(self) -> bool:
         return repeats(self.said.prints.whole[: len(self.said)], self._prints.whole, self.rows.matches)
 
     def _newest_first(self) -> bool:

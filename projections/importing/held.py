@@ -30,6 +30,7 @@ class Rows:
     metadata: Sequence[str | None] | None
     span: tuple[int, int]  # of its rows, those that are not games too
     undated: bool
+    whole: bool  # the file is all of one tournament
     complete: bool  # no row was left out as invalid
 
     def place(self, row: int) -> str:
@@ -131,7 +132,7 @@ class Holdings:
         for number, match in amendments[np.isin(amendments["match"], matches)][["event", "match"]].tolist():
             by_match.setdefault(match, []).append(number)
         zone = self.timeline.scenario.day_zone
-        return [[zone.holding_one(match) for match in amended(self._tx.log, own)] for own in by_match.values()]
+        return [list(map(zone.holding_one, amended(self._tx.log, match, own))) for match, own in by_match.items()]
 
 
 def _with_replacements(matches: Matches, replacements: list[Match]) -> Matches:

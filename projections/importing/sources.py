@@ -1,5 +1,6 @@
 """What each source said when it was last imported, and how it was read."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,14 +27,23 @@ class Said(NamedTuple):
 
     matches: Column  # their events, in the file's order
     borrowed: Column  # a mask of those that came from elsewhere, which it may amend but never voids
+    copied: Column  # a mask of those that another copy of the same tournament gave
+
+    @classmethod
+    def of(cls, matches: Column, borrowed: Column | Sequence[int] = ()) -> "Said":
+        return cls(matches, np.isin(matches, borrowed), np.zeros(len(matches), bool))
+
+    def take(self, which: Column) -> "Said":
+        return Said(self.matches[which], self.borrowed[which], self.copied[which])
 
     @classmethod
     def joined(cls, parts: "list[Said]") -> "Said":
         matches = np.concatenate([np.empty(0, np.int64), *(part.matches for part in parts)])
-        owned = np.concatenate([np.empty(0, np.int64), *(part.matches[~part.borrowed] for part in parts)])
+        owned = np.concatenate([matches[:0], *(part.matches[~part.borrowed] for part in parts)])
+        copied = np.concatenate([matches[:0], *(part.matches[part.copied] for part in parts)])
         if len(parts) > 1:
             matches = matches[np.sort(np.unique(matches, return_index=True)[1])]
-        return cls(matches, ~np.isin(matches, owned))
+        return cls(matches, ~np.isin(matches, owned), np.isin(matches, copied))
 
 
 def files_named(tx: Reading, pool: Pool, name: str) -> list[File]:
@@ -51,7 +61,12 @@ def last_reading(tx: Reading, pool: Pool, name: str) -> str | None:
 def last_said(tx: Reading, pool: Pool, files: list[File]) -> Said:
     """What the last import among these files said. Format 1 kept no such record, so there all of them count."""
     if not files or imported(tx, files[-1].event).files is None:
-        return Said.joined([_said(tx, pool, file) for file in files])
+        said, rows = (
+            Said.joined([_said(tx, pool, file) for file in files]),
+            pool.records.match_corrections(tx.decisions()),
+        )
+        removed = rows["match"][(rows["voids"] == 1) & (imports_of(pool, rows["event"]) > 0)]
+        return said.take(~np.isin(said.matches, removed))
     last = [_said(tx, pool, file) for file in files if file.event == files[-1].event]
     return Said.joined([*last, *_brought_back(tx, pool, files[-1])])
 
@@ -64,18 +79,16 @@ def _brought_back(tx: Reading, pool: Pool, last: File) -> list[Said]:
     rows = pool.records.series.match_corrections.rows
     rows = rows[(rows["voids"] == 1) & np.isin(imports_of(pool, rows["event"]), own)]
     lapsed = ~tx.decisions().in_force(rows["event"]) & tx.decisions(last.event).in_force(rows["event"])
-    return [Said(rows["match"][lapsed], np.zeros(np.count_nonzero(lapsed), bool))]
+    return [Said.of(rows["match"][lapsed])]
 
 
 def _said(tx: Reading, pool: Pool, file: File) -> Said:
     event = imported(tx, file.event)
     if event.files is None:
         matches = events_between(pool, event.first, file.event)
-        own = matches[file_indexes(tx, matches) == file.place]
-        return Said(own, np.zeros(len(own), bool))
+        return Said.of(matches[file_indexes(tx, matches) == file.place])
     rows = event.files[file.place]
-    matches = from_runs(pool, rows.said)
-    return Said(matches, np.isin(matches, from_runs(pool, rows.borrowed or "")))
+    return Said.of(from_runs(pool, rows.said), from_runs(pool, rows.borrowed or ""))
 
 
 def imported(tx: Reading, number: int) -> events.Imported:

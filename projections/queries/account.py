@@ -123,6 +123,7 @@ class Account:
             change=sum(comparison.change for comparison in against),
             match=self.question.tx.match_id(match.event),
             event=match.event,
+            tournament=self.question.tournament_name(match.tournament),
             result=_outcome(match, own),
             expected=fmean(pair.expected for pair in pairs),
             score=fmean(pair.score for pair in pairs),

@@ -80,6 +80,8 @@ class Causes:
                 return self._in_matches(Matches.of([self._pool.current(new, number)]))
             case events.Voided() | events.Amended():
                 return self._in_versions([event.match])
+            case events.Withdrawn() | events.Split():
+                return self._in_versions(event.matches)
             case events.Annulled():
                 return self._in_annulled(event)
             case events.Imported():
@@ -99,7 +101,11 @@ class Causes:
                 return []
             case events.PlayerAdded() | events.Renamed() | events.Erased() | events.Hidden():
                 return []
-            case events.Listed() | events.Published():
+            case events.MemberUpdated() | events.FieldsShown() | events.CategoryDefined() | events.Titled():
+                return []
+            case (
+                events.Listed() | events.Published() | events.TournamentAdded() | events.Disputed() | events.Resolved()
+            ):
                 return []
             case _:
                 assert_never(event)

@@ -1,6 +1,8 @@
 """What changed between two moments of knowledge, and why."""
 
+from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from ...ledger.packed import Column
 from ...ledger.times import Moment
 from ..answers.audit import Diff, Moved
 from ..history.positions import BEFORE
+from ..history.timeline import Timeline
 from ..transaction import Reading
 from . import log
 from .causes import Cause, Causes
@@ -17,22 +20,39 @@ from .influence import Influence, Touch
 from .moves import Moves, Ratings, furthest
 from .paging import Page
 from .question import Question, Scope, ask, cut_at, last_known
-from .standings import standings_at
 
 _MOST_CAUSES = 100
 
 
+class Compared(NamedTuple):
+    question: Question  # at the later moment of knowledge
+    old: Timeline  # as known at the event `since`
+    since: int
+    moves: Moves
+
+
 def diff(tx: Reading, player: str | None, from_known: int | Moment, scope: Scope, page: Page) -> Diff:
     question = ask(tx, scope)
-    pool, new = question.pool, question.timeline
-    since = last_known(tx, from_known, pool)
+    since = last_known(tx, from_known, question.pool)
     if since > question.known:
         remedy = Remedy("Swap ", given(from_known=...), " and ", given(to_known=...), ".")
         raise InvalidError("The first moment of knowledge is later than the second.", remedy)
-    old, count = tx.timeline(pool, since), tx.names.count()
-    before, after = (Ratings(standings_at(tx, pool, each, cut_at(each, scope.as_of)), count) for each in (old, new))
-    moves = Moves(before, after, new.corrections.merged)
+    old = tx.timeline(question.pool, since)
+    cut = question.publication.cut(old.zone) if question.publication else cut_at(old, scope.as_of)
+    before = ratings_of(replace(question, timeline=old, cut=cut))
+    moves = Moves(before, ratings_of(question), question.timeline.corrections.merged)
     numbers = furthest(moves.distance, page.end)[page.offset :] if player is None else [question.player(player)]
+    return described(Compared(question, old, since, moves), numbers, alone=player is not None)
+
+
+def ratings_of(question: Question) -> Ratings:
+    return Ratings(question.standings(), question.tx.names.count())
+
+
+def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
+    """Some players' moves and their causes. For one player `alone`, only the causes that reached them."""
+    question, old, since, moves = compared
+    tx, pool, new = question.tx, question.pool, question.timeline
     moved = np.array([number for number in numbers if moves.distance[number]], np.int64)
 
     real = (cause for cause in Causes(question, old, since) if _touches_a_mover(cause, moves))
@@ -41,7 +61,7 @@ def diff(tx: Reading, player: str | None, from_known: int | Moment, scope: Scope
     general = next((cause.event for cause in causes if cause.touches is None), None)
     touches = [touch for cause in causes for touch in cause.touches or ()]
     influence = _traced(question, touches, moved, sure=general is None)
-    if player is not None:
+    if alone:
         causes = [cause for cause in causes if len(moved) and _reaches(question, cause, moved, influence)]
     shown = {cause.event for cause in causes}
     if general is None and not influence.cause[moved].all():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...ledger import times
+from ...ledger import events, times
 from ...ledger.advice import Remedy, call
 from ...ledger.errors import NotFoundError
 from ...ledger.packed import Match, Matches, players_of
@@ -136,7 +136,9 @@ def _left_out(
     for match in sorted(found.values(), key=lambda match: match.position):
         current = corrections.unified(Matches.of([question.pool.current(timeline, match.event)]))[0]
         if match.event in corrections.voided:
-            yield _LeftOut(match, "It was voided.", corrections.voided[match.event])
+            yield _LeftOut(
+                match, _why_voided(question, corrections.voided[match.event]), corrections.voided[match.event]
+            )
         elif not corrections.stands(match.event):
             yield _LeftOut(match, "Its import was undone.", question.people.decisions.reversal(match.event))
         elif current.at != match.at or player not in current.players:
@@ -146,3 +148,10 @@ def _left_out(
             yield _LeftOut(match, f"It was amended to {moved}.", last)
         elif annulment := corrections.annulment(current.players, current.at):
             yield _LeftOut(match, "It was annulled.", annulment.event)
+
+
+def _why_voided(question: Question, correction: int) -> str:
+    event = question.tx.log.event(correction)
+    if isinstance(event, events.Withdrawn):
+        return f"Its tournament, {question.tournament_name(event.tournament)}, was withdrawn."
+    return "It was voided."

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger import spelling, times
+from ...ledger import limits, spelling, times
 from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import InvalidError, NotFoundError
+from ...ledger.members import Where, conditions
 from ...ledger.names import Name
 from .. import words
 from ..answers.ratings import Figures, Found, Leaderboard, Period, PlayerRating, Row
+from ..cache.groups import Groups
 from ..cache.snapshots import Reached
 from ..core import model
 from ..history.positions import BEFORE, CLOSE
@@ -28,13 +30,26 @@ class Filters(NamedTuple):
     min_matches: int = 0
     active_days: int | None = None
     conservative: bool = False
+    where: Where = ()
+    category: str | None = None
+    public: bool = False  # the asker may not see private fields
 
     def listing(self, question: Question) -> Listing:
         least, days = self.min_matches, self.active_days
         if least < 0 or (days is not None and not 1 <= days <= 1_000_000):
             raise InvalidError("The least matches must be 0 or more, and the days of activity from 1 to 1,000,000.")
         since = times.NEVER if days is None else max(question.cut[0] - days * times.DAY, times.NEVER)
-        return Listing(min(least, 2**31 - 1), since, self.conservative)
+        return Listing(min(least, 2**31 - 1), since, self.conservative, self._among(question))
+
+    def _among(self, question: Question) -> bytes | None:
+        """A category is public, even where its conditions are on private fields."""
+        if not self.where and self.category is None:
+            return None
+        membership, day = question.membership, question.day
+        among = membership.meeting(conditions(self.where), day, public=self.public)
+        if self.category is not None:
+            among &= membership.meeting(membership.category(self.category).where, day, public=False)
+        return among.tobytes()
 
 
 class Excerpt(NamedTuple):
@@ -69,10 +84,12 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
     listing, publication = filters.listing(question), question.publication
     if not publication:
         excerpt = current_list(question, listing, page, around)
-    elif listing == EVERYBODY:
-        excerpt = _published_list(question, publication, page, around)
+    elif listing._replace(among=None) == EVERYBODY:
+        excerpt = _published_list(question, publication, listing, page, around)
     else:
         raise InvalidError("A published list comes as it was stored. Leave out the filters and order.")
+    for number, fields in question.membership.fields(list(excerpt.rows), public=True).items():
+        excerpt.rows[number].fields = fields
     context = period(question)
     context.notes += advice(question, excerpt)
     if publication and publication.event.replaces:
@@ -84,6 +101,8 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
         offset=excerpt.offset,
         since=excerpt.since,
         published=publication and publication.number,
+        category=filters.category and question.membership.category(filters.category).name,
+        conservative=publication.event.conservative is True if publication else filters.conservative,
         **vars(context),
     )
 
@@ -97,8 +116,10 @@ def period(question: Question, player: int | None = None) -> Period:
     )
 
 
-def _published_list(question: Question, publication: Publication, page: Page, around: str | None) -> Excerpt:
-    stored = published.stored_rows(question.tx, publication)
+def _published_list(
+    question: Question, publication: Publication, listing: Listing, page: Page, around: str | None
+) -> Excerpt:
+    stored = published.stored_rows(question.tx, publication, listing.among)
     order = list(stored)
     if around is not None:
         centre = question.player(around)
@@ -127,12 +148,13 @@ def current_list(question: Question, listing: Listing, page: Page, around: str |
     if around is not None:
         page = _centred(page, ranking.place(question.player(around)), around)
     rows = rows_of(ranking, question.people.names(ranking.top(page.end)[page.offset :].tolist()))
+    _mark_groups(question, rows)
     since = None
     if last_list:
         since = f"the list published for {last_list.date(timeline.zone)}"
-        stored = published.stored_rows(tx, last_list)
+        stored, seeds = published.stored_rows(tx, last_list, listing.among), timeline.scenario.listed_seeds
         for number in rows.keys() & stored.keys():
-            if stored[number]["matches"]:
+            if stored[number]["matches"] or number in seeds:
                 _measure(rows[number], stored[number]["rating"], stored[number]["rank"])
     elif earlier:
         since = words.moment(earlier.cut, timeline.zone)
@@ -140,6 +162,20 @@ def current_list(question: Question, listing: Listing, page: Page, around: str |
             listing = listing._replace(active_since=listing.active_since - (cut[0] - close))
         measure_against(rows, earlier, listing)
     return Excerpt(rows, page.offset, ranking.total, int(np.count_nonzero(ranking.ranked)), since)
+
+
+def _mark_groups(question: Question, rows: dict[int, Row]) -> None:
+    tx, pool, timeline, count = question.tx, question.pool, question.timeline, question.tx.names.count()
+    if not rows or count > limits.GROUPED_PLAYERS:
+        return
+    if timeline is pool.timeline and question.cut >= timeline.last_match:
+        groups = pool.groups.of(timeline, pool.records.matches, tx.store.tip.number, count)
+    else:
+        groups = tx.projection.remembered(
+            ("groups", timeline, question.cut), lambda: Groups(timeline, question.cut, count)
+        )
+    for row, group in zip(rows.values(), groups.numbers()[list(rows)].tolist(), strict=True):
+        row.group = group if group > 1 else None
 
 
 def rows_of(ranking: Ranking, names: dict[int, Name]) -> dict[int, Row]:
@@ -151,10 +187,11 @@ def rows_of(ranking: Ranking, names: dict[int, Name]) -> dict[int, Row]:
 
 def measure_against(rows: dict[int, Row], other: Standings, listing: Listing = EVERYBODY) -> None:
     """Add each row's movement from where the player stands in `other`, if they have a rating there."""
-    ranks, players = ranking_of(other, listing).ranks(list(rows)), other.table.players
+    ranks, has_rating, means = ranking_of(other, listing).ranks(list(rows)), other.column("matches") > 0, other.means
+    has_rating[other.seeded] = True
     for (number, row), rank in zip(rows.items(), ranks, strict=True):
-        if number < len(players) and players["matches"][number]:
-            _measure(row, model.to_rating(float(players["mu"][number])), rank)
+        if number < other.count and has_rating[number]:
+            _measure(row, model.to_rating(float(means[number])), rank)
 
 
 def _measure(row: Row, rating: float, rank: int | None) -> None:
@@ -173,14 +210,18 @@ def advice(question: Question, excerpt: Excerpt) -> list[str]:
     timeline = question.timeline
     notes: list[str] = []
     if not excerpt.total:
-        seeded = " Seeded players are listed from their first match." if len(timeline.scenario.seeds) else ""
-        notes.append(f"Nobody is on this list.{seeded}")
+        notes.append("Nobody is on this list.")
     elif not excerpt.ranked:
         limit = timeline.scenario.settings_at(question.cut).number("provisional_rd")
-        needs = [] if timeline.live else ["a match in a closed period"]
+        needs = [] if timeline.live or timeline.scenario.listed_seeds else ["a match in a closed period"]
         if limit and timeline.settings.algorithm != "elo":
             needs.append(f"an RD of {limit:g} or less, which takes about a dozen matches")
-        notes.append(f"Nobody is ranked yet: a rank needs {' and '.join(needs)}.")
+        notes.append(f"Nobody is ranked yet: a rank needs {' and '.join(needs) or 'a rated match'}.")
+    if any(row.group for row in excerpt.rows.values()):
+        notes.append(
+            "Players in a numbered group have never met the others, even through common opponents. "
+            "Their ratings cannot be compared with those outside their group."
+        )
     if any(row.preview for row in excerpt.rows.values()):
         notes.append(when_official(question))
     return notes

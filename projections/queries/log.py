@@ -72,9 +72,15 @@ def _with_undos(decisions: Decisions, numbers: set[int]) -> set[int]:
     return numbers
 
 
+def _with_disputes(decisions: Decisions, numbers: set[int]) -> set[int]:
+    numbers.update(number for number, event in decisions.recorded(events.Disputed) if event.match in numbers)
+    return numbers | {number for number, event in decisions.recorded(events.Resolved) if event.dispute in numbers}
+
+
 def _about_match(tx: Reading, pool: Pool, match: str, known: int) -> set[int]:
     number, rows = tx.get_match(pool, match, known), pool.records.series.match_corrections.rows
-    return _with_undos(tx.decisions(known), {number, *rows["event"][rows["match"] == number].tolist()})
+    numbers = {number, *rows["event"][rows["match"] == number].tolist()}
+    return _with_undos(tx.decisions(known), _with_disputes(tx.decisions(known), numbers))
 
 
 def about_player(tx: Reading, pools: Sequence[Pool], player: int, known: int = times.FOREVER) -> set[int]:
@@ -82,18 +88,20 @@ def about_player(tx: Reading, pools: Sequence[Pool], player: int, known: int = t
     decisions = tx.decisions(known)
     aliases = decisions.aliases(player)
     numbers = {tx.names.event_of(alias) for alias in aliases}
+    numbers.update(row[0] for row in (*tx.names.aliases(aliases), *tx.projection.members.history(aliases)))
     for row in tx.store.decisions_between(0, min(known, tx.store.tip.number)):
         event = row.parsed()
         if not set(event.named).isdisjoint(aliases):
             numbers.add(row.number)
             numbers.update([event.match] if isinstance(event, events.MatchCorrection) else [])
+            numbers.update(event.matches if isinstance(event, events.Split) else [])
     for pool in pools:
         for chunk in pool.records.matches.read():
             numbers.update(chunk.event[chunk.holding(np.isin(chunk.player, aliases))].tolist())
         seeds, corrections = pool.records.series.seeds.rows, pool.records.series.match_corrections.rows
         numbers.update(seeds["event"][np.isin(seeds["player"], aliases)].tolist())
         numbers.update(corrections["event"][np.isin(corrections["match"], list(numbers))].tolist())
-    return _with_undos(decisions, numbers)
+    return _with_undos(decisions, _with_disputes(decisions, numbers))
 
 
 def _exceptions(tx: Reading, pools: Sequence[Pool], known: int) -> set[int]:
@@ -110,11 +118,12 @@ def _exceptions(tx: Reading, pools: Sequence[Pool], known: int) -> set[int]:
 
 
 def _is_exception(row: Row) -> bool:
-    """A correction other than an import, an erasure, or a list that replaces another."""
+    """A correction of results, an erasure, a dispute, or a list that replaces another."""
     if row.type == events.Published.type:
         return "replaces" in orjson.loads(row.payload)
     kind = events.TYPES.get(row.type, events.Correction)
-    return issubclass(kind, events.Correction | events.Erased) and kind is not events.Imported
+    routine = events.Imported | events.FieldsShown | events.CategoryDefined | events.Titled
+    return issubclass(kind, events.Correction | events.Erased | events.Disputed) and not issubclass(kind, routine)
 
 
 def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> list[LogEntry]:
@@ -139,7 +148,7 @@ def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> lis
                 recorded=times.to_datetime(row.recorded),
                 type=row.type,
                 pool=pool,
-                summary=summary(event, Background(names, zone, subject, texts.get("name"))),
+                summary=summary(event, Background(names, zone, subject, texts, _tournaments(tx, event))),
                 late=row.number in late,
                 undone_by=decisions.undone.get(row.number),
                 payload=_abridged(orjson.loads(row.payload)),
@@ -154,9 +163,22 @@ def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> lis
     return found
 
 
+def _tournaments(tx: Reading, event: events.AnyEvent) -> dict[int, str]:
+    """The names of those that an event is about."""
+    if isinstance(event, events.Imported) and event.tournaments:
+        return tx.projection.tournaments.of(event.tournaments)
+    if isinstance(event, events.Withdrawn | events.Amended) and event.tournament:
+        return tx.projection.tournaments.of([event.tournament])
+    return {}
+
+
 def _abridged(payload: dict[str, Any]) -> dict[str, Any]:
     """With the length of each long table in its place: a list's or a file's rows, or a zone's offsets."""
-    tables = [name for name in ("rows", "offsets", "pools", "files") if type(payload.get(name)) in (list, dict)]
+    tables = [
+        name
+        for name in ("rows", "offsets", "pools", "files", "matches", "tournaments")
+        if type(payload.get(name)) in (list, dict)
+    ]
     return payload | {name: len(payload[name]) for name in tables}
 
 
@@ -166,7 +188,7 @@ def _subject(tx: Reading, number: int, correction: events.MatchCorrection) -> Ma
     match = tx.log.original(correction.match)
     for earlier in rows["event"][(rows["match"] == correction.match) & (rows["event"] < number)].tolist():
         event = tx.log.event(earlier)
-        if isinstance(event, events.Amended) and _was_in_force(tx, earlier, number - 1):
+        if isinstance(event, events.Amended | events.Split) and _was_in_force(tx, earlier, number - 1):
             match = event.applied(match)
     return match
 

@@ -1,28 +1,44 @@
 """The matches that were played."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ...ledger import times
-from ...ledger.packed import Match, players_of
+from ...ledger.packed import Match, Matches, players_of
 from ...ledger.times import Moment
 from ..answers.ratings import HeadToHead, MatchList, MatchRow
-from ..history.positions import BEFORE, END, START, Position
+from ..history.positions import BEFORE, END, START, Position, between
 from ..history.timeline import Timeline
 from ..people import who
+from ..tournaments import called, matches_of
 from ..transaction import Reading
 from .paging import PAGE, Page
 from .question import Scope, ask
 
 
-def matches(tx: Reading, players: Sequence[str], scope: Scope, since: Moment | None, page: Page) -> MatchList:
-    question = ask(tx, scope)
+class Selection(NamedTuple):
+    players: Sequence[str]  # all of whom were in each match
+    since: Moment | None
+    tournament: str | None
+    on: Moment | None  # which edition of it
+
+
+def matches(tx: Reading, selection: Selection, scope: Scope, page: Page) -> MatchList:
+    question, (players, since, tournament, on) = ask(tx, scope), selection
     timeline, numbers = question.timeline, [question.player(player) for player in players]
     after = START if since is None else (times.instant(since, timeline.zone), BEFORE)
     through = question.cut if question.dated else END
-    found = list(islice(_latest_first(timeline, numbers, after, through, page.offset), page.limit + 1))
+    if tournament is None:
+        chunks = _backwards(timeline, after, through)
+    else:
+        editions = [edition.number for edition in called(tx, question.pool, timeline, tournament, on)]
+        own = matches_of(question.pool, timeline, editions, voided=True)
+        chunks = reversed([between(chunk, after, through) for chunk in own])
+    with_players = (timeline.corrections.unified(chunk).having(numbers) for chunk in chunks)
+    found = list(islice(_latest_first(with_players, page.offset), page.limit + 1))
     names = question.people.names(players_of(found))
     rows = [
         MatchRow(metadata=tx.metadata(match.event), **vars(question.match_view(match, names)))
@@ -31,17 +47,18 @@ def matches(tx: Reading, players: Sequence[str], scope: Scope, since: Moment | N
     return MatchList(matches=rows, more=len(found) > page.limit, **vars(question.context()))
 
 
-def _latest_first(
-    timeline: Timeline, players: list[int], after: Position, through: Position, skip: int
-) -> Iterator[Match]:
-    """Voided matches are among them."""
+def _backwards(timeline: Timeline, after: Position, through: Position) -> Iterator[Matches]:
+    """The latest chunk first. Voided matches are among them."""
     corrections = timeline.corrections.without_voids()
     for low, high in reversed(timeline.recorded.spans()):
-        for chunk in reversed(list(corrections.versions(timeline.recorded, max(low, after), min(high, through)))):
-            chunk = corrections.unified(chunk).having(players)
-            for stop in range(len(chunk) - skip, 0, -PAGE):
-                yield from reversed(list(chunk.cut(max(stop - PAGE, 0), stop)))
-            skip = max(skip - len(chunk), 0)
+        yield from reversed(list(corrections.versions(timeline.recorded, max(low, after), min(high, through))))
+
+
+def _latest_first(chunks: Iterable[Matches], skip: int) -> Iterator[Match]:
+    for chunk in chunks:
+        for stop in range(len(chunk) - skip, 0, -PAGE):
+            yield from reversed(list(chunk.cut(max(stop - PAGE, 0), stop)))
+        skip = max(skip - len(chunk), 0)
 
 
 def head_to_head(tx: Reading, player: str, other: str, scope: Scope) -> HeadToHead:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...ledger.names import Name
-from ...ledger.packed import Column
+from ...ledger.packed import Column, padded
 from ..answers.writes import Move
 from ..core import model
 from .ranking import highest, ranking_of
@@ -23,6 +23,8 @@ class Ratings:
         if len(standings.waiting):
             self.preview[standings.waiting] = standings.previews(standings.waiting)["mu"]
         self.exists = padded(standings.table.players["matches"] > 0, count) | ~np.isnan(self.preview)
+        self.seeded = np.zeros(count, bool)
+        self.seeded[standings.seeded] = True
         self.ranks = padded(ranking_of(standings).all_ranks, count)
 
     @property
@@ -36,7 +38,7 @@ class Moves:
         self._before, self._after = before, after
         # How far each player's rating or preview moved, whichever is further; 0 if neither did.
         distance = np.maximum(np.abs(after.mu - before.mu), np.abs(after.latest - before.latest))
-        self.distance = np.where((before.exists | after.exists) & (distance > UNMOVED), distance, 0.0)
+        self.distance = np.where((before.exists | before.seeded | after.exists) & (distance > UNMOVED), distance, 0.0)
         self.distance[list(merged)] = 0
 
     @property
@@ -62,11 +64,6 @@ class Moves:
 
 def _rating(mu: float) -> float:
     return model.to_rating(float(mu))
-
-
-def padded(column: Column, count: int) -> Column:
-    """Exactly `count` items, with zeros for players that a table has no room for yet."""
-    return column[:count] if len(column) >= count else np.pad(column, (0, count - len(column)))
 
 
 def furthest(distance: Column, limit: int) -> list[int]:

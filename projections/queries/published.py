@@ -41,7 +41,19 @@ def latest(decisions: Decisions, pool: str, zone: Zone, through: Position) -> Pu
     return max(candidates, key=lambda each: (each.cut(zone), each.number), default=None)
 
 
-def stored_rows(tx: Reading, publication: Publication) -> StoredRows:
+def stored_rows(tx: Reading, publication: Publication, among: bytes | None = None) -> StoredRows:
+    """`among` is a mask of the players of a category, who are then ranked among themselves."""
+    rows = _all_rows(tx, publication)
+    if among is None:
+        return rows
+    own = {number: row for number, row in rows.items() if among[tx.decisions().who(number)]}
+    ranks: dict[int | None, int | None] = {None: None}
+    for place, row in enumerate(own.values(), 1):
+        ranks.setdefault(row["rank"], place)
+    return {number: row | {"rank": ranks[row["rank"]], "rank_change": None} for number, row in own.items()}
+
+
+def _all_rows(tx: Reading, publication: Publication) -> StoredRows:
     """The last list read is kept, as each page's movement may need it."""
     kept, number = tx.projection.last_list, publication.event.list
     if number not in kept:

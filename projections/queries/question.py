@@ -3,6 +3,7 @@
 import operator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..answers.common import Context, MatchView, SideView
 from ..cache.pool import Pool
 from ..history.positions import CLOSE, LAST, Position
 from ..history.timeline import Timeline
+from ..members import Membership
 from ..people import People, who
 from ..transaction import Reading
 from . import published
@@ -65,6 +67,20 @@ class Question:
         """Whether the asker chose the moment in play."""
         return self.scope.as_of is not None or self.publication is not None
 
+    @property
+    def day(self) -> date:
+        """The day that the answer is for. That is today, unless the asker chose another."""
+        instant = self.cut[0] - (self.cut[1] == CLOSE) if self.dated else times.now()
+        return self.timeline.zone.local(instant).date()
+
+    @cached_property
+    def membership(self) -> Membership:
+        """For a published list, members are as they were when it was published."""
+        if not self.publication:
+            return Membership(self.tx, self.people.decisions)
+        known = last_known(self.tx, self.scope.known_at, self.pool)
+        return Membership(self.tx, self.tx.decisions(known), then=self.publication.number)
+
     def player(self, text: str) -> int:
         return self.people.who(text, typed=self.scope.typed)
 
@@ -91,6 +107,9 @@ class Question:
             context.restated, context.notes = True, [note]
         return context
 
+    def tournament_name(self, number: int) -> str | None:
+        return self.tx.projection.tournaments.of([number])[number] if number else None
+
     def match_view(self, match: Match, names: dict[int, Name]) -> MatchView:
         """`match` and `names` have merged players made one."""
         sides = [
@@ -104,6 +123,8 @@ class Question:
             at=self.timeline.zone.local(match.at),
             sides=sides,
             summary=words.result(match, names),
+            tournament=self.tournament_name(match.tournament),
+            tournament_number=match.tournament or None,
             status=self.timeline.corrections.status(match),
         )
 

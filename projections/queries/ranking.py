@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ledger import times
-from ...ledger.packed import Column
+from ...ledger.packed import Column, padded
 from ..answers.ratings import Figures
 from ..core import model
 from ..core.model import Player
@@ -21,6 +21,7 @@ class Listing(NamedTuple):
     min_matches: int = 0
     active_since: int = times.NEVER
     conservative: bool = False
+    among: bytes | None = None  # a mask of the players who may be on it, as bytes so that listings can be compared
 
 
 EVERYBODY = Listing()
@@ -37,19 +38,24 @@ class Ranking:
 
     def __init__(self, standings: Standings, listing: Listing) -> None:
         self.standings, self._listing = standings, listing
-        rows = standings.table.players
-        matches = np.ascontiguousarray(rows["matches"])
+        matches = np.ascontiguousarray(standings.column("matches"))
         listed = matches >= max(listing.min_matches, 1)
+        listed[standings.seeded] = not listing.min_matches
+        self.listed, self._asked = listed & self._allowed(len(listed)), 0
+        limit = standings.variance_limit(matches, standings.column("teammates"))
+        self.ranked = self.listed & (standings.variances <= limit)
+        self.keys: Column = np.ascontiguousarray(self._key(standings.means, standings.variances))
+
+    def _allowed(self, count: int) -> Column:
+        """A mask of those who are active enough, not hidden, and of the right category."""
+        standings, listing, allowed = self.standings, self._listing, np.ones(count, bool)
         if listing.active_since > times.NEVER:
-            played = rows["last"] >= listing.active_since
-            if standings.open:
-                played |= standings.open.players["last"][: len(rows)] >= listing.active_since
-            listed &= played
-        if hidden := standings.timeline.scenario.hidden:
-            listed[[number for number in hidden if number < len(rows)]] = False
-        self.listed, self._asked = listed, 0
-        self.ranked = listed & (standings.variances <= standings.variance_limit(matches, rows["teammates"]))
-        self.keys: Column = np.ascontiguousarray(self._key(rows["mu"], standings.variances))
+            rows = (standings.open or standings.table).players
+            allowed &= padded((rows["last"] >= listing.active_since) & (rows["matches"] > 0), count)
+        if listing.among is not None:
+            allowed &= padded(np.frombuffer(listing.among, bool), count)
+        allowed[[number for number in standings.timeline.scenario.hidden if number < count]] = False
+        return allowed
 
     def _key(self, mu: Column, variance: Column) -> Column:
         careful = self._listing.conservative and self.standings.settings.algorithm != "elo"
@@ -87,11 +93,9 @@ class Ranking:
         standings = self.standings
         if not standings.open or self._listing.min_matches > 0:
             return standings.waiting[:0]
-        waiting, matches = standings.waiting, standings.table.players["matches"]
-        new = waiting >= len(matches)
-        new[~new] = matches[waiting[~new]] == 0
-        new &= standings.open.players["last"][waiting] >= self._listing.active_since
-        return waiting[new & ~np.isin(waiting, list(standings.timeline.scenario.hidden))]
+        count = len(standings.open.players)
+        new = self._allowed(count) & ~padded(self.listed, count)
+        return standings.waiting[new[standings.waiting]]
 
     @property
     def total(self) -> int:
@@ -141,7 +145,7 @@ class Ranking:
     def _why_unranked(self, number: int, player: Player, *, waiting: bool) -> str:
         if number in self.standings.timeline.scenario.hidden:
             return "hidden from the lists"
-        if not player.matches:
+        if not player.matches and number not in self.standings.seeded:
             return "their first period has not closed yet" if waiting else "no rated match yet"
         limit = model.to_rd(self.standings.variance_limit(player.matches, player.teammates))
         return f"provisional: RD {model.to_rd(player.variance):.1f} is above {limit:.1f}, and falls with play"

@@ -9,7 +9,7 @@ from ..answers.ratings import History, HistoryEntry
 from ..core import Table, model
 from ..core.model import Player
 from ..history import interventions
-from ..history.positions import BEFORE, CLOSE, LAST, START, Position
+from ..history.positions import BEFORE, CLOSE, INTERVENTION, LAST, START, Position
 from ..history.replay import ReplayTrace, advance
 from ..transaction import Reading
 from .paging import UNLIMITED
@@ -29,21 +29,37 @@ class _Change(NamedTuple):
 
 def histories(tx: Reading, players: Sequence[str], scope: Scope, limit: int) -> list[History]:
     question = ask(tx, scope)
-    timeline, cut = question.timeline, question.cut
     numbers = [question.player(player) for player in players]
-    trace = ReplayTrace(sorted(set(numbers)))
-    start = _far_enough_back(question, trace.players, limit)
+    trace = _traced(question, numbers, _far_enough_back(question, numbers, limit))
+    names, found = question.people.names(numbers), list[History]()
+    for number in numbers:
+        entries = [_entry(question, change) for change in _in_order(question, trace, number)[-limit:]]
+        key, name = names[number]
+        found.append(History(player=key, name=name, entries=entries, **vars(question.context(number))))
+    return found
+
+
+def changes_between(question: Question, player: int, start: Position, shown: Position) -> list[HistoryEntry]:
+    """The changes that an answer at `shown`, whose values stood at `start`, does not have."""
+    timeline = question.timeline
+    trace = _traced(question, [player], start if timeline.live else min(start, (start[0], CLOSE)))
+    later = (
+        change for change in _in_order(question, trace, player) if change.matches or (change.at, INTERVENTION) > shown
+    )
+    return [_entry(question, change) for change in later]
+
+
+def _traced(question: Question, players: list[int], start: Position) -> ReplayTrace:
+    timeline, cut, trace = question.timeline, question.cut, ReplayTrace(sorted(set(players)))
     table = question.pool.table_at(timeline, start, own=True) if start > START else Table()
     advance(timeline, table, start, cut, shown=cut, trace=trace)
     if not timeline.live:
         table.close(timeline.scenario.setup_at(cut).rules, times.FOREVER, trace)  # for the previews
-    names, found = question.people.names(numbers), list[History]()
-    for number in numbers:
-        changes = sorted(_changes(trace, number, live=timeline.live), key=lambda change: change.position)
-        entries = [_entry(question, change) for change in changes[-limit:]]
-        key, name = names[number]
-        found.append(History(player=key, name=name, entries=entries, **vars(question.context(number))))
-    return found
+    return trace
+
+
+def _in_order(question: Question, trace: ReplayTrace, player: int) -> list[_Change]:
+    return sorted(_changes(trace, player, live=question.timeline.live), key=lambda change: change.position)
 
 
 def _changes(trace: ReplayTrace, number: int, *, live: bool) -> Iterator[_Change]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...ledger import times
+from ...ledger.packed import padded
 from ...ledger.settings import spelled_out
 from ..answers.ratings import Replay, Row
 from ..core import model
@@ -16,7 +17,7 @@ from ..history.positions import CLOSE, LAST
 from ..history.timeline import Timeline
 from ..transaction import Reading
 from .lists import measure_against, period, rows_of
-from .moves import UNMOVED, furthest, padded
+from .moves import UNMOVED, furthest
 from .paging import Page
 from .question import Question, Scope, ask, position_of
 from .ranking import ranking_of
@@ -30,7 +31,7 @@ def replay(tx: Reading, scope: Scope, settings: Mapping[str, Any], page: Page) -
     question = ask(tx, scope)
     supposed = supposing(question, settings)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
-    ranking, count = ranking_of(other), max(len(own.table.players), len(other.table.players))
+    ranking, count = ranking_of(other), max(own.count, other.count)
     own_rows, other_rows = own.table.players, other.table.players
     in_both = (padded(own_rows["matches"], count) > 0) & padded(ranking.listed, count)
     distance = np.abs(padded(other_rows["mu"], count) - padded(own_rows["mu"], count)) * in_both

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...ledger.packed import Column
+from ...ledger.packed import Column, padded
 from ..answers.common import Values
 from ..cache.pool import Pool
 from ..cache.snapshots import Reached
@@ -53,6 +53,25 @@ class Standings:
         """The players who have a preview."""
         return np.flatnonzero(self.open.players["pending"]) if self.open else np.empty(0, np.int64)
 
+    @cached_property
+    def seeded(self) -> Column:
+        """The players who are listed at their seed, having no rated match yet."""
+        seeds, matches = self.timeline.scenario.seeds, self.table.players["matches"]
+        listed = seeds["player"][seeds["listed"] > 0]
+        return listed[padded(matches, listed.max(initial=-1) + 1)[listed] == 0]
+
+    @cached_property
+    def count(self) -> int:
+        """Every player who has a rating has a number below this."""
+        return max(len(self.table.players), int(self.seeded.max(initial=-1)) + 1)
+
+    def column(self, name: str) -> Column:
+        return padded(self.table.players[name], self.count)
+
+    @property
+    def means(self) -> Column:
+        return self.table.means(self.setup, self.count)[: self.count] if len(self.seeded) else self.column("mu")
+
     def player(self, number: int) -> Player:
         """The official values."""
         return self.table.player(self.setup, number, self.cut[0])
@@ -69,7 +88,10 @@ class Standings:
 
     @cached_property
     def variances(self) -> Column:
-        return self.table.variances(self.setup.rules, self.cut[0])
+        variances = padded(self.table.variances(self.setup.rules, self.cut[0]), self.count)
+        seeds = self.setup.seeds[1::3][self.seeded]
+        variances[self.seeded] = np.nan_to_num(seeds, nan=self.setup.rules.initial_variance)
+        return variances
 
     @cached_property
     def _provisional_above(self) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...ledger import events
 from ..answers.ratings import PoolStatus, Status
 from ..history.positions import CLOSE, END, START, Position
 from ..transaction import Reading
@@ -10,12 +11,18 @@ from .question import Scope, ask
 
 def status(tx: Reading, pool: str | None) -> Status:
     return Status(
+        title=title(tx),
         ledger=tx.projection.created.id,
         format=tx.store.format,
         event=tx.store.tip.number,
         players=tx.names.count() - len(tx.decisions().merged),
         pools=[_pool_status(tx, name) for name in (tx.projection.pool_names() if pool is None else [pool])],
     )
+
+
+def title(tx: Reading) -> str | None:
+    titled = tx.decisions().of(events.Titled)
+    return tx.store.text(titled[-1][0], "title") if titled else None
 
 
 def _pool_status(tx: Reading, name: str) -> PoolStatus:

@@ -18,11 +18,12 @@ class Background(NamedTuple):
     names: Mapping[int, Name]
     zone: Zone
     match: Match | None  # that a correction is about, as it stood just before
-    new_name: str | None  # that a rename gave
+    texts: Mapping[str, str]  # of the event; only names and titles may be shown
+    tournaments: Mapping[int, str]
 
 
 def summary(event: events.AnyEvent, background: Background) -> str:
-    names, zone, subject, new_name = background
+    names, zone, subject, texts, tournaments = background
     player = names[event.named[0]].name if event.named else ""
     match event:
         case events.Created():
@@ -36,15 +37,27 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Took the coming clock changes of {event.timezone} from time zone database {event.tzdata}"
         case events.PlayerAdded():
             return f"Added {player}"
+        case events.MemberUpdated():
+            return f"Updated the member's details of {player}"
+        case events.FieldsShown():
+            shown = (f"{field} {'public' if public else 'private'}" for field, public in event.public.items())
+            return f"Made the members' field {', '.join(shown)}"
+        case events.CategoryDefined():
+            return f"{'Defined' if 'where' in texts else 'Removed'} the category {texts.get('category', '')}".strip()
+        case events.Titled():
+            return f"Gave the ledger the title {texts['title']}" if "title" in texts else "Removed the ledger's title"
+        case events.TournamentAdded():
+            return f"Added the tournament {texts.get('tournament', '')}".strip()
         case events.Played():
             return f"Match {event.id}, {words.dated_result(event.match(0), names, zone)}"
         case events.Closed():
             return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
         case events.Seeded():
-            given = event.model_dump(exclude={"pool", "player"}, exclude_none=True)
+            given = event.model_dump(exclude={"pool", "player", "listed"}, exclude_none=True)
             return f"Seeded {player} with {words.settings(given)}"
         case events.Imported():
-            return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on"
+            of = f" of {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
+            return f"Imported {words.count(event.rows, 'row')}{of}, from event {event.first} on"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
             return f"Set {words.settings(event.changes)}, from {start}"
@@ -53,7 +66,19 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Voided match {event.id} ({words.dated_result(subject, names, zone)})"
         case events.Amended():
             assert subject
-            return _amendment(event, subject, names, zone)
+            moved = f", in {tournaments[event.tournament]}" if event.tournament else ""
+            return _amendment(event, subject, names, zone) + moved
+        case events.Withdrawn():
+            return (
+                f"Withdrew the tournament {tournaments[event.tournament]} ({words.count(len(event.matches), 'match')})"
+            )
+        case events.Split():
+            return f"Moved {words.count(len(event.matches), 'match')} from {player} to {names[event.into].name}"
+        case events.Disputed():
+            return f"Match {event.id} was disputed"
+        case events.Resolved():
+            outcome = f"corrected in event {event.correction}" if event.correction else "dismissed"
+            return f"The dispute of event {event.dispute} was {outcome}"
         case events.Annulled():
             span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
             return f"Annulled the matches of {player}, {span}"
@@ -68,7 +93,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Undone():
             return f"Undid event {event.event}"
         case events.Renamed():
-            return f"Renamed {names[event.player].key} to {new_name or player}"
+            return f"Renamed {names[event.player].key} to {texts.get('name', player)}"
         case events.Erased():
             return f"Erased the names of player {event.player}"
         case events.Listed():

@@ -1,0 +1,162 @@
+"""Which tournament each row is in: one that the pool has, perhaps from an earlier copy of the file, or a new one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...ledger import times
+from ...ledger.fingerprints import Prints, pair
+from ...ledger.packed import Column
+from ...ledger.spelling import fold
+from ...ledger.tournaments import Edition, edition_for, names_in
+from ..cache.pool import Pool
+from ..tournaments import editions, matches_of
+from ..transaction import Reading
+from .held import Holdings, Rows
+from .sources import Said, imports_of
+
+_FURTHEST_COPY = 45 * times.DAY  # by which a corrected copy may have other dates
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
+
+
+class Editions:
+    """Numbers the tournaments of one write. A new one has a negative number until it is added."""
+
+    def __init__(self, tx: Reading, pool: Pool) -> None:
+        self._tx, self._pool = tx, pool
+        self.new: dict[int, str] = {}
+        self._by_form: dict[str, list[Edition]] = {}
+
+    def number(self, name: str, day: int) -> int:
+        known = self._editions_of(name)
+        if edition := edition_for(known, day):
+            edition.extend(day)
+            return edition.number
+        return self._new(name, day, day)
+
+    def number_of_whole(self, name: str, first_day: int, last_day: int, players: Column) -> int:
+        """For a file that is a whole tournament, which is one that the pool has only if it has its days and players."""
+        timeline = self._pool.timeline
+        for edition in self._editions_of(name):
+            if edition.first_day <= last_day and edition.last_day >= first_day:
+                chunks = matches_of(self._pool, timeline, [edition.number], voided=True)
+                if any(np.isin(timeline.corrections.identities(chunk.player), players).any() for chunk in chunks):
+                    return edition.number
+        return self._new(name, first_day, last_day)
+
+    def _new(self, name: str, first_day: int, last_day: int) -> int:
+        number = -1 - len(self.new)
+        self.new[number] = name
+        self._editions_of(name).append(Edition(number, first_day, last_day))
+        return number
+
+    def _editions_of(self, name: str) -> list[Edition]:
+        form = fold(name)
+        if form not in self._by_form:
+            self._by_form[form] = editions(
+                self._pool, self._pool.timeline, self._tx.projection.tournaments.called(name)
+            )
+        return self._by_form[form]
+
+    def names(self, numbers: Column) -> dict[int, str]:
+        """Of the tournaments among these, new or not."""
+        distinct = [number for number in np.unique(numbers).tolist() if number]
+        known = self._tx.projection.tournaments.of(number for number in distinct if number > 0)
+        return known | {number: self.new[number] for number in distinct if number < 0}
+
+    def place(self, rows: Rows, name: str | None) -> None:
+        """Fill in the rows' tournaments, from their metadata unless a `name` is given for them all."""
+        matches, timeline = rows.matches, self._pool.timeline
+        if not len(matches) or (name is None and rows.metadata is None):
+            return
+        codes: dict[str | None, int] = {None: 0}
+        given = [name] * len(matches) if name else names_in(rows.metadata or ())
+        column = np.array([codes.setdefault(each, len(codes)) for each in given])
+        names, days = list(codes), timeline.zone.days(matches.at)
+        if rows.whole and len(names) == 2 and column.all():
+            players = timeline.corrections.identities(matches.player)
+            matches.tournament[:] = self.number_of_whole(names[1] or "", int(days.min()), int(days.max()), players)
+            return
+        first_day = int(days.min())
+        keys, key_of = np.unique(column << 32 | (days - first_day), return_inverse=True)
+        numbers: list[int] = []
+        for key in map(int, keys):  # each name's days, in order
+            own = names[key >> 32]
+            numbers.append(self.number(own, first_day + key % 2**32) if own else 0)
+        matches.tournament[:] = np.array(numbers)[key_of]
+
+
+class _Part(NamedTuple):
+    """What one file has of one tournament."""
+
+    places: Column
+    name: str
+    first: int
+    last: int
+
+
+def earlier_copies(
+    tx: Reading, pool: Pool, holdings: Holdings, rows: Rows, prints: Prints, numbers: Editions, own: Column
+) -> Said:
+    """The matches that other files gave of the sheet's tournaments, where the sheet is another copy of them.
+
+    Rows that turn out to be of a tournament that the pool has, under another name or date, take its number.
+    """
+    copies: list[Said] = []
+    matches, timeline = rows.matches, pool.timeline
+    if not matches.tournament.any():
+        return Said.joined([])
+    near = holdings.near(rows.span[0] - _FURTHEST_COPY, rows.span[1] + _FURTHEST_COPY, keep=lambda m: m.tournament != 0)
+    held = holdings.as_they_stand(near[timeline.corrections.exist(near) & ~np.isin(near, own)], None)
+    theirs, versions = held.prints.take(np.arange(len(held))), held.main
+    their_files = versions.tournament.astype(np.int64) << 32 | imports_of(pool, held.events)
+    names = numbers.names(np.concatenate([matches.tournament, versions.tournament]))
+
+    def part(at: Column, places: Column, number: int) -> _Part:
+        return _Part(places, names.get(number, ""), int(at[places].min()), int(at[places].max()))
+
+    for number, file in _meeting(matches.tournament, prints.players, their_files, theirs.players):
+        ours, tournament = np.flatnonzero(matches.tournament == number), file >> 32
+        if not len(ours) or not tournament:
+            continue
+        other = np.flatnonzero(their_files == file)
+        if _is_a_copy(part(matches.at, ours, number), prints, part(versions.at, other, tournament), theirs):
+            matches.tournament[ours] = tournament
+            is_an_extract = 2 * len(ours) <= len(other)
+            copies.append(Said(held.events[other], np.full(len(other), is_an_extract), np.ones(len(other), bool)))
+    if rows.whole:  # it is all of its tournament, however that was entered
+        rest = held.events[np.isin(versions.tournament, matches.tournament[matches.tournament > 0])]
+        copies.append(Said(rest, np.zeros(len(rest), bool), np.ones(len(rest), bool)))
+    return Said.joined(copies)
+
+
+def _meeting(ours: Column, our_players: Column, theirs: Column, their_players: Column) -> Iterator[tuple[int, int]]:
+    """Each pair of one of our groups and one of theirs that share enough pairings for one to be a copy."""
+    groups: dict[int, set[int]] = {}
+    shared = np.isin(their_players, our_players)
+    for pairing, group in zip(their_players[shared].tolist(), theirs[shared].tolist(), strict=True):
+        groups.setdefault(pairing, set()).add(group)
+    shared = np.isin(our_players, their_players) & (ours != 0)
+    meetings = zip(our_players[shared].tolist(), ours[shared].tolist(), strict=True)
+    counts = Counter((own, other) for pairing, own in meetings for other in groups[pairing])
+    our_sizes, their_sizes = Counter[int](ours.tolist()), Counter[int](theirs.tolist())
+    return (both for both, count in counts.most_common() if 2 * count >= min(our_sizes[both[0]], their_sizes[both[1]]))
+
+
+def plain_name(name: str) -> str:
+    """Without its year, which one file may give and another not."""
+    return " ".join(_YEAR.sub("", fold(name)).split())
+
+
+def _is_a_copy(ours: _Part, our_prints: Prints, theirs: _Part, their_prints: Prints) -> bool:
+    """With its name and days, sharing its pairings is enough. With only one of those, it takes its results."""
+    gap = max(ours.first - theirs.last, theirs.first - ours.last)
+    same_days, same_name = gap < times.DAY, plain_name(ours.name) == plain_name(theirs.name)
+    if same_days and same_name:
+        return True
+    same_results = len(pair(our_prints.whole[ours.places], their_prints.whole[theirs.places])[0])
+    nearly_all = same_results >= max(3, 0.8 * len(ours.places), 0.8 * len(theirs.places))
+    return nearly_all and (same_days or (same_name and gap <= _FURTHEST_COPY))

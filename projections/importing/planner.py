@@ -1,0 +1,160 @@
+"""Working out a sheet's plan: against its own matches first, and then against all others."""
+
+import numpy as np
+
+from ...ledger.fingerprints import Keys, Prints
+from ...ledger.packed import Column
+from ...ledger.spelling import fold
+from ...ledger.times import NEVER
+from ..cache.pool import Pool
+from ..transaction import Reading
+from . import sources
+from .comparison import Comparison
+from .editions import Editions, earlier_copies, plain_name
+from .elsewhere import Elsewhere
+from .held import Holdings, Rows
+from .order import out_of_order
+from .plan import Alike, Edit, Plan
+from .sources import Said
+
+_FEWEST_SHARED = 3  # rows by which a sheet is recognised under another name
+
+
+class Planner:
+    def __init__(self, tx: Reading, pool: Pool, rows: Rows, editions: Editions, *, sync: bool) -> None:
+        self._tx, self._pool, self._rows, self._editions, self._sync = tx, pool, rows, editions, sync
+        self._holdings = Holdings(tx, pool, pool.timeline, tx.decisions())
+
+    def plan(self, *, append: bool, alike: Alike | None) -> Plan:
+        """With `append`, whatever is not present is simply new."""
+        tx, pool, rows, count = self._tx, self._pool, self._rows, len(self._rows.matches)
+        plan = Plan(rows, np.zeros(count, np.int64), np.zeros(count, bool))
+        if rows.span[0] == NEVER or not (pool.records.matches.chunks or pool.records.matches.tail_seats):
+            return plan
+        prints, files = rows.prints(pool.timeline), sources.files_named(tx, pool, rows.source)
+        said = sources.last_said(tx, pool, files)
+        if not append:
+            copies = earlier_copies(tx, pool, self._holdings, rows, prints, self._editions, said.matches)
+            said, prints = Said.joined([said, copies]), prints.in_tournaments(rows.matches.tournament)
+        own = self._compared(prints, said)
+        recognised = None if own.overlaps or own.copied.any() else self._recognised(prints, files)
+        if recognised:
+            own = self._compared(prints, recognised)
+        if append:
+            alike = alike or "different"
+        else:
+            own.pair_loosely()
+        elsewhere = Elsewhere(tx, pool, self._holdings, own, prints)
+        elsewhere.pair(plan, alike)
+        if not append:
+            own.find_edits(plan.matches == 0, under_its_name=not recognised)
+        self._take_own(plan, own, prints)
+        elsewhere.find_doubts(plan, alike)
+        self._restore_order(plan)
+        plan.voided = int(np.count_nonzero(~pool.timeline.corrections.standing(plan.matches[plan.matches > 0])))
+        return plan
+
+    def _compared(self, prints: Prints, said: Said) -> Comparison:
+        """A row that another source has removed stays voided, unless this one is to have its way."""
+        said = said.take(self._pool.timeline.corrections.exist(said.matches))
+        if self._sync or self._rows.whole:
+            said = said.take(~np.isin(said.matches, self._holdings.removed))
+        own = Comparison(self._rows, prints, self._holdings.as_said(said.matches, self._rows.ids), said)
+        if not self._is_another_tournament(own):
+            return own
+        said = said.take(said.copied)
+        return Comparison(self._rows, prints, self._holdings.as_said(said.matches, self._rows.ids), said)
+
+    def _is_another_tournament(self, own: Comparison) -> bool:
+        """Whether the file now has other tournaments than last time, and not just other names for the same."""
+        now, before = self._rows.matches.tournament, own.said.main.tournament[~own.copied]
+        if not (now.all() and before.all() and len(before)) or 2 * np.count_nonzero(own.same) > len(before):
+            return False
+        names = [{plain_name(name) for name in self._editions.names(each).values()} for each in (now, before)]
+        return names[0].isdisjoint(names[1]) and not own.repeats_results()
+
+    def _recognised(self, prints: Prints, own: list[sources.File]) -> Said | None:
+        """What was said by the other sources of which this sheet has most of the rows for its days."""
+        tx, pool, (first, last) = self._tx, self._pool, self._rows.span
+        near = self._holdings.near(first, last)
+        held = self._holdings.as_they_stand(near[pool.timeline.corrections.exist(near)], self._rows.ids)
+        pairing = held.pairing(len(prints.time))
+        pairing.by(Keys(prints, held.prints).same_match())
+        shared = held.events[pairing.taken]
+        on_its_days = held.events[pairing.taken | ((held.main.at >= first) & (held.main.at <= last))]
+        latest: dict[sources.File, list[sources.File]] = {}
+        for file in sources.files_of(tx, pool, shared) if len(shared) >= _FEWEST_SHARED else ():
+            files = sources.files_named(tx, pool, sources.name_of(tx, file) or sources.ANONYMOUS) or [file]
+            if files != own:
+                latest[files[-1]] = files
+        found: list[Said] = []
+        for _, files in sorted(latest.items(), reverse=True):
+            said = sources.last_said(tx, pool, files)
+            said = said.take(~np.isin(said.matches, self._holdings.removed))
+            count, of = (np.count_nonzero(np.isin(said.matches, among)) for among in (shared, on_its_days))
+            if count >= _FEWEST_SHARED and 2 * count > of:
+                found.append(said)
+        return Said.joined(found) if found else None
+
+    def _take_own(self, plan: Plan, own: Comparison, prints: Prints) -> None:
+        said, slots = own.said, own.slots
+        paired = slots >= 0
+        plan.matches[paired], plan.borrowed[paired] = said.events[slots[paired]], own.borrowed[slots[paired]]
+        changed = (paired & ~own.same) | self._in_another_tournament(own)
+        if not self._sync:
+            changed &= ~self._dated_more_exactly(own, prints)
+        for row in np.flatnonzero(changed).tolist():
+            slot = int(slots[row])
+            other_id = 0 != prints.ids[row] != said.prints.ids[slot] != 0
+            if said.standing[slot] and other_id and not own.borrowed[slot]:  # an id cannot be amended
+                plan.replaced.append(Edit(row, said.main[slot]))
+                plan.matches[row] = 0
+            elif said.standing[slot]:
+                plan.edited.append(Edit(row, said.main[slot]))
+        gone = own.removed & said.standing & ~own.borrowed
+        if not self._sync and plan.matches.all() and not plan.edited:  # a copy may simply lack some games
+            plan.lacking = int(np.count_nonzero(gone & own.copied))
+            gone &= ~own.copied
+        (plan.removed if self._rows.complete else plan.unread).extend(said.events[gone].tolist())
+        plan.dropped = int(np.count_nonzero(own.dropped & said.standing))
+
+    def _in_another_tournament(self, own: Comparison) -> Column:
+        """The rows whose tournament has changed. Any other row that has a match takes the tournament of that."""
+        rows, said, changed = self._rows.matches, own.said.main, np.zeros(len(self._rows.matches), bool)
+        paired = np.flatnonzero(own.slots >= 0)
+        differing = paired[rows.tournament[paired] != said.tournament[own.slots[paired]]]
+        now, before = rows.tournament[differing], said.tournament[own.slots[differing]]
+        names = self._editions.names(np.concatenate([now, before]))
+        for row, new, old in zip(differing.tolist(), now.tolist(), before.tolist(), strict=True):
+            if new and old:
+                changed[row] = fold(names[new]) != fold(names[old]) or rows.at[row] != said.at[own.slots[row]]
+            else:
+                changed[row] = bool(new) and self._sync
+        rows.tournament[differing] = np.where(changed[differing], now, before)
+        return changed
+
+    def _dated_more_exactly(self, own: Comparison, prints: Prints) -> Column:
+        """Rows of a copy that differ only because one of the two files has a single date for the whole tournament."""
+        rows, same = self._rows.matches, np.zeros(len(self._rows.matches), bool)
+        paired = np.flatnonzero(np.append(own.copied, False)[own.slots])
+        slots = own.slots[paired]
+        for tournament in np.unique(rows.tournament[paired]).tolist():
+            these = rows.tournament[paired] == tournament
+            ours, theirs = (
+                set(days.tolist()) for days in (prints.day[paired[these]], own.said.prints.day[slots[these]])
+            )
+            if (len(ours) == 1 and ours <= theirs) or (len(theirs) == 1 and theirs <= ours):
+                same[paired[these]] = prints.result[paired[these]] == own.said.prints.result[slots[these]]
+        return same
+
+    def _restore_order(self, plan: Plan) -> None:
+        """Matches of one instant count in the order of their events, so a row that has moved is entered afresh."""
+        movable = ~plan.borrowed & ~np.isin(plan.matches, self._holdings.corrected_by_hand)
+        moved = out_of_order(self._pool.timeline, self._rows.matches, plan.matches, movable)
+        if not self._sync:
+            plan.reordered = len(moved)
+            return
+        plan.edited = [edit for edit in plan.edited if edit.row not in moved]
+        for row in sorted(moved):
+            plan.replaced.append(Edit(row, self._pool.current(self._pool.timeline, int(plan.matches[row]))))
+            plan.matches[row] = 0
