@@ -16,6 +16,7 @@ INDEXES = ["CREATE INDEX tournaments_by_number ON tournaments (number)"]
 
 TEXT = "tournament"  # the field of a name: alone beside a tournament's own event, and with its number beside an upgrade
 METADATA_KEYS = ("tournament", "event")
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _KEY = re.compile("|".join(f'"{key}":' for key in METADATA_KEYS))
 
 _SHORT_BREAK = 45  # days
@@ -47,6 +48,11 @@ def edition_for(editions: Iterable[Edition], day: int) -> Edition | None:
     """Which of the editions of one name a match on a day belongs to, if any."""
     nearest = min(editions, key=lambda edition: edition.distance(day), default=None)
     return nearest if nearest and nearest.takes(day) else None
+
+
+def plain_name(name: str) -> str:
+    """Without its year, which one file may give and another not."""
+    return " ".join(_YEAR.sub("", fold(name)).split())
 
 
 def names_in(metadata: Sequence[str | None]) -> list[str | None]:

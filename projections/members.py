@@ -26,7 +26,7 @@ class Definition(NamedTuple):
 
 class Membership:
     def __init__(self, tx: Reading, decisions: Decisions, then: int | None = None) -> None:
-        """With `then`, a field or a category is as it was at that event, or else as it was first given since."""
+        """With `then`, a field or category is as it was at that event. One that came later is as it first was."""
         self._tx, self._decisions, self._then = tx, decisions, decisions.known if then is None else then
         self._index = tx.projection.members
 
@@ -48,9 +48,11 @@ class Membership:
         decisions, values = self._decisions, {player: dict[str, str | None]() for player in players}
         if public and not self.public:
             return {player: {} for player in players}
+        existing = self._index.titles(self._then)
         for event, player, key, value in self._index.history(self._with_merged(players)):
             own = values[decisions.who(player)]
-            if self._counts(event) and (event <= self._then or key not in own) and (key in self.public or not public):
+            holds = event <= self._then or (key not in existing and key not in own)
+            if self._counts(event) and holds and (key in self.public or not public):
                 own[key] = value
         return {
             player: {self.titles[key]: value for key, value in own.items() if value} for player, own in values.items()
@@ -103,8 +105,7 @@ class Membership:
         tested = self._index.test(condition)
         counted = np.flatnonzero(self._decisions.in_force(tested.events))
         by_then = tested.events[counted] <= self._then
-        # Where a player has several rows, the last that is assigned holds.
-        rows = np.concatenate([counted[~by_then][::-1], counted[by_then]])
+        rows = counted[by_then] if by_then.any() else counted[::-1]  # of a player's rows, the last one holds
         players = np.arange(count)
         players[list(self._decisions.merged)] = list(self._decisions.merged.values())
         last = np.full(count, -1)

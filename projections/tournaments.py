@@ -10,7 +10,7 @@ from ..ledger.advice import Remedy, call, given
 from ..ledger.errors import InvalidError, NotFoundError
 from ..ledger.packed import Column, Matches
 from ..ledger.times import Moment
-from ..ledger.tournaments import Edition
+from ..ledger.tournaments import Edition, plain_name
 from . import words
 from .cache.pool import Pool
 from .cache.spans import combined, spans_of
@@ -75,6 +75,9 @@ def called(tx: Reading, pool: Pool, timeline: Timeline, name: str, on: Moment | 
         found = editions(pool, timeline, [int(name[1:])])
     if not found and on is None and (dated := _DATED_NAME.fullmatch(name.strip())):
         found, on = editions(pool, timeline, index.called(dated[1])), dated[2]
+    if not found:
+        containing = index.of(index.containing(name))
+        found = editions(pool, timeline, [n for n, own in containing.items() if plain_name(own) == spelling.fold(name)])
     if not found:
         similar = index.of(edition.number for edition in editions(pool, timeline, index.containing(name)[:200]))
         guess = f" Did you mean {' or '.join(map(repr, sorted(set(similar.values()))[:3]))}?" if similar else ""

@@ -16,9 +16,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
-def some(items: Sequence[str], separator: str = ", ", most: int = _MOST_NAMED) -> str:
-    more = f"{separator}… and {len(items) - most:,} more" if len(items) > most else ""
-    return separator.join(items[:most]) + more
+def some(items: Sequence[str], separator: str = ", ", most: int = _MOST_NAMED, total: int | None = None) -> str:
+    """The first of `total` items. Semicolons part those that have commas, such as "Archer, Ann"."""
+    shown, total = items[:most], len(items) if total is None else total
+    if separator == ", " and any("," in item for item in shown):
+        separator = "; "
+    return separator.join([*shown, f"… and {total - len(shown):,} more"] if total > len(shown) else shown)
 
 
 def side(players: Sequence[int], names: Mapping[int, Name]) -> str:

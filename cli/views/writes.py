@@ -9,6 +9,7 @@ from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded
 from ..output import figure, records, remarks, table, text
 from ..wording import day, named
 
+_MOVES_IN_AN_IMPORT = 5
 MOVE_HEADERS = ["Player", "Pool", ">Before", ">After", ">Change", ">Rank", ">Preview"]
 
 
@@ -39,22 +40,22 @@ def headline(answer: Written) -> str:
     )
 
 
-def _moves(answer: Written) -> Iterator[str]:
+def _moves(answer: Written, shown: Sequence[Move]) -> Iterator[str]:
     if answer.moved is None:
         return
     verb = "would move" if answer.dry_run else "moved"
     yield f"{words.count(answer.moved, 'rating')} {verb}{':' if answer.moves else '.'}"
     if answer.moves:
         yield ""
-        yield table(MOVE_HEADERS, move_rows(answer.moves))
-    if answer.moved > len(answer.moves):
-        yield "These moved furthest. For the rest, use diff --all."
+        yield table(MOVE_HEADERS, move_rows(shown))
+    if answer.moved > len(shown):
+        yield f"These moved furthest. For the rest, {'add --csv' if answer.dry_run else 'use diff --all'}."
 
 
 @text.register
 def _(answer: Written) -> Iterator[str]:
     yield headline(answer)
-    yield from _moves(answer)
+    yield from _moves(answer, answer.moves)
 
 
 @text.register
@@ -82,7 +83,7 @@ def _(answer: Recorded) -> Iterator[str]:
         yield "\nThis becomes official when you run close."
     if answer.dry_run:
         yield ""
-        yield from _moves(answer)
+        yield from _moves(answer, answer.moves)
 
 
 @text.register
@@ -93,12 +94,13 @@ def _(answer: ImportResult) -> Iterator[str]:
     if answer.skipped:
         yield "Skipped: " + ", ".join(f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items())
     yield from (f"  {problem}" for problem in answer.invalid)
+    if answer.tournaments:
+        yield f"{words.count(len(answer.tournaments), 'tournament')}: {words.some(answer.tournaments)}"
     if answer.added_players:
-        names = [player.name for player in answer.new_players[:12]]
-        more = f", and {answer.added_players - len(names):,} more" if answer.added_players > len(names) else ""
-        yield f"{words.count(answer.added_players, 'new player')}: {', '.join(names)}{more}"
+        names = words.some([player.name for player in answer.new_players], most=12, total=answer.added_players)
+        yield f"{words.count(answer.added_players, 'new player')}: {names}"
     if answer.moves:
-        yield from _moves(answer)
+        yield from _moves(answer, answer.moves[:_MOVES_IN_AN_IMPORT])
 
 
 def _file(file: FileRead) -> Iterator[str]:
@@ -107,7 +109,7 @@ def _file(file: FileRead) -> Iterator[str]:
     facts = {
         "Columns": ", ".join(f"{role} = {' + '.join(headers)}" for role, headers in file.columns.items()),
         "Dates": file.dates,
-        "Accents": ", ".join(file.accented),
+        "Accents": words.some(file.accented),
         "First": "\n           ".join(file.first),
         "Notes": "\n           ".join(file.notes),
     }

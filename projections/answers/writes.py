@@ -84,6 +84,7 @@ class ImportResult(Written):
     voided: int = 0
     added_players: int = Field(description="`new_players` holds the first of them, and those like another.")
     files: list[FileRead]
+    tournaments: list[str] = Field(default=[], description="Those of the matches that it entered or amended.")
 
 
 class Source(Answer):

@@ -34,7 +34,7 @@ class ImportWriter:
         self._texts: dict[str, str | None] = {}
         self._first: int | None = None  # its first event, once there is one
         self._played: list[int] = []  # the earliest and latest times among what it has entered or moved
-        self._tournaments: set[int] = set()
+        self.tournaments: set[int] = set()
         self._imported = self._amended = self._suffixed = 0
 
     @property
@@ -62,7 +62,7 @@ class ImportWriter:
             numbers = roster.add_those_in(rows.matches.player[rows.matches.per_seat(entered)])
             rows.matches = rows.matches.renumbered(numbers[rows.matches.player])
             rows.matches.tournament[:] = add_new(self._tx, self._pool, editions, rows.matches.tournament, entered)
-            self._tournaments.update(np.unique(rows.matches.tournament[entered]).tolist())
+            self.tournaments.update(np.unique(rows.matches.tournament[entered]).tolist())
             self._played += [int(rows.matches.at[entered].min()), int(rows.matches.at[entered].max())]
         due = self._closes_due() if last else []
         ids = self._free_ids(plan, new)
@@ -96,7 +96,7 @@ class ImportWriter:
                 rows=self._imported,
                 closed=closed,
                 files=files,
-                tournaments=sorted(self._tournaments - {0}) or None,
+                tournaments=sorted(self.tournaments - {0}) or None,
             )
             tx.append(event, reason=self._reason, **self._texts)
         return Counts(self._imported, len(said) - self._imported - self._amended, self._amended, len(gone))

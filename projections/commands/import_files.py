@@ -100,7 +100,9 @@ def import_sheets(
     new_players, name_notes = announce_imported(tx, pool, added)
     notes = [*_notes(plans), *writer.notes, *name_notes]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
-    return import_result(outcome, sheets, read, counts, len(added))
+    result = import_result(outcome, sheets, read, counts, len(added))
+    result.tournaments = list(dict.fromkeys(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values()))
+    return result
 
 
 def _pool_for_import(tx: Writing, name: str, settings: Mapping[str, Any]) -> Pool:

@@ -7,7 +7,6 @@ import orjson
 from ...ledger import events, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import ConflictError, InvalidError
-from ...ledger.packed import NO_DAY
 from ...ledger.times import Moment
 from .. import words
 from ..answers.ratings import Row
@@ -61,12 +60,10 @@ def _latest_moment(tx: Writing, pool: Pool) -> Position:
     """That of the pool's latest match, close or intervention, once the period of that match is closed if it can be."""
     if pool.timeline.first_match != END:
         _close_ended(tx, pool, ended(tx, pool.timeline, pool.timeline.last_match[0]) or pool.timeline.latest)
-    timeline, latest = pool.timeline, pool.timeline.latest
-    if latest == times.NEVER:  # nothing but seeds
-        return tx.store.present, LAST
-    others = [timeline.last_match[0], *(event.at for _, event in timeline.scenario.interventions)]
-    ends_a_day = latest > max(others) and times.at_instant(latest, timeline.zone).day != NO_DAY
-    return latest, CLOSE if ends_a_day else LAST
+    timeline = pool.timeline
+    if timeline.latest == times.NEVER:  # it has nothing but seeds, so the list is for today
+        return timeline.zone.midnight(timeline.zone.day(tx.store.present) + 1), CLOSE
+    return timeline.latest, CLOSE if timeline.ends_with_a_day else LAST
 
 
 def _chosen_moment(tx: Writing, pool: Pool, as_of: Moment) -> Position:

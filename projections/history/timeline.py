@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...ledger import times
-from ...ledger.packed import Matches
+from ...ledger.packed import NO_DAY, Matches
 from .positions import CLOSE, END, START, Position, position
 from .scenario import Scenario
 from .sources import MatchSource
@@ -74,6 +74,12 @@ class Timeline:
     def latest(self) -> int:
         """The default moment of a question. Closes that only came along with something else are left out."""
         return max(self.last_match[0], self._latest_otherwise)
+
+    @property
+    def ends_with_a_day(self) -> bool:
+        """Whether the default moment is a close at the end of a day, with nothing played or adjusted after it."""
+        others = [self.last_match[0], *(event.at for _, event in self.scenario.interventions)]
+        return self.latest > max(others) and times.at_instant(self.latest, self.zone).day != NO_DAY
 
     @cached_property
     def _latest_otherwise(self) -> int:

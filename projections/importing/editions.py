@@ -1,6 +1,5 @@
 """Which tournament each row is in: one that the pool has, perhaps from an earlier copy of the file, or a new one."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from ...ledger import times
 from ...ledger.fingerprints import Prints, pair
 from ...ledger.packed import Column
 from ...ledger.spelling import fold
-from ...ledger.tournaments import Edition, edition_for, names_in
+from ...ledger.tournaments import Edition, edition_for, names_in, plain_name
 from ..cache.pool import Pool
 from ..tournaments import editions, matches_of
 from ..transaction import Reading
@@ -19,7 +18,6 @@ from .held import Holdings, Rows
 from .sources import Said, imports_of
 
 _FURTHEST_COPY = 45 * times.DAY  # by which a corrected copy may have other dates
-_YEAR = re.compile(r"\b(19|20)\d\d\b")
 
 
 class Editions:
@@ -144,11 +142,6 @@ def _meeting(ours: Column, our_players: Column, theirs: Column, their_players: C
     counts = Counter((own, other) for pairing, own in meetings for other in groups[pairing])
     our_sizes, their_sizes = Counter[int](ours.tolist()), Counter[int](theirs.tolist())
     return (both for both, count in counts.most_common() if 2 * count >= min(our_sizes[both[0]], their_sizes[both[1]]))
-
-
-def plain_name(name: str) -> str:
-    """Without its year, which one file may give and another not."""
-    return " ".join(_YEAR.sub("", fold(name)).split())
 
 
 def _is_a_copy(ours: _Part, our_prints: Prints, theirs: _Part, their_prints: Prints) -> bool:

@@ -6,11 +6,12 @@ from ...ledger.fingerprints import Keys, Prints
 from ...ledger.packed import Column
 from ...ledger.spelling import fold
 from ...ledger.times import NEVER
+from ...ledger.tournaments import plain_name
 from ..cache.pool import Pool
 from ..transaction import Reading
 from . import sources
 from .comparison import Comparison
-from .editions import Editions, earlier_copies, plain_name
+from .editions import Editions, earlier_copies
 from .elsewhere import Elsewhere
 from .held import Holdings, Rows
 from .order import out_of_order

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...ledger import times
 from ...ledger.advice import Remedy, given
 from ...ledger.errors import InvalidError
 from ...ledger.packed import Column
 from ...ledger.times import Moment
 from ..answers.audit import Diff, Moved
-from ..history.positions import BEFORE
+from ..history.positions import BEFORE, CLOSE
 from ..history.timeline import Timeline
 from ..transaction import Reading
 from . import log
@@ -70,6 +71,7 @@ def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
         general = int(later_closes[0]) if len(later_closes) else None
         shown |= {general} if general else set[int]()
 
+    last_instant = question.cut[0] - (question.cut[1] == CLOSE) if question.dated else times.FOREVER
     chains = {number: influence.chain(number) for number in numbers}
     names = question.people.names({*numbers, *(link for chain in chains.values() for link in chain)})
     return Diff(
@@ -83,7 +85,7 @@ def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
             )
             for number in numbers
         ],
-        causes=log.entries(tx, [tx.store.row(number) for number in sorted(shown)], question.known),
+        causes=log.entries(tx, [tx.store.row(number) for number in sorted(shown)], question.known, last_instant),
         more_causes=len(found) > _MOST_CAUSES,
         **vars(question.moment()),
     )

@@ -100,9 +100,10 @@ def _span(question: Question, player: int, focus: Match | None) -> _Span:
         if question.scope.as_of is None or cut[0] <= focus.at:
             cut = (max(timeline.latest, focus.at), LAST)
     elif question.dated:
-        # A close belongs to the period that it ends, unless something was played at that very instant.
-        at_close = cut[1] == CLOSE or next(timeline.matches((cut[0], CLOSE), cut), None) is None
-        inside = (cut[0], BEFORE) if at_close else cut
+        # A close belongs to the period that it ends, unless something happened at that very instant.
+        played = next(timeline.matches((cut[0], CLOSE), cut), None) is not None
+        intervened = any(event.at == cut[0] for _, event in timeline.scenario.interventions)
+        inside = cut if cut[1] != CLOSE and (played or intervened) else (cut[0], BEFORE)
     else:
         last = _last_change(question, player)
         inside = (cut[0], BEFORE) if last == times.NEVER else (last, LAST)

@@ -17,6 +17,7 @@ from ..answers.audit import Log, LogEntry
 from ..cache.pool import Pool
 from ..history.decisions import Decisions
 from ..people import who
+from ..tournaments import spans
 from ..transaction import Reading
 from .lateness import Lateness
 from .question import MAIN, KnownAt, Scope, ask
@@ -126,8 +127,10 @@ def _is_exception(row: Row) -> bool:
     return issubclass(kind, events.Correction | events.Erased | events.Disputed) and not issubclass(kind, routine)
 
 
-def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> list[LogEntry]:
-    """These events in words, as they read at a moment of knowledge."""
+def entries(
+    tx: Reading, rows: Sequence[Row], known: int = times.FOREVER, begun_by: int = times.FOREVER
+) -> list[LogEntry]:
+    """These events in words, as they read at a moment of knowledge. They name only tournaments `begun_by` a time."""
     store, decisions = tx.store, tx.decisions(known)
     parsed = {row.number: tx.log.parse(row) for row in rows}
     subjects = {n: _subject(tx, n, event) for n, event in parsed.items() if isinstance(event, events.MatchCorrection)}
@@ -148,7 +151,9 @@ def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> lis
                 recorded=times.to_datetime(row.recorded),
                 type=row.type,
                 pool=pool,
-                summary=summary(event, Background(names, zone, subject, texts, _tournaments(tx, event))),
+                summary=summary(
+                    event, Background(names, zone, subject, texts, _tournaments(tx, event, known, begun_by))
+                ),
                 late=row.number in late,
                 undone_by=decisions.undone.get(row.number),
                 payload=_abridged(orjson.loads(row.payload)),
@@ -163,10 +168,15 @@ def entries(tx: Reading, rows: Sequence[Row], known: int = times.FOREVER) -> lis
     return found
 
 
-def _tournaments(tx: Reading, event: events.AnyEvent) -> dict[int, str]:
+def _tournaments(tx: Reading, event: events.AnyEvent, known: int, begun_by: int) -> dict[int, str]:
     """The names of those that an event is about."""
     if isinstance(event, events.Imported) and event.tournaments:
-        return tx.projection.tournaments.of(event.tournaments)
+        later: list[int] = []
+        if begun_by < times.FOREVER:
+            pool = tx.pool(event.pool)
+            rows = spans(pool, tx.timeline(pool, known), event.tournaments, voided=True)
+            later = rows["tournament"][rows["first"] > begun_by].tolist()
+        return tx.projection.tournaments.of(number for number in event.tournaments if number not in later)
     if isinstance(event, events.Withdrawn | events.Amended) and event.tournament:
         return tx.projection.tournaments.of([event.tournament])
     return {}

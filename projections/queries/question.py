@@ -92,10 +92,11 @@ class Question:
         return self.timeline.zone.local(instant or 0) if real else None
 
     def moment(self) -> Context:
+        ends_a_day = not self.dated and self.timeline.ends_with_a_day
         return Context(
             pool=self.pool.name,
             as_of=self.time(self.cut[0]),
-            moment=words.moment(self.cut, self.timeline.zone),
+            moment=words.moment((self.cut[0], CLOSE) if ends_a_day else self.cut, self.timeline.zone),
             known_at=self.known,
             notes=[],
         )

@@ -56,8 +56,8 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             given = event.model_dump(exclude={"pool", "player", "listed"}, exclude_none=True)
             return f"Seeded {player} with {words.settings(given)}"
         case events.Imported():
-            of = f" of {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
-            return f"Imported {words.count(event.rows, 'row')}{of}, from event {event.first} on"
+            named = f", with {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
+            return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on{named}"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
             return f"Set {words.settings(event.changes)}, from {start}"

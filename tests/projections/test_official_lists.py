@@ -1,8 +1,9 @@
 """An official list has every period that had ended, and is replaced only on purpose and in the open."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
+from chess_files import ANN, BOB, DEV, EVE, members, round_robin, trf
 from pytest import approx
 from rating_ledger.ledger import times
 from rating_ledger.projections import ConflictError, InvalidError
@@ -76,3 +77,29 @@ def test_a_diff_names_only_causes(club, tmp_path):
     club.seed("Newcomer", 1800)
     club.close_periods("2026-03-31")
     assert [cause.event for cause in club.diff(from_known=listed, as_of="2025-12-31").causes] == [late]
+
+
+@pytest.mark.parametrize("mode", ["period", "live"])
+def test_one_diff_accounts_for_all_that_separates_a_rating_from_a_published_one(new, tmp_path, mode):
+    club = new(period="month", mode=mode)
+    club.seed_file(members(tmp_path / "members.csv"))
+    club.import_files(trf(tmp_path / "cork.trf", "Cork Open"))
+    club.publish(as_of="2026-03-31")
+    late = trf(tmp_path / "galway.trf", "Galway Open", round_robin(DEV, ANN, EVE, BOB), date(2026, 3, 20))
+    club.import_files(late, trf(tmp_path / "sligo.trf", "Sligo Open", start=date(2026, 4, 10)))
+    club.adjust("101", -10, at="2026-04-01", reason="A ruling")
+    club.publish(as_of="2026-04-30")
+    club.record(["102", "101"], at="2026-05-02")
+    club.close_periods("2026-05-31")
+
+    for later, end in (({}, {}), ({"to_published": "2026-04-30"}, {"published": "2026-04-30"})):
+        diff = club.diff("101", from_published="2026-03-31", **later)
+        (ann,) = diff.players
+        assert ann.before == club.rating("101", published="2026-03-31").rating
+        assert ann.restated == club.rating("101", as_of="2026-03-31").rating != ann.before
+        assert ann.after == club.rating("101", **end).rating
+        assert ann.before + ann.corrections + sum(each.change for each in diff.since) == pytest.approx(ann.after)
+        assert [("Galway" in cause.summary, "Sligo" in cause.summary) for cause in diff.causes] == [(True, False)]
+        assert {name for each in diff.since for name in each.tournaments} == {"Sligo Open"}
+    with pytest.raises(InvalidError, match="later than"):
+        club.diff(from_published="2026-04-30", to_published="2026-03-31")
