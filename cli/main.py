@@ -14,12 +14,15 @@ JOBS = {
     "Start": {"init": "start", "demo": "demo", "configure": "start", "title": "start", "status": "start"},
     "Enter": dict.fromkeys(["import", "sources", "record", "seed", "close", "publish"], "enter"),
     "Members": dict.fromkeys(["members", "member", "fields", "category"], "members"),
-    "Ask": dict.fromkeys(["leaderboard", "lists", "rating", "matches", "tournaments", "tournament", "log"], "ask")
+    "Ask": dict.fromkeys(
+        ["leaderboard", "lists", "rating", "matches", "tournaments", "tournament", "changes", "log"], "ask"
+    )
     | {"history": "report"}
     | dict.fromkeys(["predict", "matchmake"], "match"),
     "Correct": dict.fromkeys(
         ["void", "amend", "annul", "merge", "split", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"
     ),
+    "Disputes": dict.fromkeys(["dispute", "disputes", "resolve", "duplicates"], "disputes"),
     "Audit": {
         "explain": "audit",
         "diff": "audit",

@@ -119,6 +119,7 @@ reading = together(
 where = click.option(
     "--where", multiple=True, metavar="FIELD=VALUE", help="A condition on members; also >= and <=. May be repeated."
 )
+since = click.option("--since", metavar="DATE|season", help="Count matches, results and peaks from then.")
 on = click.option("--on", metavar="DATE|YEAR", help="Which tournament, where its name recurs.")
 pool = click.option("--pool", default="main", show_default=True, metavar="NAME", help="Which pool.")
 as_of = click.option("--as-of", metavar="TIME", help="The moment in play. A bare date means the end of that day.")

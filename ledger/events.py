@@ -347,6 +347,7 @@ class Annulled(Correction, AboutPlayer, PoolEvent):
     start_day: Day | None = None
     end: Instant | None = None  # not included
     end_day: Day | None = None
+    keep_losses: bool | None = None  # the matches in which they finished last still count
 
 
 class Hidden(Correction, AboutPlayer, PoolEvent):

@@ -4,6 +4,7 @@ NAME_LENGTH = 200  # keys, names, actors, pools and match ids
 TEXT_LENGTH = 16_000  # a reason, or a match's metadata as JSON
 METADATA_DEPTH = 20
 FIELDS = 100  # of one member
+OPEN_DISPUTES = 20  # of one match
 SIDES = 1_000
 SEATS = 10_000  # players in one match
 PLAYERS = 5_000_000

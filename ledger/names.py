@@ -13,13 +13,13 @@ import orjson
 
 from .errors import damaged_cache
 from .events import PlayerAdded
-from .spelling import fold
+from .spelling import fold, plain
 from .store import Store
 
 TABLES = {
     "players": "(number INTEGER PRIMARY KEY, event INTEGER NOT NULL, key TEXT NOT NULL, name TEXT)",
-    "spellings": """(form TEXT, player INTEGER, event INTEGER, alias TEXT, PRIMARY KEY (form, player, event))
-        WITHOUT ROWID""",
+    "spellings": """(form TEXT, player INTEGER, event INTEGER, alias TEXT, plain TEXT,
+        PRIMARY KEY (form, player, event)) WITHOUT ROWID""",
 }
 INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
 VIEWS = {
@@ -33,8 +33,9 @@ VIEWS = {
 _REMEMBERED = 200_000
 
 PlayerRow = tuple[int, int, str, str | None]
-# A folded name, its player, the event from which they have had it and, if it is a further key, that key.
-SpellingRow = tuple[str, int, int, str | None]
+# A folded name, its player, the event from which they have had it, the further key that it is if it is one, and
+# the name without its accents if it has any.
+SpellingRow = tuple[str, int, int, str | None, str | None]
 
 
 class Name(NamedTuple):
@@ -81,7 +82,7 @@ class Names:
     def insert(self, players: Iterable[PlayerRow], spellings: Iterable[SpellingRow]) -> None:
         self.store.conn.executemany("INSERT INTO players VALUES (?, ?, ?, ?)", players)
         self.store.conn.executemany(
-            "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?)", sorted(spellings, key=itemgetter(0))
+            "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?, ?)", sorted(spellings, key=itemgetter(0))
         )
 
     def spelled(self, form: str) -> list[Spelled]:
@@ -118,12 +119,12 @@ class Names:
         return [row for where in wheres for row in self.store.conn.execute(sql.format(where), (form, reach))]
 
     def containing(self, form: str, limit: int) -> list[int]:
-        sql = "SELECT player FROM spellings WHERE {} LIMIT :limit"
-        wheres = ("form >= :form AND form < :form || char(1114111)", "instr(form, :form) > 1")
+        sql = "SELECT DISTINCT player FROM spellings WHERE {} LIMIT :limit"
+        wheres = ("form >= :form AND form < :form || char(1114111)", "instr(coalesce(plain, form), :plain)")
         return [
             row[0]
             for where in wheres
-            for row in self.store.conn.execute(sql.format(where), {"form": form, "limit": limit})
+            for row in self.store.conn.execute(sql.format(where), {"form": form, "plain": plain(form), "limit": limit})
         ]
 
     def first_names(self, numbers: Iterable[int]) -> dict[int, Name]:
@@ -158,9 +159,9 @@ class Names:
                 key, name = erased_name(number)
                 players.append((number, event, key, name))
             elif "name" in texts:
-                later.append((fold(texts["name"]), number, event, None))
+                later.append(spelling_row(texts["name"], number, event))
             elif "aliases" in texts:
-                later += ((fold(alias), number, event, alias) for alias in orjson.loads(texts["aliases"]))
+                later += (spelling_row(alias, number, event, is_key=True) for alias in orjson.loads(texts["aliases"]))
         return players, {*_spellings(players), *later}
 
     def reindex(self) -> None:
@@ -170,12 +171,17 @@ class Names:
         self.insert(*self.index_rows())
 
 
+def spelling_row(name: str, player: int, event: int, *, is_key: bool = False) -> SpellingRow:
+    form = fold(name)
+    return form, player, event, name if is_key else None, None if form.isascii() else plain(form)
+
+
 def erased_name(number: int) -> Name:
     return Name(f"erased-{number}", f"Erased player {number}")
 
 
 def _spellings(players: Iterable[PlayerRow]) -> Iterator[SpellingRow]:
     for number, event, key, name in players:
-        yield fold(key), number, event, None
+        yield spelling_row(key, number, event)
         if name:
-            yield fold(name), number, event, None
+            yield spelling_row(name, number, event)

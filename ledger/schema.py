@@ -40,9 +40,11 @@ def format_1(db: Database) -> None:
 
 @migrations()
 def format_2(db: Database) -> None:
-    """Only indexes change: the events of format 1 keep their bytes."""
+    """It adds indexes and receipts: the events of format 1 keep their bytes."""
     db.conn.execute("DROP INDEX decisions")
     db.conn.execute(f"CREATE INDEX decisions ON events (number) WHERE {DECISIONS}")
     db.conn.execute(f"CREATE INDEX decisions_by_type ON events (type, {POOL}, number) WHERE {DECISIONS}")
     db.conn.execute(f"CREATE INDEX sources ON texts (text) WHERE {SOURCE_TEXTS}")
+    db.conn.execute("CREATE TABLE receipts (key BLOB PRIMARY KEY, request BLOB, answer TEXT, given INTEGER)")
+    db.conn.execute("CREATE INDEX receipts_by_age ON receipts (given)")
     db.conn.execute("PRAGMA user_version = 2")

@@ -8,6 +8,8 @@ from . import limits
 from .errors import InvalidError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_WORD = re.compile(r"\w+")
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -16,6 +18,12 @@ def fold(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(name.lower().split())
+
+
+def plain(form: str) -> str:
+    """A folded name without its accents, for searching."""
+    letters = (letter for letter in unicodedata.normalize("NFD", form) if not "\u0300" <= letter <= "\u036f")
+    return form if form.isascii() else unicodedata.normalize("NFC", "".join(letters)).translate(_WITHOUT_STROKES)
 
 
 def is_name(text: str) -> bool:
@@ -49,10 +57,26 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
         *process.extract(name, folded, scorer=OSA.distance, score_cutoff=slips, limit=20),
         *process.extract(name, folded, scorer=scorer, processor=utils.default_process, score_cutoff=cutoff),
     ]
-    kept = [at for other, _, at in found if loosely or numbering(other) == numbering(name)]
+    words = _WORD.findall(name)
+    kept = [at for other, _, at in found if loosely or not _told_apart(name, other)]
+    kept += (at for at, other in enumerate(folded) if other[0] == name[0] and _abbreviated(words, _WORD.findall(other)))
     return list(dict.fromkeys(kept))[:3]
 
 
+def _told_apart(a: str, b: str) -> bool:
+    """Names such as player1 and player2, or Sam P and Sam Q, are close on purpose."""
+    (a_start, _, a_end), (b_start, _, b_end) = a.rstrip(".").rpartition(" "), b.rstrip(".").rpartition(" ")
+    other_initial = bool(a_start) and a_start == b_start and len(a_end) == len(b_end) == 1 and a_end != b_end
+    return other_initial or numbering(a) != numbering(b)
+
+
+def _abbreviated(a: list[str], b: list[str]) -> bool:
+    """Whether the words of one name shorten the other's, as Sam and S Price do Sam Price, and Sam does Sam P."""
+    pairs = list(zip(a, b, strict=False))
+    agree = all(x == y or x == y[0] or y == x[0] for x, y in pairs)
+    return agree and a != b and any(x == y and len(x) > 1 for x, y in pairs) and not numbering("".join(a + b))
+
+
 def numbering(name: str) -> str:
-    """A name's digits. Names such as player1 and player2 are close on purpose, and no slip."""
+    """A name's digits."""
     return _NOT_DIGITS.sub("", name)

@@ -1,6 +1,6 @@
 """RatingLedger: the one way in, for programs, the command line and the server alike. It only delegates."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -12,9 +12,11 @@ from ..ledger.spelling import checked
 from ..ledger.times import Moment
 from . import upkeep
 from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification
+from .answers.disputes import Disputes, Duplicates
 from .answers.matching import Matchmaking, Opponents, Prediction
 from .answers.members import Categories, Member, MemberFieldList, Members
 from .answers.ratings import (
+    Changes,
     Found,
     HeadToHead,
     History,
@@ -31,7 +33,9 @@ from .cache.projection import Progress
 from .commands import (
     closes,
     corrections,
+    disputes,
     erase,
+    identities,
     members,
     pools,
     publish,
@@ -43,12 +47,16 @@ from .commands import (
     undo,
 )
 from .commands.import_files import Choices
+from .commands.once import Outcome, once
 from .commands.reading import Columns, DateOrder, File, several
 from .importing import sources
 from .importing.plan import Alike
 from .ledger_file import LedgerFile
+from .queries import disputes as dispute_queries
 from .queries import (
+    duplicates,
     explain,
+    feed,
     lists,
     log,
     matches,
@@ -145,6 +153,14 @@ class RatingLedger:
         A refusal that is caught inside the block drops that write alone. One that escapes drops them all.
         """
         return self._file.batch()
+
+    def once(self, key: str, request: str, write: Callable[[], Written], *, together: bool = True) -> Outcome:
+        """Make a write, unless one with this key was made in the last week: then give that one's answer.
+
+        `request` describes the write, so that a key that is used for another is refused. The write and its receipt
+        are committed `together`, which `erase` alone cannot be.
+        """
+        return once(self._file, key, request, write, together=together)
 
     # Pools and settings
 
@@ -415,14 +431,26 @@ class RatingLedger:
 
     # Asking
 
-    def rating(self, player: str, **scope: Unpack[ScopeKeywords]) -> PlayerRating:
-        """One player's standing."""
-        return self.ratings([player], **scope)[0]
+    def rating(self, player: str, *, since: Moment | None = None, **scope: Unpack[ScopeKeywords]) -> PlayerRating:
+        """One player's standing. Their matches, results and peak count `since` a date or "season", if that is given."""
+        return self.ratings([player], since=since, **scope)[0]
 
-    def ratings(self, players: Sequence[str], **scope: Unpack[ScopeKeywords]) -> list[PlayerRating]:
-        """Several players' standings, all at the same moment."""
+    def ratings(
+        self,
+        players: Sequence[str],
+        *,
+        since: Moment | None = None,
+        newcomers: bool = False,
+        **scope: Unpack[ScopeKeywords],
+    ) -> list[PlayerRating]:
+        """Several players' standings, all at the same moment. With `newcomers`, unknown ones are welcome."""
         with self._file.reading() as tx:
-            return lists.ratings(tx, players, Scope(**scope))
+            return lists.ratings(tx, players, Scope(**scope), since, newcomers=newcomers)
+
+    def changes(self, after: int | str = 0, *, limit: int = 1000, pool: str = MAIN) -> Changes:
+        """Those whose rating has changed since the page whose `next` is `after`, or everybody for 0."""
+        with self._file.reading() as tx:
+            return feed.changes(tx, pool, after, page(limit).limit)
 
     def leaderboard(
         self,
@@ -437,14 +465,16 @@ class RatingLedger:
         where: Where = (),
         category: str | None = None,
         public: bool = False,
+        since: Moment | None = None,
         **scope: Unpack[ScopeKeywords],
     ) -> Leaderboard:
         """A page of the list, ranked players first. `all`, or no `limit`, gives the whole of it.
 
         `around` centres the page on a player. `conservative` orders by rating − 2·RD. `where` and `category` rank
-        some members among themselves. With `public`, `where` may use only public fields.
+        some members among themselves. With `public`, `where` may use only public fields. `since` is as in `rating`,
+        and `min_matches` then counts from there.
         """
-        filters = lists.Filters(min_matches, active_days, conservative, where, category, public)
+        filters = lists.Filters(min_matches, active_days, conservative, where, category, public, since)
         with self._file.reading() as tx:
             return lists.leaderboard(tx, Scope(**scope), page(limit, offset, all), filters, around)
 
@@ -644,14 +674,18 @@ class RatingLedger:
         reason: str,
         start: Moment | None = None,
         end: Moment | None = None,
+        keep_losses: bool = False,
         pool: str = MAIN,
         typed: bool = False,
         by: str | None = None,
         dry_run: bool = False,
     ) -> Written:
-        """Make a player's matches from `start` to `end`, both included, not count, even those entered later."""
+        """Make a player's matches from `start` to `end`, both included, not count, even those entered later.
+
+        With `keep_losses`, the matches in which they finished last still count.
+        """
         with self._file.writing(by, dry_run) as tx:
-            return corrections.annul(tx, pool, player, start, end, reason, typed=typed)
+            return corrections.annul(tx, pool, player, start, end, reason, typed=typed, keep_losses=keep_losses)
 
     def merge(
         self,
@@ -659,13 +693,17 @@ class RatingLedger:
         into: str,
         *,
         reason: str,
+        void_shared: bool = False,
         typed: bool = False,
         by: str | None = None,
         dry_run: bool = False,
     ) -> Written:
-        """Make two players one, in every pool. The duplicate's name still finds them."""
+        """Make two players one, in every pool. The duplicate's name still finds them.
+
+        Matches that both were in refuse the merge, unless `void_shared` voids them with it.
+        """
         with self._file.writing(by, dry_run) as tx:
-            return corrections.merge(tx, duplicate, into, reason, typed=typed)
+            return identities.merge(tx, duplicate, into, reason, typed=typed, void_shared=void_shared)
 
     def split(
         self,
@@ -739,7 +777,7 @@ class RatingLedger:
     ) -> Written:
         """Show a player under another name. Their key stays, and the old name still finds them."""
         with self._file.writing(by, dry_run) as tx:
-            return corrections.rename(tx, player, name, reason, typed=typed)
+            return identities.rename(tx, player, name, reason, typed=typed)
 
     def erase(
         self,
@@ -755,6 +793,48 @@ class RatingLedger:
         Reasons and metadata of their events go too, and any mention of them. Ratings and checkpoints stay valid.
         """
         return erase.erase(self._file, player, reason, by, typed=typed, dry_run=dry_run)
+
+    # Disputes
+
+    def dispute(
+        self, match: str, *, note: str, pool: str = MAIN, by: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Say that a match is wrong. It counts until somebody corrects it."""
+        with self._file.writing(by, dry_run) as tx:
+            return disputes.dispute(tx, pool, match, note)
+
+    def resolve(
+        self,
+        dispute: int,
+        *,
+        correction: int | None = None,
+        dismiss: bool = False,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """End a dispute: with the event of the `correction` that put it right, or `dismiss` it with a reason."""
+        with self._file.writing(by, dry_run) as tx:
+            return disputes.resolve(tx, dispute, correction, reason, dismiss=dismiss)
+
+    def disputes(
+        self,
+        *,
+        match: str | None = None,
+        settled: bool = False,
+        pool: str = MAIN,
+        limit: int | None = PAGE,
+        offset: int = 0,
+        all: bool = False,
+    ) -> Disputes:
+        """The open disputes, the latest first, or the `settled` ones as well."""
+        with self._file.reading() as tx:
+            return dispute_queries.disputes(tx, pool, match, page(limit, offset, all), settled=settled)
+
+    def duplicates(self, *, limit: int = PAGE) -> Duplicates:
+        """Pairs of players with like names who have never been in one match."""
+        with self._file.reading() as tx:
+            return duplicates.duplicates(tx, page(limit).limit)
 
     # Auditing
 

@@ -1,5 +1,6 @@
 """Finding players by key or name, and naming them, through renames and merges."""
 
+import re
 from collections.abc import Iterable
 
 from ..ledger import spelling, times
@@ -10,6 +11,7 @@ from .answers.common import Who
 from .history.decisions import Decisions
 
 REACH = 10_000  # spellings on either side of a name that are searched for near matches
+_IN_FULL = re.compile(r".+? \[(.+)\]")  # as Name.in_full writes it
 
 
 class People:
@@ -28,6 +30,8 @@ class People:
         found = [each for each in spelled if each.key == text]
         if typed and not found:
             found = sorted(spelled, key=lambda each: spelling.fold(each.key) != form)
+        if typed and not found and (in_full := _IN_FULL.fullmatch(text)):
+            return self.find(in_full[1], typed=False)
         if len({self.decisions.who(each.player) for each in found}) > 1:
             keys = ", ".join(dict.fromkeys(repr(each.key) for each in found[:10]))
             raise InvalidError(f"{text!r} could be more than one player. Give one of their keys: {keys}.")
@@ -58,13 +62,11 @@ class People:
     def who(self, text: str, *, typed: bool) -> int:
         return self.decisions.who(self.get(text, typed=typed))
 
-    def similar(self, text: str, *, before: int | None = None, reach: int = REACH) -> list[str]:
-        """Names that `text` may be a slip for: anybody's, or those of the players added `before` a new one."""
-        numbers = self._near(text, before, reach)
-        names = self.names(numbers) if numbers else {}
-        return list(dict.fromkeys(names[number].in_full for number in numbers))
+    def similar(self, text: str) -> list[str]:
+        return [name.in_full for name in self.names(self.near(text)).values()]
 
-    def _near(self, text: str, before: int | None, reach: int) -> list[int]:
+    def near(self, text: str, before: int | None = None, reach: int = REACH) -> list[int]:
+        """Those whose names `text` may be a slip for: anybody, or the players who were added `before` one."""
         erased = self.decisions.erased
         known = [
             (form, player)
@@ -78,7 +80,7 @@ class People:
         """Players with `text` in a name, those it begins first; failing that, players with a similar one."""
         erased = self.decisions.erased
         numbers = [player for player in self._index.containing(spelling.fold(text), limit) if player not in erased]
-        return list(dict.fromkeys(map(self.decisions.who, numbers or self._near(text, None, REACH))))[:limit]
+        return list(dict.fromkeys(map(self.decisions.who, numbers or self.near(text))))[:limit]
 
     def names(self, numbers: Iterable[int]) -> dict[int, Name]:
         names, renamed = self._index.first_names(numbers), self.decisions.renamed

@@ -15,6 +15,7 @@ from ..options import command
 @options.offset
 @click.option("--around", metavar="PLAYER", help="Centre the page on this player.")
 @options.listing
+@options.since
 @options.where
 @click.option("--category", metavar="NAME", help="Only the members of this category, ranked among themselves.")
 def leaderboard(ledger: RatingLedger, **given: Any) -> Any:
@@ -31,6 +32,7 @@ def lists(ledger: RatingLedger, pool: str) -> Any:
 
 @command("club.db ann --as-of 2026-03-31")
 @click.argument("player")
+@options.since
 @options.question
 def rating(ledger: RatingLedger, player: str, **given: Any) -> Any:
     """Show one player's rating and rank, or why they have no rank."""
@@ -73,6 +75,15 @@ def tournaments(ledger: RatingLedger, **given: Any) -> Any:
 def tournament(ledger: RatingLedger, name: str, **given: Any) -> Any:
     """Show what a tournament did to each player's rating."""
     return ledger.tournament(name, **given)
+
+
+@command("game.db --after 0 --json")
+@click.option("--after", default="0", metavar="NEXT", help="The next of the last page. 0 gives everybody.")
+@click.option("--limit", default=1000, show_default=True, type=click.IntRange(1), help="Players on a page.")
+@options.pool
+def changes(ledger: RatingLedger, **given: Any) -> Any:
+    """List those whose rating has changed, to keep another database in step."""
+    return ledger.changes(**given)
 
 
 @command("club.db --player ann", "club.db --exceptions --all --csv")

@@ -49,6 +49,7 @@ def amend(ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[
 @click.argument("player")
 @click.option("--from", "start", metavar="DATE", help="The first day. The default is their first.")
 @click.option("--to", "end", metavar="DATE", help="The last day. Without it, later matches are annulled too.")
+@click.option("--keep-losses", is_flag=True, help="The matches in which they finished last still count.")
 @_in_pool
 def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
     """Make a player's matches not count, and recompute everybody else."""
@@ -58,6 +59,7 @@ def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @command('club.db anne ann --reason "A typing mistake"')
 @click.argument("duplicate")
 @click.argument("into")
+@click.option("--void-shared", is_flag=True, help="Also void the matches that both were in.")
 @_everywhere
 def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
     """Make two players one, in every pool."""

@@ -1,5 +1,5 @@
 """How answers look in a terminal and as CSV."""
 
-from . import audit, members, ratings, tournaments, writes
+from . import audit, disputes, members, ratings, tournaments, writes
 
-__all__ = ["audit", "members", "ratings", "tournaments", "writes"]
+__all__ = ["audit", "disputes", "members", "ratings", "tournaments", "writes"]

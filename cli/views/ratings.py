@@ -7,17 +7,19 @@ from typing import Any
 
 from ...projections import words
 from ...projections.answers.ratings import (
+    Changes,
     History,
     Leaderboard,
     MatchList,
     MatchRow,
+    Period,
     PlayerRating,
     PublishedList,
     PublishedLists,
     Replay,
     Row,
-    Standing,
     Status,
+    Unranked,
 )
 from ..output import figure, records, table, text
 from ..wording import day, named, record, title
@@ -61,8 +63,12 @@ def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
     )
 
 
-def _preview(row: Standing) -> str | None:
+def _preview(row: Unranked) -> str | None:
     return row.preview and f"{row.preview.rating:.1f} ({figure(row.preview.rating - row.rating, '+.1f')})"
+
+
+def _counted_from(answer: Period) -> str:
+    return f" Matches and peaks count from {day(answer.counted_from)}." if answer.counted_from else ""
 
 
 def _shown(board: Leaderboard) -> Iterator[str]:
@@ -78,7 +84,7 @@ def _(board: Leaderboard) -> Iterator[str]:
     size = f"{board.ranked:,} ranked of {words.count(board.total, 'player')}"
     order = " The order is by rating − 2·RD." if board.conservative else ""
     subject = f"Ratings of {board.category}" if board.category else "Ratings"
-    yield f"{title(subject, board)}{published}: {size}.{order}{since}"
+    yield f"{title(subject, board)}{published}: {size}.{order}{_counted_from(board)}{since}"
     if board.players:
         yield ""
         yield standings(board.players)
@@ -92,6 +98,8 @@ def _(found: PublishedLists) -> Iterator[str]:
         for each in found.lists
     ]
     yield table(["List for", ">Event", "Published (UTC)", "", "Reason"], rows) or "No list has been published."
+    if found.due:
+        yield f"Periods with matches that have ended since: {words.some(list(map(str, found.due)), most=12)}."
 
 
 def _replacement(published: PublishedList) -> str | None:
@@ -119,7 +127,7 @@ def _(replay: Replay) -> Iterator[str]:
 
 @text.register
 def _(rating: PlayerRating) -> Iterator[str]:
-    yield title(named(rating), rating)
+    yield title(named(rating), rating) + (f".{_counted_from(rating)}" if rating.counted_from else "")
     interval = "" if rating.low is None else f" (95% interval {rating.low:.0f} to {rating.high:.0f})"
     facts = {
         "Rating": f"{rating.rating:.1f}{interval}",
@@ -163,12 +171,36 @@ def _as_recorded(match: MatchRow) -> str | None:
     return words.some(["+".join(player.name for player in side.players) for side in match.sides])
 
 
+def _state(match: MatchRow) -> str:
+    dispute = [f"dispute {match.dispute}"] if match.dispute else []
+    return ", ".join(dispute if match.status == "counted" else [match.status, *dispute])
+
+
+@text.register
+def _(found: Changes) -> Iterator[str]:
+    rows = (
+        [
+            named(row),
+            figure(row.rating),
+            figure(row.rd),
+            row.matches,
+            _preview(row),
+            None if row.listed else "off the list",
+        ]
+        for row in found.players
+    )
+    yield table(["Player", ">Rating", ">RD", ">Matches", ">Preview", ""], rows) or "Nothing has changed."
+    yield f"Next: --after {found.next}"
+
+
+@records.register
+def _(found: Changes) -> Iterable[Any]:
+    return found.players
+
+
 @text.register
 def _(found: MatchList) -> Iterator[str]:
-    rows = [
-        [m.id, day(m.at), m.tournament, m.summary, _as_recorded(m), None if m.status == "counted" else m.status]
-        for m in found.matches
-    ]
+    rows = [[m.id, day(m.at), m.tournament, m.summary, _as_recorded(m), _state(m)] for m in found.matches]
     yield table(["Id", "Played", "Tournament", "Result", "Sides as recorded", "Status"], rows) or "No matches."
     if found.more:
         yield "There are older ones. For more, use --offset or --all."

@@ -49,7 +49,8 @@ def _moves(answer: Written, shown: Sequence[Move]) -> Iterator[str]:
         yield ""
         yield table(MOVE_HEADERS, move_rows(shown))
     if answer.moved > len(shown):
-        yield f"These moved furthest. For the rest, {'add --csv' if answer.dry_run else 'use diff --all'}."
+        how = "add --csv" if answer.dry_run else f"use diff --from-known {answer.from_known} --all"
+        yield f"These moved furthest. For the rest, {how}."
 
 
 @text.register
@@ -81,7 +82,7 @@ def _(answer: Recorded) -> Iterator[str]:
         yield f"\nThis becomes official when its period closes: {how}."
     elif not answer.official:
         yield "\nThis becomes official when you run close."
-    if answer.dry_run:
+    if answer.dry_run or answer.late:
         yield ""
         yield from _moves(answer, answer.moves)
 

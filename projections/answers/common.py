@@ -1,12 +1,13 @@
 """Parts that many answers share."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 # Validation would turn a Message into a plain string, whose remedies no interface could word any more.
 Note = Annotated[str, SkipValidation]
+DisputeState = Literal["open", "corrected", "dismissed"]
 
 
 class Answer(BaseModel):
@@ -52,3 +53,4 @@ class MatchView(Answer):
     tournament: str | None
     tournament_number: int | None
     status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")
+    dispute: DisputeState | None = Field(description="Where a dispute of it stands, if it has had one.")

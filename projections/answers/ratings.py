@@ -1,6 +1,6 @@
 """Answers about ratings."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from pydantic import Field
@@ -9,8 +9,8 @@ from ...ledger.settings import Settings
 from .common import Answer, Context, MatchView, Values, Who
 
 
-class Figures(Values):
-    """Where a player stands. A published list stores these."""
+class Unranked(Values):
+    """The figures that do not depend on other players' ratings."""
 
     low: float | None = Field(description="The 95% interval: the rating ± 1.96 RD.")
     high: float | None
@@ -22,10 +22,15 @@ class Figures(Values):
     last_played: datetime | None
     provisional: bool
     hidden: bool
-    rank: int | None
-    unranked: str | None = Field(description="Why there is no rank.")
     pending: int = Field(description="Matches in the unfinished period.")
     preview: Values | None = Field(description="The values if that period closed now.")
+
+
+class Figures(Unranked):
+    """Where a player stands. A published list stores these."""
+
+    rank: int | None
+    unranked: str | None = Field(description="Why there is no rank.")
 
 
 class Standing(Figures, Who):
@@ -35,10 +40,11 @@ class Standing(Figures, Who):
 class Period(Context):
     closed: datetime | None = Field(description="The last close at or before `as_of`.")
     closes: datetime | None = Field(description="When the next calendar period ends.")
+    counted_from: datetime | None = Field(default=None, description="From when matches, results and peaks count.")
 
 
 class PlayerRating(Period, Standing):
-    pass
+    newcomer: bool = Field(default=False, description="The ledger does not know them, so these are initial values.")
 
 
 class Movement(Answer):
@@ -76,6 +82,9 @@ class PublishedList(Answer):
 class PublishedLists(Answer):
     pool: str
     lists: list[PublishedList] = Field(description="By date, and for one date in the order of publishing.")
+    due: list[date] = Field(
+        description="The last days of the periods with matches that have ended since the last list."
+    )
 
 
 class Replay(Leaderboard):
@@ -118,6 +127,18 @@ class HeadToHead(Context):
 
 class Found(Answer):
     players: list[Who]
+    more: bool = Field(description="Whether the limit cut the list short.")
+
+
+class Change(Unranked, Who):
+    listed: bool = Field(description="False if they are off the list: hidden, merged, or with no match left.")
+    merged_into: str | None
+
+
+class Changes(Answer):
+    pool: str
+    players: list[Change] = Field(description="An empty page means that the follower is up to date.")
+    next: str = Field(description="To pass as `after`.")
 
 
 class PoolStatus(Answer):

@@ -29,6 +29,7 @@ class Written(Answer):
     dry_run: bool = False
     moved: int | None = Field(default=None, description="How many ratings changed, where that was worked out.")
     moves: list[Move] = Field(default=[], description="The largest moves; in a dry run, all of them.")
+    from_known: int | None = Field(default=None, description="A diff from this event to `event` has all the moves.")
     new_players: list[NewPlayer] = []
     notes: list[Note] = []
 
@@ -46,6 +47,8 @@ class Recorded(Written):
     players: list[PlayerChange]
     official: bool = Field(description="False while the values are previews of an unfinished period.")
     closes: datetime | None = Field(description="When that period ends.")
+    late: bool = Field(description="Later ratings had already been worked out without it. `moved` counts the changes.")
+    status: str = Field(description="counted, or else annulled or partly annulled, for a player's ban.")
     # Kept out of the JSON, so that a retry gets the very same answer.
     retry: bool = Field(default=False, exclude=True)
 

@@ -100,7 +100,7 @@ class Records:
             event = event.in_zone(day_zone)
             start = times.NEVER if event.start is None else event.start
             end = times.FOREVER if event.end is None else event.end
-            annulments.append(Annulment(decisions.who(event.player), start, end, number))
+            annulments.append(Annulment(decisions.who(event.player), start, end, number, bool(event.keep_losses)))
         replaced, amended = self._replaced(self.match_corrections(decisions), day_zone)
         return Corrections(decisions.known, decisions.withdrawn, replaced, amended, tuple(annulments), decisions.merged)
 

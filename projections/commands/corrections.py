@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from ...ledger import events, spelling, times
-from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.advice import Remedy, call, given
 from ...ledger.amendments import Details, completed, differences
 from ...ledger.entries import MatchEntry, Sides
 from ...ledger.errors import ConflictError, InvalidError, invalid
@@ -19,8 +19,8 @@ from ..cache.pool import Pool
 from ..history.decisions import within
 from ..queries import log
 from ..transaction import Writing
-from . import seeds
 from .closes import bring_closes, ended, played
+from .disputes import reminders
 from .outcome import Impact, required_reason, written
 from .players import announce, find_among, seat, shares_among
 from .tournaments import number_for, withdrawal
@@ -59,7 +59,10 @@ def void(
     else:
         raise InvalidError("Name one thing to void.", Remedy("Give a match's id, or ", given(tournament=...), "."))
     impact = Impact(tx, [pool])
-    return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
+    number = tx.append(event, reason=required_reason(reason))
+    return corrected(
+        tx, number, impact, reminders(tx, pool, event.match, number) if isinstance(event, events.Voided) else ()
+    )
 
 
 def void_event(tx: Writing, pool: Pool, match: int) -> events.Voided:
@@ -98,7 +101,8 @@ def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str
     number = tx.append(event, reason=required_reason(reason))
     timeline = pool.timeline
     refuse_repeats(tx, pool, [timeline.corrections.counted(Matches.of([pool.current(timeline, old.event)]))])
-    return corrected(tx, number, impact, new_players=announce(tx, range(known, tx.names.count()), typed=True))
+    new_players = announce(tx, range(known, tx.names.count()), typed=True, beside=event.named)
+    return corrected(tx, number, impact, reminders(tx, pool, old.event, number), new_players)
 
 
 def _details(tx: Writing, old: Match, asked: Amendment, sides: list[list[int]] | None, *, typed: bool) -> Details:
@@ -139,7 +143,15 @@ def refuse_repeats(tx: Writing, pool: Pool, chunks: Iterable[Matches]) -> None:
 
 
 def annul(
-    tx: Writing, pool_name: str, player: str, start: Moment | None, end: Moment | None, reason: str, *, typed: bool
+    tx: Writing,
+    pool_name: str,
+    player: str,
+    start: Moment | None,
+    end: Moment | None,
+    reason: str,
+    *,
+    typed: bool,
+    keep_losses: bool,
 ) -> Written:
     pool = tx.pool(pool_name)
     first = None if start is None else times.when(start, pool.timeline.zone)
@@ -154,33 +166,10 @@ def annul(
         start_day=first and events.day_field(first.day),
         end=after and after.at,
         end_day=after and events.day_field(after.day),
+        keep_losses=keep_losses or None,
     )
     impact = Impact(tx, [pool])
     return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
-
-
-def merge(tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool) -> Written:
-    """The event names the players who were named, and not those into whom they may have been merged."""
-    people, who = tx.people(), tx.decisions().who
-    event = events.Merged(player=people.get(duplicate, typed=typed), into=people.get(into, typed=typed))
-    if who(event.player) == who(event.into):
-        raise InvalidError(f"{duplicate!r} and {into!r} are already the same player.")
-    pools = tx.projection.pools_concerned(event)
-    impact = Impact(tx, pools)
-    number = append_checked(tx, pools, event, reason)
-    hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
-    see = Remedy("See ", call("log", types=["hide"]), ".")
-    return corrected(tx, number, impact, [Message(f"The merged player is hidden in {name!r}.", see) for name in hiding])
-
-
-def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:
-    """Append an event that may change who is who, or which settings a seed meets."""
-    misfits = {number for pool in pools for number in seeds.misfits(pool)}
-    number = tx.append(event, reason=required_reason(reason))
-    for pool in pools:
-        refuse_repeats(tx, pool, pool.timeline.matches() if tx.decisions().merged else ())
-        seeds.refuse_misfits(tx, pool, already=misfits)
-    return number
 
 
 def hide(tx: Writing, pool_name: str, player: str, reason: str, *, typed: bool) -> Written:
@@ -228,20 +217,3 @@ def _checked_points(name: str, value: float) -> float:
         return TypeAdapter[float](Points, config={"allow_inf_nan": False}).validate_python(value)
     except ValidationError as error:
         raise invalid(error).at(name) from None
-
-
-def rename(tx: Writing, player: str, name: str, reason: str, *, typed: bool) -> Written:
-    people, name = tx.people(), spelling.checked(name.strip())
-    named, form = people.get(player, typed=typed), spelling.fold(name)
-    person = people.decisions.who(named)
-    if person in people.decisions.erased:
-        raise InvalidError("An erased player cannot be given a name.")
-    others = [each.key for each in tx.names.spelled(form) if people.decisions.who(each.player) != person]
-    if key := next((key for key in others if spelling.fold(key) == form), None):
-        remedy = Remedy("If they are the same person, use ", call("merge"), ".")
-        raise ConflictError(f"{key!r} is another player.", remedy)
-    old = people.name(person).name
-    event = events.Renamed(player=named, merged_into=None if person == named else person)
-    number = tx.append(event, name=name, reason=required_reason(reason))
-    tx.names.insert([], [(form, named, number, None)])
-    return written(tx, f"Renamed {old} to {name}.")

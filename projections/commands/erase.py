@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from ...ledger import connection, events
+from ...ledger import connection, events, receipts
 from ...ledger.advice import Remedy, call
 from ...ledger.errors import StorageError
 from ...ledger.mentions import Mentions
@@ -53,6 +53,7 @@ def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: b
     if removals or listed:
         texts = [(each.event, each.field) for each in removals]
         tx.store.delete_texts(texts)
+        receipts.forget_answers(tx.store)
         tx.store.open_entry("an erased person" if mentions.found_in(actor) else actor)
         remainders = {
             _remainder_field(each): orjson.dumps(each.remainder).decode() for each in removals if each.remainder
@@ -66,7 +67,7 @@ def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: b
 
 
 def _mentions(tx: Writing, aliases: list[int]) -> Mentions:
-    spellings = [(form, player) for form, player, _, _ in tx.names.spellings() if player not in tx.decisions().erased]
+    spellings = [(form, player) for form, player, *_ in tx.names.spellings() if player not in tx.decisions().erased]
     own = {form for form, player in spellings if player in aliases}
     return Mentions(own, (form for form, player in spellings if player not in aliases))
 

@@ -97,7 +97,7 @@ def import_sheets(
     if choices.sync or counts.amended:
         summary += f", amended {counts.amended:,} and voided {counts.voided:,}"
     added = range(known, tx.names.count())
-    new_players, name_notes = announce_imported(tx, pool, added)
+    new_players, name_notes = announce_imported(tx, added)
     notes = [*_notes(plans), *writer.notes, *name_notes]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
     result = import_result(outcome, sheets, read, counts, len(added))

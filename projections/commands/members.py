@@ -10,6 +10,7 @@ from ...ledger import events, spelling, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import ConflictError, InvalidError, NotFoundError
 from ...ledger.members import Fields, Where, checked_fields, conditions, field_key, field_rows
+from ...ledger.names import spelling_row
 from .. import words
 from ..answers.members import MemberWritten
 from ..answers.writes import Written
@@ -78,7 +79,9 @@ def append_updates(tx: Writing, updates: Sequence[Update], reason: str | None) -
     tx.projection.members.add(
         row for event, update in numbered for row in field_rows(event, update.player, update.fields)
     )
-    keys = [(spelling.fold(key), update.player, event, key) for event, update in numbered for key in update.aliases]
+    keys = [
+        spelling_row(key, update.player, event, is_key=True) for event, update in numbered for key in update.aliases
+    ]
     tx.names.insert([], keys)
     tx.projection.catch_up()
     return len(updates)

@@ -7,6 +7,7 @@ from ...ledger.advice import Remedy, given
 from ...ledger.errors import InvalidError
 from ..answers.writes import Move, NewPlayer, Written
 from ..cache.pool import Pool
+from ..people import People
 from ..queries.moves import Moves, Ratings, furthest
 from ..queries.paging import UNLIMITED
 from ..queries.question import cut_at
@@ -33,10 +34,14 @@ class Impact:
             tx.projection.flush_if_due()  # first, so that the new ratings come from the new snapshots
         for pool, before in self._before:
             moves = Moves(before, self._ratings(pool), tx.decisions().merged)
-            names = tx.people().names(furthest(moves.distance, UNLIMITED if tx.dry_run else _MOVES_SHOWN))
-            listed += [moves.of(number, name, pool.name) for number, name in names.items()]
+            listed += largest(tx, moves, tx.people(), pool)
             count += moves.count
         return count, listed
+
+
+def largest(tx: Writing, moves: Moves, people: People, pool: Pool) -> list[Move]:
+    names = people.names(furthest(moves.distance, UNLIMITED if tx.dry_run else _MOVES_SHOWN))
+    return [moves.of(number, name, pool.name) for number, name in names.items()]
 
 
 def written(
@@ -55,6 +60,7 @@ def written(
         dry_run=tx.dry_run,
         moved=moved,
         moves=moves,
+        from_known=tx.store.entry - 1 if moved and not tx.dry_run else None,
         new_players=list(new_players),
         notes=list(notes),
     )

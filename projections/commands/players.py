@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ...ledger import limits, spelling
+from ...ledger import events, limits, spelling
 from ...ledger.entries import MatchEntry
 from ...ledger.errors import InvalidError
-from ...ledger.names import Name
+from ...ledger.names import Name, spelling_row
 from ...ledger.packed import Column
 from ...ledger.readers.sheet import Person
 from ..answers.writes import NewPlayer
-from ..cache.pool import Pool
 from ..people import REACH
+from ..queries.duplicates import Pair, alike, likely_pairs
 from ..transaction import Writing
 
 _BATCH = 50_000
@@ -108,22 +108,47 @@ def shares_among(
     return list(zip(find_among(tx, sides, shares, typed=typed), shares.values(), strict=True))
 
 
-def announce(tx: Writing, numbers: Sequence[int], *, typed: bool) -> list[NewPlayer]:
-    """New players, each with the earlier names that theirs may be a typo of."""
+def announce(tx: Writing, numbers: Sequence[int], *, typed: bool, beside: Sequence[int] = ()) -> list[NewPlayer]:
+    """A few new players, each with the names that theirs may be a typo of, but for those in a match `beside` them."""
     if not numbers:
         return []
-    people = tx.people()
     # The search narrows where there are many to announce, and for programs, which seldom mistype.
     reach = min(REACH, max(5, 200_000 // (len(numbers) + 1))) if typed else 25
-    return [
-        NewPlayer(player=key, name=name, similar=people.similar(name, before=number, reach=reach))
-        for number, (key, name) in people.names(numbers).items()
-    ]
+    return _announced(tx, numbers, [pair for pair in alike(tx, numbers, reach) if pair[1] not in beside])
 
 
-def announce_imported(tx: Writing, pool: Pool, added: range) -> tuple[list[NewPlayer], list[str]]:
+def announce_imported(tx: Writing, added: range) -> tuple[list[NewPlayer], list[str]]:
     """As `announce`, for the many players of a file, with any notes on that."""
-    if len(added) <= _MOST_COMPARED:
-        return announce(tx, added, typed=True), []
+    compared = added if len(added) <= _MOST_COMPARED else added[:20]
     note = f"With over {_MOST_COMPARED:,} new players, their names were not checked for duplicates."
-    return announce(tx, added[:20], typed=True), [note]
+    tx.projection.catch_up()
+    return _announced(tx, compared, likely_pairs(tx, compared)), [] if compared is added else [note]
+
+
+def _announced(tx: Writing, numbers: Sequence[int], pairs: Sequence[Pair]) -> list[NewPlayer]:
+    names, similar = tx.people().names([*numbers, *(other for _, other in pairs)]), dict[int, list[str]]()
+    for number, other in pairs:
+        similar.setdefault(number, []).append(names[other].in_full)
+    return [NewPlayer(player=names[n].key, name=names[n].name, similar=similar.get(n, [])) for n in numbers]
+
+
+def follow_names(tx: Writing, entry: MatchEntry, sides: Sequence[Sequence[int]]) -> None:
+    """Show players under the names that a match gives them, but never again under one that an officer took away."""
+    people = tx.people()
+    seats = zip((key for side in entry.sides for key in side.players), (n for side in sides for n in side), strict=True)
+    given = {number: name for key, number in seats if (name := (entry.names or {}).get(key))}
+    for number, shown in people.names(
+        given.keys() - people.decisions.merged.keys() - people.decisions.erased.keys()
+    ).items():
+        if shown.name != given[number] and not _was_taken_away(tx, number, given[number]):
+            append_rename(tx, events.Renamed(player=number), given[number], None)
+
+
+def _was_taken_away(tx: Writing, player: int, name: str) -> bool:
+    rename = tx.decisions().renamed.get(player)
+    by_hand = rename is not None and tx.store.text(rename, "reason") is not None
+    return by_hand and any(each.player == player for each in tx.names.spelled(spelling.fold(name)))
+
+
+def append_rename(tx: Writing, event: events.Renamed, name: str, reason: str | None) -> None:
+    tx.names.insert([], [spelling_row(name, event.player, tx.append(event, name=name, reason=reason))])

@@ -51,7 +51,7 @@ def seed_file(
 
     count = _append_seeds(tx, pool, roster, list(seeds.values()), reason, listing.source)
     added = range(roster.first_new, tx.names.count())
-    new_players, notes = announce_imported(tx, pool, added)
+    new_players, notes = announce_imported(tx, added)
     outcome = written(tx, f"Seeded {words.count(count, 'player')}", impact, notes=notes, new_players=new_players)
     first_rows = [f"{row.person.name or row.person.key}: {row.rating:g}" for row in listing.players[:3]]
     counts = Counts(imported=count, already_present=len(seeds) - count)

@@ -16,7 +16,8 @@ from ..importing.twins import refuse_twins
 from ..tournaments import spans
 from ..transaction import Writing
 from .closes import append_closes, ended
-from .corrections import append_checked, corrected
+from .corrections import corrected
+from .identities import append_checked
 from .outcome import Impact
 
 _MOST_NOTED = 5

@@ -1,6 +1,6 @@
 """The corrections to a pool's matches, as a filter. The matches as first recorded are never rewritten."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -32,6 +32,7 @@ class Annulment(NamedTuple):
     start: int
     end: int  # not included
     event: int
+    keep_losses: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +73,18 @@ class Corrections:
     def who(self, player: int) -> int:
         return self.merged.get(player, player)
 
-    def annulment(self, players: Collection[int], at: int) -> Annulment | None:
-        """The first that strikes any of these players at a time."""
-        return next((a for a in self.annulments if a.player in players and a.start <= at < a.end), None)
+    def annulment(self, match: Match, side: int) -> Annulment | None:
+        """The first that takes a side out of a match."""
+        lost = match.ranks[side] == max(match.ranks) > min(match.ranks)
+        own = (each for player in match.sides[side] for each in self._annulments_by_player.get(player, ()))
+        striking = (each for each in own if each.start <= match.at < each.end and not (lost and each.keep_losses))
+        return min(striking, key=lambda each: each.event, default=None)
+
+    def annulments_in(self, match: Match) -> list[Annulment]:
+        return [found for side in range(len(match.sides)) if (found := self.annulment(match, side))]
 
     def without_annulled(self, match: Match) -> Match:
-        return match.with_sides([i for i, side in enumerate(match.sides) if not self.annulment(side, match.at)])
+        return match.with_sides([side for side in range(len(match.sides)) if not self.annulment(match, side)])
 
     def status(self, match: Match) -> Status:
         """Whether a match counts, given its latest version with merged players made one."""
@@ -138,7 +145,7 @@ class Corrections:
         if not len(touched):
             return chunk
         touched = np.asarray(touched)
-        rest = (self.without_annulled(match) for match in chunk.take(touched[chunk.size[touched] > 2]))
+        rest = map(self.without_annulled, chunk.take(touched))
         untouched = chunk.take(np.delete(np.arange(len(chunk)), touched))
         return Matches.join([untouched, Matches.of([match for match in rest if len(match.sides) > 1])]).in_order()
 

@@ -147,8 +147,8 @@ def _left_out(
             amendments = question.pool.records.amendments(question.people.decisions)
             last = int(amendments["event"][amendments["match"] == match.event][-1])
             yield _LeftOut(match, f"It was amended to {moved}.", last)
-        elif annulment := corrections.annulment(current.players, current.at):
-            yield _LeftOut(match, "It was annulled.", annulment.event)
+        elif annulments := corrections.annulments_in(current):
+            yield _LeftOut(match, "It was annulled.", annulments[0].event)
 
 
 def _why_voided(question: Question, correction: int) -> str:

@@ -10,6 +10,7 @@ from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.members import Where, conditions
 from ...ledger.names import Name
+from ...ledger.times import Moment
 from .. import words
 from ..answers.ratings import Figures, Found, Leaderboard, Period, PlayerRating, Row
 from ..cache.groups import Groups
@@ -18,12 +19,14 @@ from ..core import model
 from ..history.positions import BEFORE, CLOSE
 from ..people import who
 from ..transaction import Reading
-from . import published
+from . import published, records
 from .paging import Page
 from .published import Publication
 from .question import Question, Scope, ask
 from .ranking import EVERYBODY, Listing, Ranking, ranking_of
 from .standings import Standings, standings_at
+
+_AS_STORED = "A published list comes as it was stored. Leave out the filters and order."
 
 
 class Filters(NamedTuple):
@@ -33,13 +36,15 @@ class Filters(NamedTuple):
     where: Where = ()
     category: str | None = None
     public: bool = False  # the asker may not see private fields
+    since: Moment | None = None  # a date, or "season"
 
     def listing(self, question: Question) -> Listing:
         least, days = self.min_matches, self.active_days
         if least < 0 or (days is not None and not 1 <= days <= 1_000_000):
             raise InvalidError("The least matches must be 0 or more, and the days of activity from 1 to 1,000,000.")
-        since = times.NEVER if days is None else max(question.cut[0] - days * times.DAY, times.NEVER)
-        return Listing(min(least, 2**31 - 1), since, self.conservative, self._among(question))
+        active = times.NEVER if days is None else max(question.cut[0] - days * times.DAY, times.NEVER)
+        start = None if self.since is None else records.start_of(self.since, question.timeline, question.cut)
+        return Listing(min(least, 2**31 - 1), active, self.conservative, self._among(question), start)
 
     def _among(self, question: Question) -> bytes | None:
         """A category is public, even where its conditions are on private fields."""
@@ -62,20 +67,37 @@ class Excerpt(NamedTuple):
     since: str | None  # what movement is measured from
 
 
-def ratings(tx: Reading, players: Sequence[str], scope: Scope) -> list[PlayerRating]:
-    question = ask(tx, scope)
-    numbers = [question.player(player) for player in players]
-    names = question.people.names(numbers)
-    if question.publication:
+def ratings(
+    tx: Reading, players: Sequence[str], scope: Scope, since: Moment | None, *, newcomers: bool
+) -> list[PlayerRating]:
+    question, unused = ask(tx, scope), tx.names.count()  # which is a number that nobody has yet
+    listing, people = Filters(since=since).listing(question), question.people
+    numbers = [
+        unused
+        if newcomers and people.find(spelling.checked(player), typed=scope.typed) is None
+        else question.player(player)
+        for player in players
+    ]
+    known = people.names(set(numbers) - {unused})
+    names = [known.get(number) or Name(player, player) for player, number in zip(players, numbers, strict=True)]
+    if not question.publication:
+        figures = ranking_of(question.standings(), listing).figures(numbers)
+    elif listing == EVERYBODY:
         stored = published.stored_rows(tx, question.publication)
-        if absent := [number for number in numbers if number not in stored]:
-            raise NotFoundError(f"{names[absent[0]].name!r} is not on that published list.")
+        if absent := [name for number, name in zip(numbers, names, strict=True) if number not in stored]:
+            raise NotFoundError(f"{absent[0].name!r} is not on that published list.")
         figures = [Figures(**stored[number]) for number in numbers]
     else:
-        figures = ranking_of(question.standings()).figures(numbers)
+        raise InvalidError(_AS_STORED)
     return [
-        PlayerRating(player=names[number].key, name=names[number].name, **vars(own), **vars(period(question, number)))
-        for number, own in zip(numbers, figures, strict=True)
+        PlayerRating(
+            player=name.key,
+            name=name.name,
+            newcomer=number == unused,
+            **vars(own),
+            **vars(period(question, listing, number)),
+        )
+        for number, name, own in zip(numbers, names, figures, strict=True)
     ]
 
 
@@ -87,10 +109,10 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
     elif listing._replace(among=None) == EVERYBODY:
         excerpt = _published_list(question, publication, listing, page, around)
     else:
-        raise InvalidError("A published list comes as it was stored. Leave out the filters and order.")
+        raise InvalidError(_AS_STORED)
     for number, fields in question.membership.fields(list(excerpt.rows), public=True).items():
         excerpt.rows[number].fields = fields
-    context = period(question)
+    context = period(question, listing)
     context.notes += advice(question, excerpt)
     if publication and publication.event.replaces:
         context.notes.append(_replacement(question, publication, publication.event.replaces))
@@ -107,11 +129,12 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
     )
 
 
-def period(question: Question, player: int | None = None) -> Period:
+def period(question: Question, listing: Listing = EVERYBODY, player: int | None = None) -> Period:
     timeline, cut = question.timeline, question.cut
     return Period(
         closed=question.time(timeline.periods.start(cut)),
         closes=question.time(timeline.next_close(cut)),
+        counted_from=question.time(listing.since and listing.since[0]),
         **vars(question.context(player)),
     )
 
@@ -242,5 +265,5 @@ def when_official(question: Question) -> Message:
 
 def find_players(tx: Reading, text: str, limit: int) -> Found:
     people = tx.people()
-    names = people.names(people.search(spelling.checked(text, "search"), limit))
-    return Found(players=[who(name) for name in names.values()])
+    numbers = people.search(spelling.checked(text, "search"), limit + 1)
+    return Found(players=[who(name) for name in people.names(numbers[:limit]).values()], more=len(numbers) > limit)

@@ -1,16 +1,22 @@
 """The lists that have been published."""
 
+from bisect import bisect_left
+from datetime import date
 from typing import Any, NamedTuple
 
 import orjson
 
 from ...ledger import events, times
+from ...ledger.packed import distinct
 from ...ledger.zones import Zone
 from .. import words
 from ..answers.ratings import PublishedList, PublishedLists
 from ..history.decisions import Decisions
-from ..history.positions import CLOSE, LAST, Position
+from ..history.positions import CLOSE, LAST, START, Position
+from ..history.timeline import Timeline
 from ..transaction import Reading
+
+_MOST_DUE = 12
 
 StoredRows = dict[int, dict[str, Any]]  # by player number, in the list's order; each has the fields of a Row
 
@@ -64,11 +70,33 @@ def _all_rows(tx: Reading, publication: Publication) -> StoredRows:
     return kept[number]
 
 
+def _due(timeline: Timeline, last_list: Position) -> list[date]:
+    """The last days of the latest periods with matches that have ended since a list."""
+    ends: set[int] = set()
+    for chunk in timeline.backwards():
+        played = distinct(chunk.at)
+        while len(played) and len(ends) < _MOST_DUE:
+            end = _end_of_period(timeline, int(played[-1]))
+            if (end, CLOSE) <= last_list:
+                break
+            ends.add(end)
+            played = played[: bisect_left(played, end, key=lambda at: _end_of_period(timeline, int(at)))]
+        if len(played):
+            break
+    return [timeline.zone.local(end - 1).date() for end in sorted(ends) if end <= times.now()]
+
+
+def _end_of_period(timeline: Timeline, at: int) -> int:
+    """Whether or not that period has been closed."""
+    return timeline.periods.end(at) or timeline.calendar.end(at)
+
+
 def lists(tx: Reading, pool: str) -> PublishedLists:
     zone, found = tx.pool(pool).timeline.zone, publications(tx.decisions(), pool)
     replaced_by = {each.event.replaces: each.number for each in found}
     return PublishedLists(
         pool=pool,
+        due=_due(tx.pool(pool).timeline, max((each.cut(zone) for each in found), default=START)),
         lists=[
             PublishedList(
                 event=each.number,

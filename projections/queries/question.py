@@ -15,8 +15,8 @@ from ...ledger.names import Name
 from ...ledger.packed import Column, Match
 from ...ledger.times import Moment
 from ...ledger.zones import Zone
-from .. import words
-from ..answers.common import Context, MatchView, SideView
+from .. import disputes, words
+from ..answers.common import Context, DisputeState, MatchView, SideView
 from ..cache.pool import Pool
 from ..history.positions import CLOSE, LAST, Position
 from ..history.timeline import Timeline
@@ -111,6 +111,10 @@ class Question:
     def tournament_name(self, number: int) -> str | None:
         return self.tx.projection.tournaments.of([number])[number] if number else None
 
+    @cached_property
+    def _disputes(self) -> dict[int, DisputeState]:
+        return disputes.states(self.people.decisions, self.pool.name)
+
     def match_view(self, match: Match, names: dict[int, Name]) -> MatchView:
         """`match` and `names` have merged players made one."""
         sides = [
@@ -127,6 +131,7 @@ class Question:
             tournament=self.tournament_name(match.tournament),
             tournament_number=match.tournament or None,
             status=self.timeline.corrections.status(match),
+            dispute=self._disputes.get(match.event),
         )
 
 
@@ -206,7 +211,7 @@ def _restatement(question: Question, player: int | None) -> Message | None:
         return standings.table.means(standings.setup, count)[:count]
 
     changed = np.abs(means(new) - means(old)) > UNMOVED
-    if not (changed.any() if player is None else changed[player]):
+    if not (changed.any() if player is None else changed[player : player + 1].any()):
         return None
     what = words.count(int(changed.sum()), "rating") if player is None else "this rating"
     as_of = words.moment(question.cut, question.timeline.zone).replace(" ", "T")

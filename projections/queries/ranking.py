@@ -7,9 +7,10 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, padded
-from ..answers.ratings import Figures
+from ..answers.ratings import Figures, Unranked
 from ..core import model
-from ..core.model import Player
+from ..history.positions import Position
+from .records import records_since
 from .standings import Standings, values
 
 SAME = 1e-9  # ratings closer than this, on the internal scale, differ only by rounding
@@ -22,6 +23,7 @@ class Listing(NamedTuple):
     active_since: int = times.NEVER
     conservative: bool = False
     among: bytes | None = None  # a mask of the players who may be on it, as bytes so that listings can be compared
+    since: Position | None = None  # from where matches, results and peaks count
 
 
 EVERYBODY = Listing()
@@ -39,8 +41,11 @@ class Ranking:
     def __init__(self, standings: Standings, listing: Listing) -> None:
         self.standings, self._listing = standings, listing
         matches = np.ascontiguousarray(standings.column("matches"))
-        listed = matches >= max(listing.min_matches, 1)
-        listed[standings.seeded] = not listing.min_matches
+        self._records = None if listing.since is None else records_since(standings, listing.since)
+        listed = matches > 0
+        listed[standings.seeded] = True
+        if listing.min_matches:
+            listed &= (matches if self._records is None else self._records["matches"]) >= listing.min_matches
         self.listed, self._asked = listed & self._allowed(len(listed)), 0
         limit = standings.variance_limit(matches, standings.column("teammates"))
         self.ranked = self.listed & (standings.variances <= limit)
@@ -118,31 +123,11 @@ class Ranking:
         return [self._figures(number, rank) for number, rank in zip(numbers, self.ranks(numbers), strict=True)]
 
     def _figures(self, number: int, rank: int) -> Figures:
-        standings = self.standings
-        player, preview, rules = standings.player(number), standings.preview(number), standings.setup.rules
-        own, latest = values(player, rules), preview or player
-        reach = None if own.rd is None else 1.96 * own.rd
-        return Figures(
-            rating=own.rating,
-            rd=own.rd,
-            volatility=own.volatility,
-            low=None if reach is None else own.rating - reach,
-            high=None if reach is None else own.rating + reach,
-            matches=player.matches,
-            wins=player.wins,
-            draws=player.draws,
-            losses=player.matches - player.wins - player.draws,
-            peak=model.to_rating(player.peak) if player.matches else None,
-            last_played=standings.timeline.zone.local(latest.last) if latest.matches else None,
-            provisional=player.variance > standings.variance_limit(player.matches, player.teammates),
-            hidden=number in standings.timeline.scenario.hidden,
-            rank=rank or None,
-            unranked=None if rank else self._why_unranked(number, player, waiting=preview is not None),
-            pending=latest.matches - player.matches,
-            preview=preview and values(preview, rules),
-        )
+        own = figures_of(self.standings, number, self._records)
+        return Figures(rank=rank or None, unranked=None if rank else self._why_unranked(number), **vars(own))
 
-    def _why_unranked(self, number: int, player: Player, *, waiting: bool) -> str:
+    def _why_unranked(self, number: int) -> str:
+        player, waiting = self.standings.player(number), self.standings.preview(number) is not None
         if number in self.standings.timeline.scenario.hidden:
             return "hidden from the lists"
         if not player.matches and number not in self.standings.seeded:
@@ -158,6 +143,33 @@ class Ranking:
             ahead = ahead & self.ranked if self.ranked[number] else (ahead & self.listed) | self.ranked
             return int(np.count_nonzero(ahead))
         return self.top(self.total).tolist().index(number) if number in self._newcomers else None
+
+
+def figures_of(standings: Standings, number: int, records: Column | None = None) -> Unranked:
+    """With `records`, the matches, results and peak are from there."""
+    player, preview, rules = standings.player(number), standings.preview(number), standings.setup.rules
+    own, latest = values(player, rules), preview or player
+    matches, wins, draws, peak = player.matches, player.wins, player.draws, player.peak
+    if records is not None and number < len(records):
+        matches, wins, draws, peak = records.item(number)
+    reach = None if own.rd is None else 1.96 * own.rd
+    return Unranked(
+        rating=own.rating,
+        rd=own.rd,
+        volatility=own.volatility,
+        low=None if reach is None else own.rating - reach,
+        high=None if reach is None else own.rating + reach,
+        matches=matches,
+        wins=wins,
+        draws=draws,
+        losses=matches - wins - draws,
+        peak=model.to_rating(peak) if player.matches else None,
+        last_played=standings.timeline.zone.local(latest.last) if latest.matches else None,
+        provisional=player.variance > standings.variance_limit(player.matches, player.teammates),
+        hidden=number in standings.timeline.scenario.hidden,
+        pending=latest.matches - player.matches,
+        preview=preview and values(preview, rules),
+    )
 
 
 def highest(keys: Column, count: int) -> Column:

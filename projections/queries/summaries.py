@@ -81,7 +81,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"The dispute of event {event.dispute} was {outcome}"
         case events.Annulled():
             span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
-            return f"Annulled the matches of {player}, {span}"
+            return f"Annulled the matches of {player}{' but for their losses' if event.keep_losses else ''}, {span}"
         case events.Hidden():
             return f"Hid {player} from the lists"
         case events.Adjusted():

@@ -1,0 +1,76 @@
+"""Corrections of who a player is: merging two, and renaming one."""
+
+from collections.abc import Sequence
+
+from ...ledger import events, spelling
+from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.errors import ConflictError, InvalidError
+from .. import words
+from ..answers.writes import Written
+from ..cache.pool import Pool
+from ..transaction import Writing
+from . import seeds
+from .corrections import corrected, refuse_repeats, void_event
+from .outcome import Impact, required_reason, written
+from .players import append_rename
+
+
+def merge(tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool, void_shared: bool) -> Written:
+    """The event names the players who were named, and not those into whom they may have been merged."""
+    people, who = tx.people(), tx.decisions().who
+    event = events.Merged(player=people.get(duplicate, typed=typed), into=people.get(into, typed=typed))
+    if who(event.player) == who(event.into):
+        raise InvalidError(f"{duplicate!r} and {into!r} are already the same player.")
+    pools = tx.projection.pools_concerned(event)
+    impact = Impact(tx, pools)
+    notes: list[str] = []
+    for pool in pools:
+        notes += _void_shared(tx, pool, event, reason, allowed=void_shared)
+    number = append_checked(tx, pools, event, reason)
+    hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
+    see = Remedy("See ", call("log", types=["hide"]), ".")
+    notes += (Message(f"The merged player is hidden in {name!r}.", see) for name in hiding)
+    return corrected(tx, number, impact, notes)
+
+
+def _void_shared(tx: Writing, pool: Pool, merge: events.Merged, reason: str, *, allowed: bool) -> list[str]:
+    """Void the matches that both players were in, since nobody can be in a match twice. Returns a note on that."""
+    both = list(map(tx.decisions().who, merge.named))
+    shared = [match for chunk in pool.timeline.matches() for match in chunk.having(both).event.tolist()]
+    if not shared:
+        return []
+    ids = words.some([repr(tx.match_id(match)) for match in shared[:8]], total=len(shared))
+    which = f"{'match' if len(shared) == 1 else 'matches'} {ids} of the pool {pool.name!r}"
+    if not allowed:
+        remedy = Remedy("Add ", given(void_shared=True), " to void those as well, or amend them first.")
+        raise ConflictError(f"One player would be twice in {which}.", remedy)
+    first, voids = tx.next_event(), [void_event(tx, pool, match).payload() for match in shared]
+    tx.append_payloads(events.Voided.type, voids, [{"reason": required_reason(reason)}] * len(voids))
+    tx.projection.catch_up()
+    return [f"Voided {which}, from event {first} on. Undoing the merge leaves those voided."]
+
+
+def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:
+    """Append an event that may change who is who, or which settings a seed meets."""
+    misfits = {number for pool in pools for number in seeds.misfits(pool)}
+    number = tx.append(event, reason=required_reason(reason))
+    for pool in pools:
+        refuse_repeats(tx, pool, pool.timeline.matches() if tx.decisions().merged else ())
+        seeds.refuse_misfits(tx, pool, already=misfits)
+    return number
+
+
+def rename(tx: Writing, player: str, name: str, reason: str, *, typed: bool) -> Written:
+    people, name = tx.people(), spelling.checked(name.strip())
+    named, form = people.get(player, typed=typed), spelling.fold(name)
+    person = people.decisions.who(named)
+    if person in people.decisions.erased:
+        raise InvalidError("An erased player cannot be given a name.")
+    others = [each.key for each in tx.names.spelled(form) if people.decisions.who(each.player) != person]
+    if key := next((key for key in others if spelling.fold(key) == form), None):
+        remedy = Remedy("If they are the same person, use ", call("merge"), ".")
+        raise ConflictError(f"{key!r} is another player.", remedy)
+    old = people.name(person).name
+    event = events.Renamed(player=named, merged_into=None if person == named else person)
+    append_rename(tx, event, name, required_reason(reason))
+    return written(tx, f"Renamed {old} to {name}.")

@@ -1,0 +1,186 @@
+"""What a game's back end needs: a feed of changes, bans, seasons, safe retries, and answers that say what happened."""
+
+import json
+import random
+
+import pytest
+from pytest import approx
+from rating_ledger.ledger import times
+from rating_ledger.projections import ConflictError, InvalidError, NotFoundError
+from simulated import POOLS, Simulation
+
+WHY = {"reason": "test"}
+
+
+def drained(ledger, after, **options):
+    """Every page up to the first empty one, and where the feed then stands."""
+    players = []
+    while (page := ledger.changes(after, **options)).players:
+        players, after = players + page.players, page.next
+    return players, page.next
+
+
+def facts(row):
+    return row.name, row.rating, row.matches, row.wins, row.pending, row.preview and row.preview.rating
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_follower_of_the_feed_ends_equal_to_the_leaderboard(new, tiny_caches, tmp_path, seed):
+    run = Simulation(new, random.Random(seed), tmp_path)
+    copies, cursors = {pool: {} for pool in POOLS}, dict.fromkeys(POOLS, 0)
+
+    def follow(pool):
+        page = run.ledger.changes(cursors[pool], limit=3, pool=pool)
+        cursors[pool] = page.next
+        for row in page.players:
+            copies[pool][row.player] = facts(row) if row.listed else None
+        return page.players
+
+    for step in range(60):
+        run.act()
+        follow(run.chance.choice(POOLS))  # so that writes fall between its pages
+        for pool in POOLS if step % 10 == 9 else ():
+            while follow(pool):
+                pass
+            known = {key: row for key, row in copies[pool].items() if row and run.ledger.knows(key)}
+            board = run.ledger.leaderboard(pool=pool, all=True).players
+            assert known == {row.player: approx(facts(row)) for row in board}
+    run.close()
+
+
+def test_the_feed_has_only_those_who_changed(new):
+    game = new(mode="live")
+    for day, sides in enumerate(["ab", "cd", "bc", "xy"], 2):
+        game.record(list(sides), at=f"2026-03-0{day}", id=sides)
+    everybody, after = drained(game, 0, limit=4)
+    assert [row.player for row in everybody] == list("abcdxy")
+    game.record(["x", "z"], at="2026-03-09")
+    changed, after = drained(game, after)
+    assert [row.player for row in changed] == ["x", "z"]
+    game.void("ab", **WHY)
+    assert [(row.player, row.listed) for row in drained(game, after)[0]] == [("a", False), ("b", True), ("c", True)]
+
+
+@pytest.mark.parametrize("after", ["soon", "-1", "99", "3-2-0"])
+def test_a_place_that_is_not_in_the_feed_is_refused(new, after):
+    with pytest.raises(InvalidError):
+        new().changes(after)
+
+
+def test_those_who_beat_a_cheat_can_keep_their_points(new):
+    game, fair = new(mode="live"), new(mode="live")
+    rounds = [(["ann", "cheat"], [1, 2]), (["cheat", "bo"], [1, 2]), (["cheat", "cy"], [1, 1])]
+    rounds += [(["bo", "cheat", "cy"], [1, 2, 3]), (["ann", "cy", "cheat"], [1, 2, 3])]
+    kept = [rounds[0], None, None, (["bo", "cy"], [1, 2]), rounds[4]]
+    for day, (played, counted) in enumerate(zip(rounds, kept, strict=True), 1):
+        game.record(played[0], ranks=played[1], at=f"2026-03-0{day}")
+        counted and fair.record(counted[0], ranks=counted[1], at=f"2026-03-0{day}")
+    game.annul("cheat", keep_losses=True, **WHY)
+    assert list(map(facts, game.leaderboard().players)) == list(map(facts, fair.leaderboard().players))
+
+
+def test_everybody_whom_a_ban_moved_can_be_listed_in_pages(new):
+    game = new(mode="live")
+    for number in range(30):
+        game.record(["cheat", f"p{number}"], at="2026-03-02")
+    ban = game.annul("cheat", **WHY)
+    pages = (game.diff(from_known=ban.from_known, to_known=ban.event, limit=12, offset=at) for at in (0, 12, 24))
+    refunds = {row.player: row.after for page in pages for row in page.players}
+    assert (ban.moved, len(ban.moves), len(refunds), set(refunds.values())) == (31, 20, 31, {1500})
+
+
+def test_a_match_with_a_banned_player_says_that_it_does_not_count(new):
+    game = new(mode="live")
+    game.record(["cheat", "ann"])
+    ban = game.annul("cheat", **WHY).event
+    duel, race = game.record(["cheat", "bo"]), game.record(["cheat", "bo", "cy"])
+    assert (duel.status, race.status) == ("annulled", "partly annulled")
+    assert duel.notes == [f"Event {ban} annuls the matches of cheat, so it does not count."]
+
+
+def test_a_late_result_says_whom_it_moved_and_so_does_its_retry(new):
+    game = new(mode="live")
+    on_time = [game.record(list(sides), at=f"2026-03-0{day}") for day, sides in ((4, "ab"), (5, "bc"), (6, "xy"))]
+    assert {(answer.late, answer.moved) for answer in [*on_time, game.record(["p", "q"], at="2026-03-01")]} == {
+        (False, None)
+    }
+    late = game.record(["a", "d"], at="2026-03-03", id="late")
+    assert (late.late, late.moved, {move.player for move in late.moves}) == (True, 4, set("abcd"))
+    game.record(["c", "d"])
+    assert game.record(["a", "d"], at="2026-03-03", id="late").model_dump() == late.model_dump()
+
+
+@pytest.mark.parametrize("mode", ["live", "period"])
+def test_records_count_from_a_seasons_start_on_request(new, mode):
+    game = new(mode=mode, period="day")
+    for day in range(1, 6):
+        game.record(["ann", "bo"], at=f"2026-03-0{day}")
+    with pytest.raises(NotFoundError, match="No season"):
+        game.rating("ann", since="season")
+    game.season(fraction=0.5, at="2026-04-01", **WHY)
+    opening = game.rating("ann").rating
+    game.record(["cy", "ann"], at="2026-04-01")
+    game.record(["cy", "ann"], ranks=[1, 1], at="2026-04-03")
+    game.close_periods("2026-04-03")
+    ann, ever = game.rating("ann", since="season"), game.rating("ann")
+    assert (ann.matches, ann.wins, ann.draws, ann.losses, ann.rating) == (2, 0, 1, 1, ever.rating)
+    assert ann.peak == approx(opening) and ann.peak < ever.peak
+    assert {row.player for row in game.leaderboard(since="season", min_matches=2).players} == {"ann", "cy"}
+    assert game.rating("ann", since="2026-03-04").wins == 2
+
+
+def test_two_accounts_that_shared_a_lobby_merge_in_one_previewed_step(new):
+    game = new(mode="live")
+    game.record(["main", "smurf", "cy"], id="lobby", at="2026-03-02")
+    game.record(["smurf", "cy"], at="2026-03-03")
+    with pytest.raises(ConflictError, match=r"twice in match .lobby.*void_shared=True"):
+        game.merge("smurf", "main", **WHY)
+    preview = game.merge("smurf", "main", void_shared=True, dry_run=True, **WHY)
+    assert game.merge("smurf", "main", void_shared=True, **WHY).moves == preview.moves
+    assert [(row.player, row.matches) for row in game.leaderboard().players] == [("main", 1), ("cy", 1)]
+
+
+def test_a_changed_display_name_is_taken_unless_an_officer_took_it_away(new):
+    game = new(mode="live")
+
+    def shown(name, **when):
+        game.record(["1", "2"], names={"1": name}, **when)
+        return game.rating("1").name
+
+    assert [shown("Ace"), shown("Rude"), shown("Old", at="2020-01-01")] == ["Ace", "Rude", "Rude"]
+    game.rename("1", "Player One", reason="Offensive")
+    assert [shown("Rude"), shown("Polite"), shown("Ace")] == ["Player One", "Polite", "Ace"]
+    assert game.verify().ok
+
+
+def test_a_lobby_may_have_a_newcomer(new):
+    game = new(mode="live", initial_rating=1200)
+    game.record(["ann", "bo"])
+    ann, stranger = game.ratings(["ann", "new"], newcomers=True)
+    assert (ann.newcomer, stranger.newcomer, stranger.rating, stranger.matches) == (False, True, approx(1200), 0)
+    assert not game.knows("new")
+
+
+def test_a_write_with_a_key_is_made_once(new, monkeypatch):
+    game = new(mode="live")
+    game.record(["ann", "bo"])
+    start = game.rating("ann").rating
+
+    def adjust(key, points=10, **options):
+        return game.once(key, f"adjust {points}", lambda: game.adjust("ann", points, **WHY, **options))
+
+    adjust("k", dry_run=True)
+    first, again = adjust("k"), adjust("k")
+    assert (first.repeated, again.repeated, again.json) == (False, True, first.json)
+    with pytest.raises(ConflictError, match="another request"):
+        adjust("k", 20)
+    game.rebuild()
+    assert adjust("k").repeated and game.rating("ann").rating == approx(start + 10)
+    game.erase("ann")
+    assert json.loads(adjust("k").json) == {
+        "event": json.loads(first.json)["event"],
+        "summary": "This was already done.",
+    }
+    later = times.now() + 8 * times.DAY
+    monkeypatch.setattr(times, "now", lambda: later)
+    assert not game.once("k", "other", lambda: game.adjust("bo", 1, **WHY)).repeated
