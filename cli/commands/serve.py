@@ -22,8 +22,8 @@ def serve(path: Path, host: str, port: int) -> None:
     """
     from ..web import access, app, running
 
-    RatingLedger.open(path).close()
     tokens = access.Tokens(os.environ)
+    RatingLedger.open(path).close()
     with running.listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         loopback = ipaddress.ip_address(address).is_loopback

@@ -4,47 +4,97 @@ import hashlib
 import hmac
 import ipaddress
 from collections.abc import Mapping
+from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from .replies import ADMIN, ANYONE, WRITER, Reply, refusal
+from ...ledger.errors import InvalidError, LedgerError
+from .errors import ForbiddenError, ReadOnlyError, UnauthorizedError
 
-VARIABLES = {ADMIN: "RATING_LEDGER_ADMIN_TOKEN", WRITER: "RATING_LEDGER_WRITE_TOKEN"}
+
+class Role(IntEnum):
+    """Each may do all that those before it may."""
+
+    WRONG_TOKEN = -1
+    ANYONE = 0
+    WRITER = 1
+    ADMIN = 2
+
+
+VARIABLES = {Role.ADMIN: "RATING_LEDGER_ADMIN_TOKEN", Role.WRITER: "RATING_LEDGER_WRITE_TOKEN"}
+# A token says what its holder may do, not who they are, and the server's login name would name a bystander.
+ACTORS = {Role.ADMIN: "admin token", Role.WRITER: "write token"}
+SHORTEST_TOKEN = 12
+THIS_MACHINE = "loopback"
+
+
+class Visitor(NamedTuple):
+    """Requests with the same role and network count as one visitor's, and wait in one line."""
+
+    role: Role
+    network: str
+
+    @property
+    def has_token(self) -> bool:
+        return self.role > Role.ANYONE
+
+
+SERVER = Visitor(Role.ADMIN, "server")  # for the work that the server gives itself
 
 
 class Tokens:
     """Holds digests, so that comparing takes the same time whatever a token's length."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
-        tokens = {role: environment.get(name, "").strip() for role, name in VARIABLES.items()}
-        self._digests = {
-            role: hashlib.sha256(token.encode(errors="surrogateescape")).digest()
-            for role, token in tokens.items()
-            if token
-        }
+        self._digests: dict[Role, bytes] = {}
+        for role, variable in VARIABLES.items():
+            token = environment.get(variable, "").strip()
+            if not token:
+                continue
+            if len(token) < SHORTEST_TOKEN:
+                raise InvalidError(
+                    f"The token in {variable} is so short that it could be guessed. "
+                    f"Use at least {SHORTEST_TOKEN} random characters, such as those from: openssl rand -hex 32"
+                )
+            self._digests[role] = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
 
     @property
     def read_only(self) -> bool:
         return not self._digests
 
-    def role(self, authorization: bytes) -> int | None:
-        """None for a token that is not ours. Other schemes are a proxy's business."""
+    def role(self, authorization: bytes) -> Role:
+        """The role that an Authorization header gives. Schemes other than Bearer are a proxy's business."""
         scheme, _, token = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
-            return ANYONE
+            return Role.ANYONE
         given = hashlib.sha256(token.strip()).digest()
         roles = [role for role, digest in self._digests.items() if hmac.compare_digest(given, digest)]
-        return max(roles, default=None)
+        return max(roles, default=Role.WRONG_TOKEN)
 
-    def refuse(self, role: int | None, needed: int) -> Reply:
-        if needed and self.read_only:
-            return refusal("read_only", f"This server is read-only. Start it with {VARIABLES[needed]} set.")
-        if role is None:
-            return refusal("unauthorized", "That is not one of this server's tokens.")
+    def refusal(self, role: Role, needed: Role) -> LedgerError:
+        if needed > Role.ANYONE and self.read_only:
+            return ReadOnlyError(f"This server is read-only. Start it with {VARIABLES[needed]} set.")
+        if role == Role.WRONG_TOKEN:
+            return UnauthorizedError("That is not one of this server's tokens.")
         wanted = f"Send `Authorization: Bearer` with the token in {VARIABLES[needed]}."
-        if role == ANYONE:
-            return refusal("unauthorized", f"This needs a token. {wanted}")
-        return refusal("forbidden", f"The write token only records matches. {wanted}")
+        if role == Role.ANYONE:
+            return UnauthorizedError(f"This needs a token. {wanted}")
+        return ForbiddenError(f"The write token only records matches. {wanted}")
+
+
+@lru_cache(1024)
+def network_of(client: str) -> str:
+    """A client's address or, for IPv6, the block of addresses that one household is given."""
+    try:
+        address = ipaddress.ip_address(client)
+    except ValueError:
+        return "unknown"
+    if isinstance(address, ipaddress.IPv6Address):
+        address = address.ipv4_mapped or address
+    if address.is_loopback:
+        return THIS_MACHINE
+    return str(address if address.version == 4 else ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
 @lru_cache(64)

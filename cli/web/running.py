@@ -7,6 +7,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ...ledger.errors import InvalidError
+from .connections import Connection, allow_many_connections
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -22,12 +23,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Until interrupted. There is no access log, which would keep players' names after they are erased."""
+    Connection.most = allow_many_connections()
     config = uvicorn.Config(
         app,
+        http=Connection,
         log_level="warning",
         access_log=False,
         server_header=False,
-        proxy_headers=False,
+        proxy_headers=True,  # believed only from this machine, or from the addresses in FORWARDED_ALLOW_IPS
         ws="none",
         timeout_graceful_shutdown=10,
     )

@@ -1,5 +1,7 @@
 """Durable posts and rating reads from 16 clients on loopback, beside an empty FastAPI route.
 
+It also measures players' pages, asked for by one more client while the 16 post.
+
     python tests/benchmarks/http_load.py LEDGER [SECONDS]
 
 The posts go to a copy of the ledger, in the same folder so that it is on the same disk. Each client keeps one
@@ -16,6 +18,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 from urllib.parse import quote
@@ -31,13 +34,15 @@ except ImportError:  # Windows
     from asyncio import run
 
 CLIENTS = 16
-ROUNDS = 3  # the three loads take turns, so that a busy spell of the machine falls on all of them
+ROUNDS = 3  # the loads take turns, so that a busy spell of the machine falls on all of them
 PATIENCE = 120  # seconds
 TOKEN = secrets.token_hex(16)
 SERVE = "from rating_ledger.cli.main import main; main()"
+# On plain uvicorn, so that the yardstick does not change with the server that it measures.
 EMPTY = """
+import socket
+import uvicorn
 from fastapi import FastAPI
-from rating_ledger.cli.web import running
 
 app = FastAPI()
 
@@ -45,9 +50,11 @@ app = FastAPI()
 async def empty():
     return {}
 
-listener = running.listen("127.0.0.1", 0)
+listener = socket.create_server(("127.0.0.1", 0))
+listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 print(f":{listener.getsockname()[1]}/", flush=True)
-running.run(app, listener)
+config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, proxy_headers=False)
+uvicorn.Server(config).run([listener])
 """
 
 
@@ -79,10 +86,8 @@ class Client(asyncio.Protocol):
 
     def data_received(self, data):
         self.received += data
-        if not self.received.endswith(b"}"):
-            return
         head, _, body = self.received.partition(b"\r\n\r\n")
-        if b"content-length: %d\r" % len(body) not in head + b"\r":
+        if not body or b"content-length: %d\r" % len(body) not in head + b"\r":
             return
         now, self.received = time.perf_counter(), b""
         self.times.append(now - self.sent)
@@ -95,14 +100,20 @@ class Client(asyncio.Protocol):
         self.transport.close()
 
 
-async def load(port, requests, status, seconds):
+async def load(port, requests, status, seconds, clients=CLIENTS):
     """Each request's seconds, and the seconds of them all."""
     loop, times, start = asyncio.get_running_loop(), [], time.perf_counter()
-    clients = [Client(requests, status, start + seconds, times) for _ in range(CLIENTS)]
+    clients = [Client(requests, status, start + seconds, times) for _ in range(clients)]
     for client in clients:
         await loop.create_connection(lambda client=client: client, "127.0.0.1", port)
     await asyncio.wait_for(asyncio.gather(*(client.done for client in clients)), seconds + PATIENCE)
     return times, time.perf_counter() - start
+
+
+async def during(background, foreground, seconds):
+    """As `load`, for one client while the others keep up the background load."""
+    _, measured = await asyncio.gather(load(*background, seconds), load(*foreground, seconds, clients=1))
+    return measured
 
 
 def gets(targets):
@@ -119,21 +130,24 @@ def posts(players):
 
 
 def measure(ledger_path, seconds):
-    """For `empty`, `posts` and `reads`: `rate` a second, `median_ms`, `p99_ms`, and `share` of the empty rate."""
+    """For each load: `rate` a second, `median_ms`, `p99_ms`, and `share` of the empty rate."""
     with tempfile.TemporaryDirectory(dir=Path(ledger_path).parent) as folder:
         with RatingLedger.open(ledger_path) as ledger:
             players = [row.player for row in ledger.leaderboard(limit=20_000).players]
             ledger.backup(copy := Path(folder, "load.db"))
         random.Random(1).shuffle(players)
         with server(EMPTY) as bare, server(SERVE, "serve", copy, "--port", 0) as port:
+            posting = (port, posts(players), b"201")
+            pages = (port, gets(f"/player?player={quote(key)}" for key in players), b"200")
             loads = {
-                "empty": (bare, gets(["/"]), b"200"),
-                "posts": (port, posts(players), b"201"),
-                "reads": (port, gets(f"/api/rating?player={quote(key)}" for key in players), b"200"),
+                "empty": partial(load, bare, gets(["/"]), b"200"),
+                "posts": partial(load, *posting),
+                "reads": partial(load, port, gets(f"/api/rating?player={quote(key)}" for key in players), b"200"),
+                "pages": partial(during, posting, pages),
             }
             for each in [*loads.values()] * 2:  # starting up, and closing the periods that have ended
-                run(load(*each, 0.3))
-            rounds = [{name: run(load(*each, seconds / ROUNDS)) for name, each in loads.items()} for _ in range(ROUNDS)]
+                run(each(0.3))
+            rounds = [{name: run(each(seconds / ROUNDS)) for name, each in loads.items()} for _ in range(ROUNDS)]
     result = {}
     for name in loads:
         times = np.concatenate([each[name][0] for each in rounds])
@@ -145,7 +159,12 @@ def measure(ledger_path, seconds):
 
 
 def table(result):
-    names = {"empty": "empty FastAPI route", "posts": "durable posts", "reads": "rating reads"}
+    names = {
+        "empty": "empty FastAPI route",
+        "posts": "durable posts",
+        "reads": "rating reads",
+        "pages": "pages during posts",
+    }
     return tabulate(
         [[names[name], *figures.values()] for name, figures in result.items()],
         ["", "a second", "median, ms", "99th percentile, ms", "share of the empty route"],

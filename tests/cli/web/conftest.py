@@ -1,13 +1,16 @@
 import os
 import re
+import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 from rating_ledger.projections import RatingLedger
 
 TOKENS = {"write": "w-7f3a9c1e5b", "admin": "a-2d8e4b6f0c"}
@@ -28,17 +31,49 @@ class Server:
         with RatingLedger.open(self.path) as ledger:
             return ledger.checkpoint().event
 
+    @property
+    def port(self):
+        return httpx.URL(self.url).port
+
+    def connect(self, data=b""):
+        """A bare connection on which `data` has been sent."""
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
+        connection.sendall(data)
+        return connection
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have this name and these labels."""
+        families = text_string_to_metric_families(self.anyone.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    """Waits until a function gives something true, and returns that."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not (found := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return found
+
+    return wait
+
 
 @pytest.fixture(scope="session")
 def serving():
     """Runs the real command on a free loopback port."""
 
     @contextmanager
-    def serve(path, *, tokens=True):
+    def serve(path, *, tokens=True, before=""):
+        """`before` is Python that the server runs first. It may import the modules of this folder."""
         environment = os.environ | {
             f"RATING_LEDGER_{name.upper()}_TOKEN": token if tokens else "" for name, token in TOKENS.items()
         }
-        command = [sys.executable, "-c", "from rating_ledger.cli.main import main; main()", "serve", path]
+        environment["PYTHONPATH"] = str(Path(__file__).parent)
+        command = [sys.executable, "-c", f"{before}\nfrom rating_ledger.cli.main import main; main()", "serve", path]
         log = path.with_suffix(".log")
         with (
             log.open("a") as errors,
@@ -88,7 +123,18 @@ def club(serving, tmp_path_factory):
         ledger.publish(as_of="2025-01-31")
         ledger.void("m2", reason="SECRET reason", by="SECRET actor")
         (sheet := path.with_name("SECRET file.csv")).write_text("date,winner,loser\n2025-01-05,Di,Ed\n")
+        ledger.add_pool("blitz")
         ledger.import_files(sheet, pool="blitz")
         ledger.hide("Ed", pool="blitz", reason="SECRET ban")
     with serving(path, tokens=False) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def extended(serving, tmp_path_factory):
+    """A server with the further routes and the tighter limits of extra_routes.py."""
+    path = tmp_path_factory.mktemp("extended") / "game.db"
+    with RatingLedger.create(path, mode="live") as ledger:
+        ledger.record(["ann", "bo"])
+    with serving(path, before="import extra_routes; extra_routes.tighten_limits()") as started:
         yield started

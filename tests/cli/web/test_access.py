@@ -1,13 +1,12 @@
 import socket
 
 import pytest
-from rating_ledger.cli.web.access import Tokens, rebound
-from rating_ledger.cli.web.catalogue import API
-from rating_ledger.cli.web.replies import ADMIN, ANYONE, WRITER
+from rating_ledger.cli.web.access import Role, Tokens, network_of, rebound
+from rating_ledger.cli.web.api.routers import ROUTES
 from rating_ledger.projections import RatingLedger
 
 OPEN_POSTS = {"/api/predict", "/api/matchmake"}
-GUARDED = [route.path for route in API if route.method == "POST" and route.path not in OPEN_POSTS]
+GUARDED = [route.path for route in ROUTES.values() if route.method == "POST" and route.path not in OPEN_POSTS]
 
 
 def test_without_a_token_set_nothing_is_written_not_even_a_close(club):
@@ -30,17 +29,54 @@ def test_each_token_reaches_only_its_own_routes(server):
         assert client.headers["authorization"].split()[1] not in server.log.read_text()
 
 
+@pytest.mark.parametrize("path", ["/api/matches", "/api/matches/batch", "/api/void"])
+def test_the_token_is_checked_before_the_body_is_read(server, path):
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5000000\r\n\r\n"
+    with server.connect(head.encode()) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 401"
+
+
 @pytest.mark.parametrize(
     ("header", "role"),
-    [(b"Bearer w", WRITER), (b"bearer  a", ADMIN), (b"Bearer", None), (b"Bearer wa", None), (b"Basic a", ANYONE)],
+    [
+        (b"Bearer wwwwwwwwwwww", Role.WRITER),
+        (b"bearer  aaaaaaaaaaaa", Role.ADMIN),
+        (b"Bearer", Role.WRONG_TOKEN),
+        (b"Bearer wwwwwwwwwwwwa", Role.WRONG_TOKEN),
+        (b"Basic aaaaaaaaaaaa", Role.ANYONE),
+    ],
 )
 def test_tokens_match_whole(header, role):
-    assert Tokens({"RATING_LEDGER_WRITE_TOKEN": "w", "RATING_LEDGER_ADMIN_TOKEN": "a\n"}).role(header) == role
+    tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": "w" * 12, "RATING_LEDGER_ADMIN_TOKEN": "a" * 12 + "\n"})
+    assert tokens.role(header) == role
 
 
 def test_an_empty_token_is_no_token():
-    tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": "w", "RATING_LEDGER_ADMIN_TOKEN": " "})
-    assert tokens.role(b"Bearer ") is None
+    tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": "w" * 12, "RATING_LEDGER_ADMIN_TOKEN": " "})
+    assert tokens.role(b"Bearer ") == Role.WRONG_TOKEN
+
+
+@pytest.mark.parametrize("variable", ["RATING_LEDGER_WRITE_TOKEN", "RATING_LEDGER_ADMIN_TOKEN"])
+def test_a_short_token_is_refused(new, run, monkeypatch, variable):
+    monkeypatch.setenv(variable, " elevenchars ")
+    said = run("serve", new().path, "--port", 0, status=1).stderr
+    assert variable in said and "at least 12" in said and "elevenchars" not in said
+
+
+def test_a_household_is_one_visitor():
+    assert network_of("2001:db8:0:1::1") == network_of("2001:db8:0:1:ffff::2") != network_of("2001:db8:0:2::1")
+    assert network_of("::ffff:192.0.2.1") == network_of("192.0.2.1") != network_of("::ffff:192.0.2.2")
+
+
+def test_every_answer_has_the_protective_headers(club):
+    for address in ("/", "/player", "/no/such/page", "/api/rating?player=Ann", "/api/rating", "/api/status", "/api/x"):
+        headers = club.anyone.get(address).headers
+        assert (headers["x-content-type-options"], headers["cache-control"]) == ("nosniff", "no-store")
+        if address.startswith("/api/"):
+            assert headers["content-type"] == "application/json"
+        else:
+            assert (headers["content-type"], headers["referrer-policy"]) == ("text/html; charset=utf-8", "no-referrer")
+            assert "default-src 'none'" in headers["content-security-policy"]
 
 
 def test_free_text_reaches_nobody_but_the_admin(club):

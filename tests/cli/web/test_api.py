@@ -18,7 +18,7 @@ def duel(match_id, winner, loser, **rest):
 
 
 def refused(response):
-    assert set(response.json()) == {"code", "message"}
+    assert set(response.json()) == {"code", "message", "remedies"}
     return response.status_code, response.json()["code"]
 
 
@@ -73,7 +73,8 @@ def test_every_admin_route_does_its_job(server):
         return server.anyone.get("/api/rating", params={"player": player, "pool": "cup"} | query).json()
 
     cup, why = {"pool": "cup"}, {"reason": "test"}
-    do("configure", settings={"algorithm": "elo", "k": 20, "period": "manual"}, **cup)
+    do("pools", settings={"algorithm": "elo", "k": 10, "period": "manual"}, **cup)
+    do("configure", settings={"k": 20}, start="start", **cup)
     server.write.post("/api/matches", json=duel("d1", "d1", "d2", at="2025-01-10", **cup))
     assert do("close", at="2025-01-31", **cup)["closed"] == 1
     do("publish", **cup)
@@ -94,6 +95,73 @@ def test_every_admin_route_does_its_job(server):
     assert [rating("d3")[key] for key in ("name", "rank", "matches")] == ["Dee", None, 1]
     do("erase", player="d2")
     assert "Dee" not in server.admin.get("/api/events?pool=cup").text
+
+
+def test_a_pool_is_opened_once(server):
+    assert server.admin.post("/api/pools", json={"pool": "spring", "dry_run": True}).json()["dry_run"]
+    assert server.admin.post("/api/pools", json={"pool": "spring"}).status_code == 200
+    assert refused(server.admin.post("/api/pools", json={"pool": "spring"})) == (409, "conflict")
+    assert refused(server.admin.post("/api/pools", json={"pool": "x", "settings": {"by": "me"}})) == (422, "invalid")
+
+
+def test_integer_ids_and_unix_times_are_their_text(server):
+    steam = 76561197960287930  # more than a float holds exactly
+    first = server.write.post("/api/matches", json=duel(9001, steam, 2**70, at=1_700_000_000.5))
+    assert (first.json()["id"], first.json()["at"]) == ("9001", "2023-11-14T22:13:20.500000Z")
+    assert [p["player"] for p in first.json()["players"]] == ["76561197960287930", "1180591620717411303424"]
+    as_text = duel("9001", str(steam), str(2**70), at="2023-11-14T22:13:20.5Z")
+    assert server.write.post("/api/matches", json=as_text).status_code == 200
+    batch = {"matches": [duel(9002, steam, 7, at=1_700_000_100)]}
+    assert server.write.post("/api/matches/batch", json=batch).status_code == 201
+    assert server.anyone.post("/api/predict", json={"sides": [steam, [7]]}).status_code == 200
+    assert server.admin.post("/api/void", json={"match": 9002, "reason": "test"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("match", "named"),
+    [
+        (duel(None, "x", "y", at=1_700_000_000_000), "seconds"),
+        (duel(None, "x", "y", at=20260331), "seconds"),
+        (duel(None, "x", "y", at=True), "at: "),
+        (duel(None, "x", True), "sides.1.players.0: "),
+        (duel(None, "x", 1.5), "sides.1.players.0: "),
+        (duel(1.5, "x", "y"), "id: "),
+    ],
+)
+def test_other_numbers_are_not_guessed_at(server, match, named):
+    response = server.write.post("/api/matches", json=match)
+    assert refused(response) == (422, "invalid")
+    assert named in response.json()["message"]
+
+
+def test_a_body_is_json_whatever_its_label_and_may_be_left_out(server):
+    for label in ("text/plain", "application/x-www-form-urlencoded"):
+        body = b'{"sides": ["x", "y"], "newcomers": true}'
+        assert server.anyone.post("/api/predict", content=body, headers={"content-type": label}).status_code == 200
+    assert "The field 'match' is missing." in server.admin.post("/api/void").json()["message"]
+
+
+def test_the_shortcuts_answer_as_the_ordinary_routes_do(new, serving):
+    def answers(before):
+        ledger = new(mode="live")
+        ledger.record(["x", "y"], at="2025-01-01", by="test")
+        good = duel("m", "x", 5, at="2025-01-02")
+        with serving(ledger.path, before=before) as server:
+            responses = [
+                *(server.write.post("/api/matches", json=body) for body in (good, good, duel("m", 5, "x"), {}, [])),
+                server.write.post("/api/matches?dry_run=true", json=good),
+                server.write.post("/api/matches", content=b" " * 4_000_001),
+                server.anyone.post("/api/matches", json=good),
+                server.anyone.get("/api/rating?player=x", headers={"Authorization": "Bearer wrong"}),
+                *(
+                    server.anyone.get(f"/api/rating?{query}")
+                    for query in ("player=x", "player=x&as_of=2025-01-01", "player=z", "", "player=x&x=1", "player=")
+                ),
+            ]
+        return [(r.status_code, r.json(), {**r.headers, "date": ""}) for r in responses]
+
+    without = "from rating_ledger.cli.web.api import shortcuts; shortcuts._SHORTCUTS.clear()"
+    assert answers(before="") == answers(before=without)
 
 
 def test_from_ratings_to_the_next_lobby(server):
@@ -178,6 +246,8 @@ def test_the_feed_gives_each_event_once(club):
         ("rating?player=Ann&player=Bo", "twice"),
         ("rating?player=%ff", "UTF-8"),
         ("rating?player=Ann&as_of=soon", "soon"),
+        ("status?pool=main", "pool"),
+        ("leaderboard?limit=1&limit=2", "twice"),
         ("leaderboard?limit=1001", "limit"),
         ("leaderboard?all=true", "all"),
         (f"events?after={10**30}", "after"),
@@ -204,6 +274,7 @@ def test_a_bad_query_is_named(club, query, named):
 )
 def test_a_bad_body_writes_nothing(server, body):
     assert refused(server.write.post("/api/matches", content=body)) == (422, "invalid")
+    assert refused(server.write.post("/api/matches/batch", content=b'{"matches": [%s]}' % body)) == (422, "invalid")
     with RatingLedger.open(server.path) as ledger:
         assert not ledger.knows("x")
 
@@ -216,7 +287,7 @@ def test_sizes_have_limits(server):
 
 
 def test_unknown_routes_are_refused_in_json(club):
-    assert refused(club.anyone.get("/docs")) == (404, "not_found")
+    assert refused(club.anyone.get("/api/docs")) == (404, "not_found")
     assert refused(club.anyone.post("/api/tune")) == (404, "not_found")
     assert refused(club.anyone.delete("/api/matches")) == (405, "wrong_method")
 

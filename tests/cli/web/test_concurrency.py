@@ -1,4 +1,5 @@
 import asyncio
+import pickle
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +9,15 @@ import httpx
 import orjson
 import pytest
 from rating_ledger.cli.web import closing as closer
-from rating_ledger.cli.web import lanes
-from rating_ledger.cli.web.replies import ADMIN, ANYONE, WRITER
-from rating_ledger.cli.web.worker import answer_all
-from rating_ledger.projections import RatingLedger
+from rating_ledger.cli.web.access import Role, Visitor
+from rating_ledger.cli.web.api.matches import MatchEntry, Post, record_together
+from rating_ledger.cli.web.api.ratings import read_together
+from rating_ledger.cli.web.errors import STATUS
+from rating_ledger.cli.web.workers import kinds
+from rating_ledger.cli.web.workers.jobs import calling
+from rating_ledger.cli.web.workers.lanes import Lane
+from rating_ledger.cli.web.workers.main import OpenLedger, outcomes_of
+from rating_ledger.projections import LedgerError, RatingLedger
 
 
 def match(number):
@@ -19,7 +25,29 @@ def match(number):
 
 
 def post(body):
-    return "POST /api/matches", orjson.dumps(body), WRITER
+    return record_together, Post(MatchEntry.model_validate(body), "write token")
+
+
+def lookup(player, **options):
+    return read_together, (player, tuple(options.items()))
+
+
+def reply(outcome):
+    """An outcome's status and body."""
+    if isinstance(outcome, LedgerError):
+        return STATUS[outcome.code], outcome.message.encode()
+    return outcome if isinstance(outcome, tuple) else (200, outcome)
+
+
+def answer_all(ledger, jobs):
+    return [reply(outcome) for outcome in outcomes_of(ledger, jobs)]
+
+
+async def ask(lane, role):
+    try:
+        return reply(await lane.run(Visitor(role, "loopback"), calling(RatingLedger.pools)))
+    except LedgerError as error:
+        return reply(error)
 
 
 def recorded(path):
@@ -64,7 +92,9 @@ def test_posts_that_wait_together_share_a_commit_and_fail_alone(new):
     ledger, statements = new(mode="live"), []
     ledger._store.conn.set_trace_callback(statements.append)
     clash, twice = match(2) | {"id": "r1"}, {"sides": [{"players": ["new"]}] * 2}
-    replies = answer_all(ledger, [post(body) for body in (match(1), match(1), clash, twice, {}, match(3))])
+    replies = answer_all(
+        ledger, [post(body) for body in (match(1), match(1), clash, twice, match(4) | {"at": "soon"}, match(3))]
+    )
     assert [status for status, _ in replies] == [201, 200, 409, 422, 422, 201]
     assert statements.count("COMMIT") == 1
     assert recorded(ledger.path) == ["r1", "r3"]
@@ -88,31 +118,56 @@ def test_ratings_read_together_go_to_those_who_asked(new):
     ledger.add_pool("other", algorithm="elo", mode="live", k=10)
     ledger.record(["ann", "bo"])
     ledger.record(["bo", "ann"], pool="other")
-    queries = [b"player=bo", b"player=bo&pool=other", b"player=ann", b"player=bo"]
-    for extra, refusals in (([], []), ([b"player=nobody", b""], [404, 422])):
-        replies = answer_all(ledger, [("GET /api/rating", query, ANYONE) for query in queries + extra])
+    queries = [lookup("bo"), lookup("bo", pool="other"), lookup("ann"), lookup("bo")]
+    for extra, refusals in (([], []), ([lookup("nobody"), lookup("bo", as_of="soon")], [404, 422])):
+        replies = answer_all(ledger, queries + extra)
         assert [orjson.loads(body)["rating"] for _, body in replies[:4]] == pytest.approx([1484, 1505, 1516, 1484])
         assert [status for status, _ in replies[4:]] == refusals
+
+
+def test_a_worker_hands_back_what_it_has_no_time_for(new):
+    ledger = new()
+    ledger.record(["ann", "bo"])
+    with closing(OpenLedger(ledger.path)) as worker:
+        assert len(worker.do([lookup("nobody")] * 5, time_slice=0)) == 1
+        assert len(worker.do([lookup("nobody")] * 5, time_slice=None)) == 5
+
+
+def test_one_post_that_breaks_the_commit_fails_alone(new, monkeypatch):
+    ledger, record_entry = new(mode="live"), RatingLedger.record_entry
+
+    def faulty(self, entry, **options):
+        recorded = record_entry(self, entry, **options)
+        if entry.id == "r2":
+            raise ZeroDivisionError("SECRET")
+        return recorded
+
+    monkeypatch.setattr(RatingLedger, "record_entry", faulty)
+    replies = answer_all(ledger, [post(match(number)) for number in (1, 2, 3)])
+    assert [status for status, _ in replies] == [201, 500, 201]
+    assert b"SECRET" not in replies[1][1]
+    assert recorded(ledger.path) == ["r1", "r3"]
 
 
 def test_a_lane_bounds_its_queue_serves_tokens_first_and_outlives_its_worker(new):
     path = new().path
 
     async def scenario():
-        lane, order = lanes.Lane(path, lanes.SLOW._replace(anonymous=3)), []
-        asked = [lane.ask(("GET /api/health", b"", role)) for role in [ANYONE] * 4 + [WRITER]]
+        lane, order = Lane(path, kinds.SLOW._replace(workers=1, anonymous=3)), []
+        asked = [asyncio.create_task(ask(lane, role)) for role in [Role.ANYONE] * 4 + [Role.WRITER]]
         for number, future in enumerate(asked):
             future.add_done_callback(lambda _, number=number: order.append(number))
         serving = asyncio.create_task(lane.serve())
         assert [status for status, _ in await asyncio.gather(*asked)] == [200, 200, 200, 503, 200]
         assert order == [3, 4, 0, 1, 2]
-        kind, lane._kind = lane._kind, lane._kind._replace(seconds=0)
-        status, body = await lane.ask(("GET /", b"", ANYONE))
+        kind, lane.kind = lane.kind, lane.kind._replace(time_limit=0)
+        status, body = await ask(lane, Role.ANYONE)
         assert status == 503 and b"took more than" in body
-        lane._kind = kind
-        assert (await lane.ask(("GET /api/health", b"", ANYONE)))[0] == 200
-        lane._process.kill()
-        assert (await lane.ask(("GET /api/health", b"", ANYONE)))[0] == 503
+        lane.kind = kind
+        assert (await ask(lane, Role.ANYONE))[0] == 200
+        lane.workers[0].process.kill()
+        assert (await ask(lane, Role.ANYONE))[0] == 503
+        assert (await ask(lane, Role.ANYONE))[0] == 200
         serving.cancel()
 
     asyncio.run(scenario())
@@ -129,11 +184,12 @@ def test_closing_writes_only_when_a_period_has_ended(new):
         ledger.record(["ann", "bo"], at="2020-05-05", pool=pool)
 
     class Direct:
-        async def ask(self, job):
-            if job[0].startswith("POST"):
-                writes.append(orjson.loads(job[1])["pool"])
-            assert job[2] == ADMIN
-            return answer_all(ledger, [job])[0]
+        async def run(self, visitor, job):
+            function, _, options = pickle.loads(job[1])
+            if function is RatingLedger.close_periods:
+                writes.append(options["pool"])
+            assert visitor.role == Role.ADMIN
+            return next(outcomes_of(ledger, [job]))
 
     for _ in range(2):
         with pytest.raises(TimeoutError):

@@ -2,53 +2,24 @@
 
 from datetime import time, timedelta
 from functools import partial
-from pathlib import Path
-from typing import Any, Literal
-from urllib.parse import urlencode
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from fastapi import APIRouter, Query, Response
 
-from ...ledger.errors import NotFoundError
-from ...projections.answers.ratings import HistoryEntry, PlayerRating
-from ...projections.facade import RatingLedger
-from ...projections.jobs.base import MAIN
-from ..pages import dossier, rendering
-from .questions import Count
-from .replies import STATUS, Problem, Reply
-from .route import Route
+from ....ledger.errors import NotFoundError
+from ....projections.answers.ratings import HistoryEntry, PlayerRating
+from ....projections.facade import RatingLedger
+from ...pages import dossier
+from ..api.models import Count
+from ..dependencies import Reader
+from ..guards import GuardedRoute
+from .places import Place
 
 ROWS = 50
 _CHARTED = 500  # a player's latest changes
 _RECENT = 15
-_LAST_DAY = "9998-01-01"
 
-_TEMPLATES = rendering.environment(Path(__file__).with_name("templates"))
-
-
-class Place(BaseModel):
-    """What a reader carries from page to page."""
-
-    model_config = ConfigDict(extra="ignore", defer_build=True)  # links that are shared gather parameters
-
-    pool: str | None = None
-    date: str | None = None
-    view: Literal["corrected", "published"] = "corrected"
-
-    def when(self, ledger: RatingLedger) -> dict[str, Any]:
-        pools = ledger.pools()
-        pool = self.pool or (MAIN if MAIN in pools else pools[0])
-        if self.view == "published":
-            return {"pool": pool, "published": self.date or _LAST_DAY}
-        return {"pool": pool, "as_of": self.date}
-
-    def link(self, page: str, **given: Any) -> str:
-        """Relative, so that a proxy may put the site under any path."""
-        carried = self.model_dump(include={*Place.model_fields}, exclude_defaults=True)
-        query = urlencode({name: value for name, value in (carried | given).items() if value is not None})
-        return f"./{page}?{query}".removesuffix("?")
-
-    def render(self, template: str, **values: Any) -> str:
-        return _TEMPLATES.get_template(template).render(here=self, link=self.link, **values)
+router = APIRouter(route_class=GuardedRoute, include_in_schema=False)
 
 
 class ListPlace(Place):
@@ -75,7 +46,12 @@ class LogPlace(Place):
     after: Count | None = None
 
 
-def _leaderboard(ledger: RatingLedger, here: ListPlace, role: int) -> str:
+@router.get("/")
+async def leaderboard_page(here: Annotated[ListPlace, Query()], reader: Reader) -> Response:
+    return await reader.html(_leaderboard, here)
+
+
+def _leaderboard(ledger: RatingLedger, here: ListPlace) -> str:
     when, board, rows = here.when(ledger), None, list[Any]()
     try:
         board = ledger.leaderboard(limit=ROWS, offset=here.offset, **when)
@@ -105,7 +81,12 @@ def _found(ledger: RatingLedger, text: str, when: dict[str, Any]) -> list[Player
     return sorted(listed, key=lambda row: (row.rank is None, -row.rating))
 
 
-def _player(ledger: RatingLedger, here: PlayerPlace, role: int) -> str:
+@router.get("/player")
+async def player_page(here: Annotated[PlayerPlace, Query()], reader: Reader) -> Response:
+    return await reader.html(_player, here)
+
+
+def _player(ledger: RatingLedger, here: PlayerPlace) -> str:
     when = here.when(ledger)
     about = dossier.gather(ledger, here.player, limit=_CHARTED, **when)
     key, known = about.standing.player, about.standing.known_at
@@ -134,7 +115,12 @@ def _about(entry: HistoryEntry) -> dict[str, str]:
     return {"date": str(entry.at.date() - timedelta(days=entry.kind == "period"))}
 
 
-def _explain(ledger: RatingLedger, here: ExplainPlace, role: int) -> str:
+@router.get("/explain")
+async def explain_page(here: Annotated[ExplainPlace, Query()], reader: Reader) -> Response:
+    return await reader.html(_explain, here)
+
+
+def _explain(ledger: RatingLedger, here: ExplainPlace) -> str:
     when = here.when(ledger)
     told = ledger.explain(here.player, match=here.match, known_at=here.known_at, **when)
     same = partial(here.link, "explain", pool=told.pool, player=told.player, match=here.match)
@@ -147,7 +133,12 @@ def _explain(ledger: RatingLedger, here: ExplainPlace, role: int) -> str:
     )
 
 
-def _versus(ledger: RatingLedger, here: PairPlace, role: int) -> str:
+@router.get("/versus")
+async def versus_page(here: Annotated[PairPlace, Query()], reader: Reader) -> Response:
+    return await reader.html(_versus, here)
+
+
+def _versus(ledger: RatingLedger, here: PairPlace) -> str:
     when = here.when(ledger)
     tally = ledger.head_to_head(here.player, here.other, **when)
     keys, when["known_at"] = [who.player for who in tally.players], tally.known_at
@@ -162,23 +153,15 @@ def _versus(ledger: RatingLedger, here: PairPlace, role: int) -> str:
     )
 
 
-def _log(ledger: RatingLedger, here: LogPlace, role: int) -> str:
+@router.get("/log")
+async def log_page(here: Annotated[LogPlace, Query()], reader: Reader) -> Response:
+    return await reader.html(_log, here)
+
+
+def _log(ledger: RatingLedger, here: LogPlace) -> str:
     mark = ledger.checkpoint()
     exceptions = here.show == "exceptions"
     found = ledger.log(
         player=here.player, exceptions=exceptions, after=here.after, pool=here.pool, known_at=mark.event, limit=ROWS
     )
     return here.render("log.html", entries=[entry.public() for entry in found.events], more=found.more, mark=mark)
-
-
-def sorry(problem: Problem) -> Reply:
-    return STATUS[problem.code], Place().render("sorry.html", problem=problem).encode()
-
-
-ROUTES = [
-    Route("GET", "/", "The list", ListPlace, None, _leaderboard),
-    Route("GET", "/player", "A player", PlayerPlace, None, _player),
-    Route("GET", "/explain", "An explanation", ExplainPlace, None, _explain),
-    Route("GET", "/versus", "Head to head", PairPlace, None, _versus),
-    Route("GET", "/log", "The audit log", LogPlace, None, _log),
-]

@@ -1,0 +1,128 @@
+"""Recording matches, which needs the write token. Posts that wait together share one commit."""
+
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import Response
+from pydantic import Field, field_validator
+
+from ....ledger import entries, limits
+from ....ledger.errors import LedgerError, StorageError
+from ....projections.answers.common import Answer
+from ....projections.answers.writes import Recorded
+from ....projections.facade import RatingLedger
+from ..access import ACTORS, Role
+from ..dependencies import Runner, Writer
+from ..errors import public
+from .answers import JsonResponse, to_json
+from .models import OR_INTEGER, NamesPlayers, RequestModel, Time, id_as_text
+from .routing import api_router
+
+MOST_MATCHES = 1000
+
+router = api_router(Role.WRITER)
+
+
+# These two are the library's models, widened for what game servers send. Generated clients know them by these names.
+class SideEntry(entries.SideEntry):
+    players: list[Annotated[entries.Key, OR_INTEGER]] = Field(min_length=1, max_length=limits.SEATS)
+
+
+class MatchEntry(entries.MatchEntry, NamesPlayers):
+    """A match and its result."""
+
+    sides: list[SideEntry] = Field(  # pyright: ignore[reportIncompatibleVariableOverride]
+        min_length=2, max_length=limits.SIDES, description="Without ranks, in finishing order."
+    )
+    at: Time | None = Field(  # pyright: ignore[reportIncompatibleVariableOverride]
+        default=None, description="ISO 8601, or a Unix time in seconds. The default is now."
+    )
+
+    _id_as_text = field_validator("id", mode="before", json_schema_input_type=str | int | None)(id_as_text)
+
+
+class Batch(RequestModel):
+    matches: list[MatchEntry] = Field(min_length=1, max_length=MOST_MATCHES)
+
+
+class BatchRecorded(Answer):
+    event: int = Field(description="The last event that these matches made.")
+    matches: list[Recorded]
+
+    @property
+    def retry(self) -> bool:
+        return all(match.retry for match in self.matches)
+
+
+class Post(NamedTuple):
+    body: MatchEntry | Batch
+    actor: str
+
+
+def _or_retry(model: type[Answer]) -> dict[int | str, Any]:
+    return {200: {"model": model, "description": "A retry: nothing was appended."}}
+
+
+@router.post(
+    "/matches", summary="Record a match", status_code=201, response_model=Recorded, responses=_or_retry(Recorded)
+)
+async def record(entry: MatchEntry, writer: Writer) -> Response:
+    return await _post(entry, writer)
+
+
+@router.post(
+    "/matches/batch",
+    summary="Record all or none",
+    status_code=201,
+    response_model=BatchRecorded,
+    responses=_or_retry(BatchRecorded),
+)
+async def record_batch(batch: Batch, writer: Writer) -> Response:
+    return await _post(batch, writer)
+
+
+async def _post(body: MatchEntry | Batch, writer: Runner) -> Response:
+    status, answer = await writer.run_job((record_together, Post(body, ACTORS[writer.visitor.role])))
+    return JsonResponse(answer, status)
+
+
+def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Any]:
+    """No outcome leaves here before the commit, and if that fails, none that counted on it does."""
+    try:
+        with ledger.batch():
+            return [_outcome(ledger, post) for post in posts]
+    except Exception as error:
+        if len(posts) == 1 or isinstance(error, StorageError):
+            return [public(error)] * len(posts)
+    # One of them broke the commit. Trying each alone lets the others through.
+    return [outcome for post in posts for outcome in record_together(ledger, [post])]
+
+
+def _outcome(ledger: RatingLedger, post: Post) -> tuple[int, bytes] | LedgerError:
+    try:
+        if isinstance(post.body, Batch):
+            answer = _record_batch(ledger, post.body, post.actor)
+        else:
+            answer = _record(ledger, post.body, post.actor)
+    except StorageError:
+        raise
+    except LedgerError as error:
+        return error
+    return 200 if answer.retry else 201, to_json(answer, "record")
+
+
+def _record(ledger: RatingLedger, entry: MatchEntry, actor: str) -> Recorded:
+    return ledger.record_entry(entry, by=actor)
+
+
+def _record_batch(ledger: RatingLedger, batch: Batch, actor: str) -> BatchRecorded:
+    recorded: list[Recorded] = []
+    with ledger.batch():
+        for index, entry in enumerate(batch.matches):
+            try:
+                recorded.append(_record(ledger, entry, actor))
+            except StorageError:
+                raise
+            except LedgerError as error:
+                cause = f"matches.{index}: {error.cause} None of the batch was written."
+                raise type(error)(cause, *error.remedies) from None
+    return BatchRecorded(event=max(match.event for match in recorded), matches=recorded)

@@ -1,0 +1,71 @@
+"""What the models of requests are made of."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from ....projections import Settings
+
+MOST_ROWS = 1000
+MOST_PLAYERS = 200
+
+# From 1973 to 5138. Outside that, a number is far more likely to be milliseconds, or a date such as 20260331.
+_UNIX_TIMES = (10**8, 10**11)
+
+
+def id_as_text(value: Any) -> Any:
+    """The id 42 and the id "42" are the same."""
+    return str(value) if type(value) is int else value
+
+
+def unix_time_as_text(value: Any) -> Any:
+    if type(value) not in (int, float):
+        return value
+    if not _UNIX_TIMES[0] <= value < _UNIX_TIMES[1]:
+        raise ValueError(f"{value!r:.30} is not a Unix time in seconds. Give seconds, or ISO 8601 text")
+    return datetime.fromtimestamp(value, UTC).isoformat()
+
+
+def _only_settings(changes: dict[str, Any]) -> dict[str, Any]:
+    unknown = sorted(changes.keys() - {*Settings.model_fields, "no_guards"})
+    if unknown:
+        raise ValueError(f"{unknown[0]!r:.40} is not a setting. GET /api/status lists them")
+    return changes
+
+
+OR_INTEGER = BeforeValidator(id_as_text, json_schema_input_type=str | int)
+
+Id = Annotated[str, OR_INTEGER]  # of a player or a match, in a body
+Time = Annotated[str, BeforeValidator(unix_time_as_text, json_schema_input_type=str | float)]
+Changes = Annotated[dict[str, Any], AfterValidator(_only_settings), Field(examples=[{"tau": 0.3}])]
+Limit = Annotated[int, Field(ge=1, le=MOST_ROWS)]
+Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
+AsOf = Annotated[str | None, Field(description="The moment in play. A bare date means the end of that day.")]
+KnownAt = Annotated[str | None, Field(description="An event or a time: count only what was recorded by then.")]
+Published = Annotated[str | None, Field(description="The latest list published for this date or earlier.")]
+
+
+class RequestModel(BaseModel):
+    """Its fields are named like the parameters of the ledger's method, so that a route can pass on `**dict(model)`."""
+
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid", frozen=True, defer_build=False)
+
+
+class NamesPlayers(RequestModel):
+    """The base of every request that names a player."""
+
+
+class When(RequestModel):
+    pool: str = "main"
+    as_of: AsOf = None
+    known_at: KnownAt = None
+    published: Published = None
+
+    @property
+    def is_present(self) -> bool:
+        return self.as_of is None and self.known_at is None and self.published is None
+
+
+class OnePlayer(When, NamesPlayers):
+    player: str

@@ -1,0 +1,7 @@
+"""Every router of the API."""
+
+from . import admin, forecasts, health, matches, questions, ratings
+from .routing import ApiRoute
+
+ROUTERS = [matches.router, ratings.router, questions.router, forecasts.router, health.router, admin.router]
+ROUTES = {route.name: route for router in ROUTERS for route in router.routes if isinstance(route, ApiRoute)}

@@ -1,0 +1,1 @@
+"""The processes that hold the ledger open, and the queues in front of them."""

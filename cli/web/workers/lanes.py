@@ -1,0 +1,137 @@
+"""Lanes: queues of jobs, each served by worker processes of its own.
+
+Threads would share one interpreter lock, so that a long read slowed every write, and could not be stopped.
+"""
+
+import asyncio
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from ....ledger.errors import LedgerError
+from ..access import Visitor
+from ..errors import UnavailableError, log
+from . import kinds
+from .jobs import Job
+from .kinds import Kind
+from .process import Worker
+from .queue import Queue, Ticket
+
+_SMALL_TURN = 8  # jobs; so few are not worth splitting
+
+
+class Lane:
+    def __init__(self, path: Path, kind: Kind) -> None:
+        self.kind = kind
+        self.workers = [Worker(path, kind) for _ in range(kind.workers)]
+        self.queue = Queue(kind.anonymous)
+        self._arrived = asyncio.Event()
+        self._busy_since: dict[Worker, float] = {}
+
+    async def run(self, visitor: Visitor, job: Job) -> Any:
+        """Return the job's result, or raise its refusal. Cancelling this drops the job."""
+        ticket = Ticket(visitor, job, asyncio.get_running_loop().create_future())
+        self.queue.add(ticket)
+        self._arrived.set()
+        try:
+            outcome = await ticket.outcome
+        except asyncio.CancelledError:
+            self.queue.remove(ticket)
+            raise
+        if isinstance(outcome, LedgerError):
+            raise outcome
+        return outcome
+
+    @property
+    def busy_seconds(self) -> float:
+        """How long the oldest work in hand has taken so far."""
+        now = time.monotonic()
+        return now - min(self._busy_since.values(), default=now)
+
+    async def serve(self) -> None:
+        """Run until cancelled."""
+        async with asyncio.TaskGroup() as group:
+            for worker in self.workers:
+                group.create_task(self._keep_busy(worker))
+
+    async def _keep_busy(self, worker: Worker) -> None:
+        try:
+            await self._outcomes(worker, [])  # starts it, so that the first request need not wait
+            answered = 0
+            while True:
+                if tickets := self.queue.begin_turn(self._turn_size(answered)):
+                    await self._serve_turn(worker, tickets)
+                    answered = len(tickets)
+                else:
+                    self._arrived.clear()
+                    await self._arrived.wait()
+        finally:
+            await worker.stop(patience=5)
+
+    def _turn_size(self, answered: int) -> int:
+        """Half of the clients, so that the worker serves one half while the server writes to the other.
+
+        Those who were just answered count too, since busy clients come straight back.
+        """
+        return min(self.kind.together, max(_SMALL_TURN, (len(self.queue) + answered + 1) // 2))
+
+    async def _serve_turn(self, worker: Worker, tickets: list[Ticket]) -> None:
+        outcomes = await self._outcomes(worker, tickets)
+        for ticket, outcome in zip(tickets, outcomes, strict=False):
+            if not ticket.outcome.cancelled():
+                ticket.outcome.set_result(outcome)
+        # The worker is replaced within the turn, so that one visitor cannot keep two workers starting.
+        if not worker.running:
+            await self._outcomes(worker, [])
+        self.queue.end_turn(tickets, len(outcomes))
+
+    async def _outcomes(self, worker: Worker, tickets: list[Ticket]) -> list[Any]:
+        """Have the worker do these jobs, starting it if need be. One that fails or overruns is stopped."""
+        self._busy_since[worker] = time.monotonic()
+        try:
+            if not worker.running:
+                await worker.start()
+            async with asyncio.timeout(self.kind.time_limit if tickets else None) as limit:
+                with self._shortened_if_abandoned(limit, tickets):
+                    return await worker.exchange([ticket.job for ticket in tickets])
+        except TimeoutError:
+            cause = f"The answer took more than {self.kind.time_limit} seconds. Ask for less at once."
+        except Exception as error:  # whatever went wrong, the lane must outlive it
+            log.error("The %s worker stopped (%s). Another will be started.", self.kind.name, error)
+            cause = "The request was interrupted, and may or may not have taken effect. Try again."
+        finally:
+            del self._busy_since[worker]
+        await worker.stop(patience=0)
+        return [UnavailableError(cause) for _ in tickets]
+
+    @contextmanager
+    def _shortened_if_abandoned(self, limit: asyncio.Timeout, tickets: list[Ticket]) -> Generator[None]:
+        if self.kind.abandon_after is None or not tickets:
+            yield
+            return
+        loop = asyncio.get_running_loop()
+
+        def check() -> None:
+            nonlocal timer
+            if not all(ticket.outcome.cancelled() for ticket in tickets):
+                timer = loop.call_later(0.1, check)
+            elif not limit.expired():
+                limit.reschedule(loop.time())
+
+        timer = loop.call_later(self.kind.abandon_after, check)
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+class Lanes(NamedTuple):
+    writing: Lane
+    quick: Lane
+    slow: Lane
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        return cls(Lane(path, kinds.WRITING), Lane(path, kinds.QUICK), Lane(path, kinds.SLOW))
