@@ -40,7 +40,7 @@ async def refusal(request: Request, exception: Exception) -> Response:
             error = _ERRORS.get(exception.status_code, LedgerError)(exception.detail)
     else:
         error = exception if isinstance(exception, LedgerError) else public(exception)
-    status = STATUS[code_of(error)]
+    status = exception.status_code if isinstance(exception, HTTPException) else STATUS[code_of(error)]
     return interface.response(request, error, status, headers | _HEADERS.get(status, {}))
 
 

@@ -4,9 +4,8 @@ Threads would share one interpreter lock, so that a long read slowed every write
 """
 
 import asyncio
+import copy
 import time
-from collections.abc import Generator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -41,7 +40,8 @@ class Lane:
             self.queue.remove(ticket)
             raise
         if isinstance(outcome, LedgerError):
-            raise outcome
+            # Raising the outcome itself would tie it to this frame in a cycle, which keeps the request in memory.
+            raise copy.copy(outcome)
         return outcome
 
     @property
@@ -93,9 +93,7 @@ class Lane:
         try:
             if not worker.running:
                 await worker.start()
-            async with asyncio.timeout(self.kind.time_limit if tickets else None) as limit:
-                with self._shortened_if_abandoned(limit, tickets):
-                    return await worker.exchange([ticket.job for ticket in tickets])
+            return await self._exchange_in_time(worker, tickets) if tickets else []
         except TimeoutError:
             cause = f"The answer took more than {self.kind.time_limit} seconds. Ask for less at once."
         except Exception as error:  # whatever went wrong, the lane must outlive it
@@ -104,27 +102,26 @@ class Lane:
         finally:
             del self._busy_since[worker]
         await worker.stop(patience=0)
-        return [UnavailableError(cause) for _ in tickets]
+        return [UnavailableError(cause)] * len(tickets)
 
-    @contextmanager
-    def _shortened_if_abandoned(self, limit: asyncio.Timeout, tickets: list[Ticket]) -> Generator[None]:
-        if self.kind.abandon_after is None or not tickets:
-            yield
-            return
-        loop = asyncio.get_running_loop()
+    async def _exchange_in_time(self, worker: Worker, tickets: list[Ticket]) -> list[Any]:
+        jobs = [ticket.job for ticket in tickets]
+        async with asyncio.timeout(self.kind.time_limit) as limit:
+            if self.kind.abandon_after is None:
+                return await worker.exchange(jobs)
+            watching = asyncio.create_task(_expire_if_abandoned(limit, tickets, self.kind.abandon_after))
+            try:
+                return await worker.exchange(jobs)
+            finally:
+                watching.cancel()
 
-        def check() -> None:
-            nonlocal timer
-            if not all(ticket.outcome.cancelled() for ticket in tickets):
-                timer = loop.call_later(0.1, check)
-            elif not limit.expired():
-                limit.reschedule(loop.time())
 
-        timer = loop.call_later(self.kind.abandon_after, check)
-        try:
-            yield
-        finally:
-            timer.cancel()
+async def _expire_if_abandoned(limit: asyncio.Timeout, tickets: list[Ticket], after: float) -> None:
+    await asyncio.sleep(after)
+    # While the worker is at work, an outcome can only be settled by being cancelled.
+    await asyncio.wait([ticket.outcome for ticket in tickets])
+    if not limit.expired():
+        limit.reschedule(asyncio.get_running_loop().time())
 
 
 class Lanes(NamedTuple):

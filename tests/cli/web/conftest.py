@@ -72,7 +72,8 @@ def serving():
         environment = os.environ | {
             f"RATING_LEDGER_{name.upper()}_TOKEN": token if tokens else "" for name, token in TOKENS.items()
         }
-        environment["PYTHONPATH"] = str(Path(__file__).parent)
+        folders = [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
         command = [sys.executable, "-c", f"{before}\nfrom rating_ledger.cli.main import main; main()", "serve", path]
         log = path.with_suffix(".log")
         with (

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Cookie, Depends, Form, Response
+from fastapi import Cookie, Depends, Form, HTTPException, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from rating_ledger.cli.web.access import Role
 from rating_ledger.cli.web.api import questions
@@ -30,7 +30,9 @@ async def enter(winner: Annotated[str, Form()], loser: Annotated[str, Form()], w
 
 
 @pages.router.get("/test/entered")
-async def entered(match: Annotated[str, Cookie()]):
+async def entered(match: Annotated[str | None, Cookie()] = None):
+    if match is None:
+        raise HTTPException(303, "Nothing was entered.", {"location": "../log"})
     return HTMLResponse(f"Recorded {match}")
 
 

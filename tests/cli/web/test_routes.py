@@ -9,6 +9,11 @@ def test_a_form_a_cookie_and_a_redirect(extended):
     assert "default-src 'none'" in done.headers["content-security-policy"]
 
 
+def test_an_http_exception_keeps_its_status_and_headers(extended):
+    response = extended.anyone.get("/test/entered")
+    assert (response.status_code, response.headers["location"]) == (303, "../log")
+
+
 def test_a_refused_form_gets_a_page(extended):
     for form, status, said in [
         ({"winner": "cy"}, 422, "No loser was given."),
