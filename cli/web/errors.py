@@ -1,8 +1,10 @@
 """The refusals that only a server makes, and the HTTP status of every refusal."""
 
 import logging
+from collections.abc import Mapping
+from typing import Any
 
-from ...ledger.errors import LedgerError, StorageError
+from ...ledger.errors import InvalidError, LedgerError, StorageError
 
 log = logging.getLogger("rating_ledger")
 
@@ -73,3 +75,11 @@ def public(error: Exception) -> LedgerError:
         return error
     log.error("A request failed.", exc_info=error)
     return InternalError("The request failed. The server's log says why.")
+
+
+def raised_by_validator(fault: Mapping[str, Any]) -> LedgerError | None:
+    """The refusal behind one of pydantic's faults, if it was one of our own validators that found it."""
+    error = fault.get("ctx", {}).get("error")
+    if isinstance(error, LedgerError):
+        return error
+    return InvalidError(str(error)) if isinstance(error, ValueError) else None

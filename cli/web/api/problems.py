@@ -9,7 +9,7 @@ from pydantic import Field
 from ....ledger.advice import worded
 from ....ledger.errors import InvalidError, LedgerError, NotFoundError
 from ....projections.answers.common import Answer
-from ..errors import STATUS, code_of
+from ..errors import STATUS, code_of, raised_by_validator
 from .answers import JsonResponse
 from .wording import ApiWording, SuggestedRequest
 
@@ -47,20 +47,21 @@ def no_such_route() -> LedgerError:
 
 def invalid(faults: Sequence[Any]) -> LedgerError:
     """One message from FastAPI's list of faults, each of which is located in the "query" or the "body"."""
-    return InvalidError(" ".join(_fault(fault).rstrip(".") + "." for fault in faults[:_MOST_NAMED]))
+    errors = [_refusal(fault) for fault in faults[:_MOST_NAMED]]
+    cause = " ".join(error.cause.rstrip(".") + "." for error in errors)
+    return InvalidError(cause, *(remedy for error in errors for remedy in error.remedies))
 
 
-def _fault(fault: Mapping[str, Any]) -> str:
+def _refusal(fault: Mapping[str, Any]) -> LedgerError:
     source, *path = fault["loc"]
     field = ".".join(map(str, path))
     kind = "parameter" if source == "query" else "field"
-    if not field and fault["type"] != "value_error":
-        return "The body must be a JSON object."
+    if error := raised_by_validator(fault):
+        return error.at(field) if field else error
+    if not field:
+        return InvalidError("The body must be a JSON object.")
     if fault["type"] == "missing":
-        return f"The {kind} {field!r} is missing."
+        return InvalidError(f"The {kind} {field!r} is missing.")
     if fault["type"] == "extra_forbidden":
-        return f"There is no {kind} {field!r:.60}."
-    message = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] != "value_error":
-        message += f" (got {fault['input']!r:.60})"
-    return f"{field}: {message}" if field else message
+        return InvalidError(f"There is no {kind} {field!r:.60}.")
+    return InvalidError(f"{field}: {fault['msg']} (got {fault['input']!r:.60}).")

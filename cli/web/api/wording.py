@@ -1,6 +1,7 @@
 """Remedies in the API's words: `add_pool("cup")` is `POST /api/pools with {"pool": "cup"}`."""
 
 import json
+from collections import defaultdict
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlencode
@@ -70,12 +71,12 @@ class ApiWording:
         route = _routes().get(name or "")
         if route is None or (named.method and not hasattr(RatingLedger, named.method)):
             return None
-        # In a batch, it is one of the matches that is refused.
-        fields = _routes()["record"].body_fields if name == "record_batch" else route.body_fields
-        fields = fields | set(route.query_parameters)
+        given, fields = parameters_of(named), route.body_fields | set(route.query_parameters)
+        if name in ("record", "record_batch"):  # in a batch, it is one of the matches that is refused
+            given, fields = _by_side(given), _routes()["record"].body_fields
         parameters: dict[str, Any] = {}
         choose: list[str] = []
-        for parameter, value in parameters_of(named).items():
+        for parameter, value in given.items():
             field = _FIELD_NAMES.get((route.name, parameter), parameter)
             is_setting = "settings" in fields and field in (*Settings.model_fields, "no_guards")
             if not is_setting and field not in fields:
@@ -84,8 +85,6 @@ class ApiWording:
                 choose.append(f"settings.{field}" if is_setting else field)
             elif is_setting:
                 parameters.setdefault("settings", {})[field] = value
-            elif (route.name, field) == ("record", "sides"):
-                parameters[field] = [{"players": [side] if isinstance(side, str) else side} for side in value]
             else:
                 parameters[field] = value
         return SuggestedRequest(
@@ -95,6 +94,17 @@ class ApiWording:
             parameters=to_jsonable_python(parameters, fallback=str),
             choose=choose,
         )
+
+
+def _by_side(given: dict[str, Any]) -> dict[str, Any]:
+    """`record` takes lists with an item for each side, where a posted match has an object for each side."""
+    rest = dict(given)
+    sides: dict[int, dict[str, Any]] = defaultdict(dict)
+    for parameter, field in (("sides", "players"), ("ranks", "rank"), ("scores", "score")):
+        if isinstance(given.get(parameter), list | tuple):
+            for index, value in enumerate(rest.pop(parameter)):
+                sides[index][field] = [value] if isinstance(value, str) else value
+    return {"sides": list(sides.values()), **rest} if sides else rest
 
 
 def _as_query(request: SuggestedRequest) -> str:

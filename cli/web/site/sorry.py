@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from ....ledger.advice import Call, Remedy
 from ....ledger.errors import InvalidError, LedgerError, NotFoundError
 from ..calls import parameters_of
-from ..errors import code_of
+from ..errors import code_of, raised_by_validator
 from .places import TEMPLATES, Place
 
 Link = Callable[..., str]
@@ -86,8 +86,8 @@ def invalid(faults: Sequence[Any]) -> LedgerError:
 
 
 def _fault(fault: Mapping[str, Any]) -> str:
-    if fault["type"] == "value_error":  # one of our own validators, which speak in sentences
-        return fault["msg"].removeprefix("Value error, ")
+    if error := raised_by_validator(fault):
+        return error.cause
     name = str(fault["loc"][:2][-1])
     label = _LABELS.get(name, name.replace("_", " "))
     if fault["type"] == "missing":

@@ -143,7 +143,7 @@ def test_a_body_is_json_whatever_its_label_and_may_be_left_out(server):
 
 def test_the_shortcuts_answer_as_the_ordinary_routes_do(new, serving):
     def answers(before):
-        ledger = new(mode="live")
+        ledger = new(period="manual")  # so that the server closes no period between the requests
         ledger.record(["x", "y"], at="2025-01-01", by="test")
         good = duel("m", "x", 5, at="2025-01-02")
         with serving(ledger.path, before=before) as server:

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import orjson
 import pytest
-from pydantic import BaseModel, PlainSerializer
+from pydantic import AfterValidator, BaseModel, PlainSerializer, TypeAdapter, ValidationError
 from rating_ledger.cli.web.api.answers import to_json
-from rating_ledger.cli.web.api.problems import problem
+from rating_ledger.cli.web.api.problems import invalid, problem
 from rating_ledger.cli.web.api.routers import ROUTES
 from rating_ledger.cli.web.site.places import Place
 from rating_ledger.cli.web.site.sorry import for_pages
@@ -37,6 +37,7 @@ def refusal(*calls):
         ("record", call("configure", tau=0.3, k=...), 'POST /api/configure with {"settings": {"tau": 0.3, "k": ...}}'),
         ("record", given(id=...), '"id": ...'),
         ("record_batch", given(id=...), '"id": ...'),
+        ("record", given(ranks=(1, 2)), '"sides": [{"rank": 1}, {"rank": 2}]'),
         ("void", given(dry_run=True), '"dry_run": true'),
         (
             "void",
@@ -61,6 +62,15 @@ def test_a_call_becomes_a_request(route, named, words):
 def test_a_remedy_that_the_api_lacks_is_dropped(calls):
     found = problem(refusal(*calls), "leaderboard")
     assert (found.message, found.remedies) == ("No.", [])
+
+
+def test_a_validators_remedy_is_worded_like_any_other():
+    def refuse(value):
+        raise refusal(call("status"))
+
+    with pytest.raises(ValidationError) as caught:
+        TypeAdapter(dict[str, dict[str, Annotated[str, AfterValidator(refuse)]]]).validate_python({"body": {"id": ""}})
+    assert problem(invalid(caught.value.errors()), "record").message == "id: No. Try GET /api/status."
 
 
 def test_routes_are_named_like_their_methods():
