@@ -105,7 +105,10 @@ class Connection(HttpToolsProtocol):
             self._deadlines.pop(self, None)
 
     def on_response_complete(self) -> None:
-        super().on_response_complete()
+        if self.pipeline or self.transport.is_closing():
+            super().on_response_complete()
+        else:  # the same, less uvicorn's timer for idle connections, which our deadline stands in for
+            self.flow.resume_reading()
         if self in self.connections:
             self._wait_for_client()
 

@@ -15,7 +15,7 @@ from ..dependencies import Runner, Writer
 from ..errors import public
 from .answers import JsonResponse, to_json
 from .models import OR_INTEGER, NamesPlayers, RequestModel, Time, id_as_text
-from .routing import api_router
+from .routing import api_router, parse_body, validated
 
 MOST_MATCHES = 1000
 
@@ -54,7 +54,7 @@ class BatchRecorded(Answer):
 
 
 class Post(NamedTuple):
-    body: MatchEntry | Batch
+    body: MatchEntry | Batch | bytes  # bytes are one match, not yet checked: pickling its model costs more than that
     actor: str
 
 
@@ -66,7 +66,7 @@ def _or_retry(model: type[Answer]) -> dict[int | str, Any]:
     "/matches", summary="Record a match", status_code=201, response_model=Recorded, responses=_or_retry(Recorded)
 )
 async def record(entry: MatchEntry, writer: Writer) -> Response:
-    return await _post(entry, writer)
+    return await send_to_writer(entry, writer)
 
 
 @router.post(
@@ -77,10 +77,10 @@ async def record(entry: MatchEntry, writer: Writer) -> Response:
     responses=_or_retry(BatchRecorded),
 )
 async def record_batch(batch: Batch, writer: Writer) -> Response:
-    return await _post(batch, writer)
+    return await send_to_writer(batch, writer)
 
 
-async def _post(body: MatchEntry | Batch, writer: Runner) -> Response:
+async def send_to_writer(body: MatchEntry | Batch | bytes, writer: Runner) -> Response:
     status, answer = await writer.run_job((record_together, Post(body, ACTORS[writer.visitor.role])))
     return JsonResponse(answer, status)
 
@@ -89,7 +89,7 @@ def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Any]:
     """No outcome leaves here before the commit, and if that fails, none that counted on it does."""
     try:
         with ledger.batch():
-            return [_outcome(ledger, post) for post in posts]
+            return [_outcome(ledger, body, actor) for body, actor in posts]
     except Exception as error:
         if len(posts) == 1 or isinstance(error, StorageError):
             return [public(error)] * len(posts)
@@ -97,12 +97,11 @@ def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Any]:
     return [outcome for post in posts for outcome in record_together(ledger, [post])]
 
 
-def _outcome(ledger: RatingLedger, post: Post) -> tuple[int, bytes] | LedgerError:
+def _outcome(ledger: RatingLedger, body: MatchEntry | Batch | bytes, actor: str) -> tuple[int, bytes] | LedgerError:
     try:
-        if isinstance(post.body, Batch):
-            answer = _record_batch(ledger, post.body, post.actor)
-        else:
-            answer = _record(ledger, post.body, post.actor)
+        if isinstance(body, bytes):
+            body = validated(MatchEntry, parse_body(body), "body")
+        answer = _record_batch(ledger, body, actor) if isinstance(body, Batch) else _record(ledger, body, actor)
     except StorageError:
         raise
     except LedgerError as error:

@@ -1,13 +1,13 @@
 """What every route of the API has in common: a strict query, a JSON body, and its entry in the schema."""
 
 from functools import cached_property
-from typing import Any, get_origin
+from typing import Any, Literal, TypeVar, get_origin
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import from_json
 from starlette.datastructures import MutableHeaders
@@ -15,7 +15,9 @@ from starlette.datastructures import MutableHeaders
 from ....ledger.errors import InvalidError
 from ..access import VARIABLES, Role
 from ..guards import GuardedRoute, Requires
-from .problems import Problem
+from .problems import Problem, invalid
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def api_router(role: Role = Role.ANYONE) -> APIRouter:
@@ -41,6 +43,14 @@ def parse_body(body: bytes) -> Any:
         return from_json(body or b"{}", allow_inf_nan=False)
     except ValueError as error:
         raise InvalidError(f"The body is not valid JSON: {error}.") from None
+
+
+def validated(model: type[M], given: Any, source: Literal["query", "body"]) -> M:
+    """For the shortcuts, which check a request without FastAPI and must refuse it in the same words."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise invalid([{**fault, "loc": (source, *fault["loc"])} for fault in error.errors()]) from None
 
 
 class JsonRequest(Request):

@@ -1,14 +1,10 @@
 """A shorter way to the two busiest routes.
 
-FastAPI's routing and its solving of dependencies cost more than reading a rating does. These call the same route
-functions with the same checks and models, and only skip that. Without them the server answers alike, but more slowly.
+FastAPI's routing and its solving of dependencies cost more than reading a rating does. These skip that, and use the
+same checks, models and jobs as the ordinary routes. Without them the server answers alike, but more slowly.
 """
 
-from typing import Any, TypeVar
-
 from fastapi import Request, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..dependencies import quick_reader, slow_reader, writer
@@ -16,27 +12,16 @@ from ..guards import require
 from . import matches, ratings
 from .models import OnePlayer
 from .routers import ROUTES
-from .routing import parse_body
-
-M = TypeVar("M", bound=BaseModel)
+from .routing import validated
 
 
 async def _record(request: Request, _: dict[str, str]) -> Response:
-    entry = _validated(matches.MatchEntry, parse_body(await request.body()), "body")
-    return await matches.record(entry, await writer(request))
+    return await matches.send_to_writer(await request.body(), await writer(request))
 
 
 async def _rating(request: Request, query: dict[str, str]) -> Response:
-    validated = _validated(OnePlayer, query, "query")
-    return await ratings.rating(validated, await quick_reader(request), await slow_reader(request))
-
-
-def _validated(model: type[M], given: Any, source: str) -> M:
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        faults = [{**fault, "loc": (source, *fault["loc"])} for fault in error.errors()]
-        raise RequestValidationError(faults) from None
+    one_player = validated(OnePlayer, query, "query")
+    return await ratings.rating(one_player, await quick_reader(request), await slow_reader(request))
 
 
 _SHORTCUTS = {

@@ -18,8 +18,6 @@ from .kinds import Kind
 from .process import Worker
 from .queue import Queue, Ticket
 
-_SMALL_TURN = 8  # jobs; so few are not worth splitting
-
 
 class Lane:
     def __init__(self, path: Path, kind: Kind) -> None:
@@ -59,23 +57,14 @@ class Lane:
     async def _keep_busy(self, worker: Worker) -> None:
         try:
             await self._outcomes(worker, [])  # starts it, so that the first request need not wait
-            answered = 0
             while True:
-                if tickets := self.queue.begin_turn(self._turn_size(answered)):
+                if tickets := self.queue.begin_turn(self.kind.together):
                     await self._serve_turn(worker, tickets)
-                    answered = len(tickets)
                 else:
                     self._arrived.clear()
                     await self._arrived.wait()
         finally:
             await worker.stop(patience=5)
-
-    def _turn_size(self, answered: int) -> int:
-        """Half of the clients, so that the worker serves one half while the server writes to the other.
-
-        Those who were just answered count too, since busy clients come straight back.
-        """
-        return min(self.kind.together, max(_SMALL_TURN, (len(self.queue) + answered + 1) // 2))
 
     async def _serve_turn(self, worker: Worker, tickets: list[Ticket]) -> None:
         outcomes = await self._outcomes(worker, tickets)

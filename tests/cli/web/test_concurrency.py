@@ -10,7 +10,7 @@ import orjson
 import pytest
 from rating_ledger.cli.web import closing as closer
 from rating_ledger.cli.web.access import Role, Visitor
-from rating_ledger.cli.web.api.matches import MatchEntry, Post, record_together
+from rating_ledger.cli.web.api.matches import Post, record_together
 from rating_ledger.cli.web.api.ratings import read_together
 from rating_ledger.cli.web.errors import STATUS
 from rating_ledger.cli.web.workers import kinds
@@ -25,7 +25,7 @@ def match(number):
 
 
 def post(body):
-    return record_together, Post(MatchEntry.model_validate(body), "write token")
+    return record_together, Post(orjson.dumps(body), "write token")
 
 
 def lookup(player, **options):
@@ -92,9 +92,7 @@ def test_posts_that_wait_together_share_a_commit_and_fail_alone(new):
     ledger, statements = new(mode="live"), []
     ledger._store.conn.set_trace_callback(statements.append)
     clash, twice = match(2) | {"id": "r1"}, {"sides": [{"players": ["new"]}] * 2}
-    replies = answer_all(
-        ledger, [post(body) for body in (match(1), match(1), clash, twice, match(4) | {"at": "soon"}, match(3))]
-    )
+    replies = answer_all(ledger, [post(body) for body in (match(1), match(1), clash, twice, {}, match(3))])
     assert [status for status, _ in replies] == [201, 200, 409, 422, 422, 201]
     assert statements.count("COMMIT") == 1
     assert recorded(ledger.path) == ["r1", "r3"]

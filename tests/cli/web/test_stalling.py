@@ -1,6 +1,7 @@
 """No visitor can stall the server. Here visitors are told apart as a proxy tells them, by X-Forwarded-For."""
 
 import asyncio
+import re
 import sys
 import time
 from contextlib import ExitStack, suppress
@@ -63,6 +64,17 @@ def test_a_whole_post_is_recorded_though_its_client_leaves(extended, eventually)
     head = b"POST /api/matches HTTP/1.1\r\nAuthorization: %s\r\nContent-Length: %d\r\n\r\n" % (token, len(body))
     extended.connect(head + body).close()
     eventually(lambda: extended.anyone.get("/api/rating?player=left").status_code == 200)
+
+
+def test_requests_sent_ahead_are_answered_and_an_idle_connection_is_closed(extended):
+    with extended.connect(get("/api/checkpoint") + get("/api/rating?player=ann") + get("/api/x")) as connection:
+        answers = connection.makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (\d+)", answers) == [b"200", b"200", b"404"]
+
+
+def test_a_client_that_asks_before_it_sends_its_body_is_told_to_go_on(extended):
+    with extended.connect(b"POST /api/predict HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n") as asking:
+        assert asking.recv(12) == b"HTTP/1.1 100"
 
 
 def test_unfinished_requests_are_closed(extended):
