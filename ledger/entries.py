@@ -44,7 +44,7 @@ class MatchEntry(Model):
     left: list[Key] = Field(default=[], description="Those who abandoned it. They are rated as having lost.")
     shares: dict[Key, Share] = Field(default={}, description="What part of it a player played, if not all.")
     metadata: dict[str, Any] | None = None
-    names: dict[str, Key] | None = Field(default=None, description="Display names for new players, by key.")
+    names: dict[str, Key] | None = Field(default=None, description="Display names, by key.")
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

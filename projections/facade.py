@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from pydantic import BaseModel
+
 from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
 from ..ledger.members import Where
@@ -154,7 +156,7 @@ class RatingLedger:
         """
         return self._file.batch()
 
-    def once(self, key: str, request: str, write: Callable[[], Written], *, together: bool = True) -> Outcome:
+    def once(self, key: str, request: str, write: Callable[[], BaseModel], *, together: bool = True) -> Outcome:
         """Make a write, unless one with this key was made in the last week: then give that one's answer.
 
         `request` describes the write, so that a key that is used for another is refused. The write and its receipt

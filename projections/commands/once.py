@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from ...ledger import receipts, spelling
 from ...ledger.errors import ConflictError
 from ..answers.writes import Written
@@ -15,7 +17,7 @@ class Outcome(NamedTuple):
     repeated: bool  # it is the answer that was given before
 
 
-def once(file: LedgerFile, key: str, request: str, write: Callable[[], Written], *, together: bool) -> Outcome:
+def once(file: LedgerFile, key: str, request: str, write: Callable[[], BaseModel], *, together: bool) -> Outcome:
     key, asked = spelling.checked(key, "idempotency key"), receipts.digest(request)
     with file.lock, file.batch() if together else nullcontext():
         with file.bare(write=False) as store:
@@ -26,7 +28,7 @@ def once(file: LedgerFile, key: str, request: str, write: Callable[[], Written],
             return Outcome(earlier.answer, repeated=True)
         answer = write()
         receipt = receipts.Receipt(asked, answer.model_dump_json())
-        if not answer.dry_run:
+        if not (isinstance(answer, Written) and answer.dry_run):
             with file.bare(write=True) as store:
                 receipts.keep(store, key, receipt)
         return Outcome(receipt.answer, repeated=False)

@@ -104,7 +104,7 @@ def lists(tx: Reading, pool: str) -> PublishedLists:
                 recorded=times.to_datetime(tx.store.row(each.number).recorded),
                 replaces=each.event.replaces,
                 replaced_by=replaced_by.get(each.number),
-                reason=tx.store.text(each.number, "reason"),
+                reason=tx.store.text(each.number, "reason") if each.event.replaces else None,
             )
             for each in sorted(found, key=lambda each: (each.event.date, each.number))
         ],
