@@ -27,6 +27,7 @@ JOBS = {
         "verify": "audit",
     },
     "Retune": dict.fromkeys(["replay", "evaluate", "tune"], "retune"),
+    "Analyse": dict.fromkeys(["forecasts", "snapshots"], "analyse"),
     "Operate": dict.fromkeys(["export", "restore", "backup", "rebuild"], "operate") | {"serve": "serve"},
 }
 _MODULES = {name: module for job in JOBS.values() for name, module in job.items()}

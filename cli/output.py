@@ -40,6 +40,11 @@ def records(answer: Any) -> Iterable[Any]:
     return [answer]
 
 
+@singledispatch
+def csv_bytes(answer: Any) -> bytes:
+    return as_csv(records(answer))
+
+
 def safe(line: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], line)
 
@@ -52,7 +57,7 @@ def emit(answer: BaseModel, form: str | None) -> None:
     if form == "json":
         click.echo(answer.model_dump_json(indent=2).encode())
     elif form == "csv":
-        click.echo(as_csv(records(answer)), nl=False)
+        click.echo(csv_bytes(answer), nl=False)
     else:
         say("\n".join(text(answer)))
     for remark in remarks(answer):
@@ -96,7 +101,7 @@ def as_csv(items: Iterable[Any]) -> bytes:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(name.replace(".", "_") for name in columns)
-    writer.writerows([_cell(row.get(name)) for name in columns] for row in rows)
+    writer.writerows([csv_cell(row.get(name)) for name in columns] for row in rows)
     # Without a byte-order mark Excel takes the file for a legacy encoding, which matters beyond ASCII.
     return out.getvalue().encode("ascii" if out.getvalue().isascii() else "utf-8-sig")
 
@@ -111,7 +116,7 @@ def _flat(prefix: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield prefix, "; ".join(map(str, cast(list[Any], value)))
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     """A spreadsheet would run text that begins like a formula."""
     if not isinstance(value, str):
         return value

@@ -44,6 +44,12 @@ class MatchIds:
             WHERE pool = ? AND match_ids.id = value"""
         return self.store.conn.execute(sql, (orjson.dumps(ids).decode(), pool)).fetchall()
 
+    def of_pool(self, pool: str) -> tuple[list[int], list[str]]:
+        """The events of all the matches that were given an id, and those ids."""
+        sql = "SELECT json_group_array(event), json_group_array(id) FROM match_ids WHERE pool = ?"
+        events, ids = self.store.conn.execute(sql, (pool,)).fetchone()
+        return orjson.loads(events), orjson.loads(ids)
+
     def rows(self) -> Iterator[IdRow]:
         return self.store.conn.execute("SELECT * FROM match_ids")
 

@@ -39,6 +39,7 @@ class Match(NamedTuple):
     weight: float = 1.0
     left: Collection[int] = ()  # the players who abandoned it
     shares: Mapping[int, float] = MappingProxyType({})  # what part of it a player played, where that is not all
+    games: Sequence[float] = ()  # what each side won, in a match of sets
 
     @property
     def players(self) -> list[int]:
@@ -65,6 +66,7 @@ class Match(NamedTuple):
             ranks=[self.ranks[i] for i in kept],
             scores=[scores[i] for i in kept],
             favoured=kept.index(self.favoured) if self.favoured in kept else -1,
+            games=[self.games[i] for i in kept] if self.games else (),
         )
 
 
@@ -95,6 +97,7 @@ class Matches:
     score: Annotated[Column, ColumnSpec("d", nan, per_seat=True)]  # NaN where unknown
     left: Annotated[Column, ColumnSpec("?", False, per_seat=True)]  # the player abandoned the match
     share: Annotated[Column, ColumnSpec("d", 1, per_seat=True)]  # what part of it they played
+    games: Annotated[Column, ColumnSpec("d", nan, per_seat=True)]  # won by their side, in a match of sets
 
     @classmethod
     def build(cls, **columns: Any) -> "Matches":
@@ -117,6 +120,7 @@ class Matches:
             score=[match.scores[side] if match.scores else None for match, side, _ in seats],  # None becomes NaN
             left=[player in match.left for match, _, player in seats],
             share=[match.shares.get(player, 1.0) for match, _, player in seats],
+            games=[match.games[side] if match.games else None for match, side, _ in seats],
             **{name: [getattr(match, name) for match in matches] for name in _SHARED},
         )
 
@@ -135,6 +139,13 @@ class Matches:
         if len(self.player) == 2 * len(self):
             return np.arange(0, len(self.player) + 1, 2)
         return np.concatenate(([0], np.cumsum(self.size, dtype=np.int64)))
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether all are duels with no weight, leavers or shares."""
+        if len(self.player) != 2 * len(self):
+            return False
+        return not (self.left.any() or (self.weight != 1).any() or (self.share != 1).any())
 
     def per_seat(self, column: Column) -> Column:
         return np.repeat(column, self.size)
@@ -197,7 +208,7 @@ class Matches:
 
     def __iter__(self) -> Iterator[Match]:
         player, side, rank, score = (column.tolist() for column in (self.player, self.side, self.rank, self.score))
-        left, share = self.left.tolist(), self.share.tolist()
+        left, share, games = self.left.tolist(), self.share.tolist(), self.games.tolist()
         shared = zip(*(getattr(self, name).tolist() for name in _SHARED), strict=True)
         edges = pairwise(accumulate(self.size.tolist(), initial=0))
         for (start, stop), values in zip(edges, shared, strict=True):
@@ -208,6 +219,7 @@ class Matches:
                 scores=[None if isnan(score[seats[0]]) else score[seats[0]] for seats in by_side],
                 left=tuple(player[seat] for seat in range(start, stop) if left[seat]),
                 shares={player[seat]: share[seat] for seat in range(start, stop) if share[seat] != 1},
+                games=() if isnan(games[start]) else [games[seats[0]] for seats in by_side],
                 **dict(zip(_SHARED, values, strict=True)),
             )
 

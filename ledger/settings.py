@@ -67,6 +67,16 @@ class Settings(Model):
     margin_scale: Annotated[Deviation | Off, Switch] = Field(
         default="off", description="Count score differences: a win by this much is worth 0.73 of a whole one."
     )
+    margin_stretch: float = Field(
+        default=1.0, ge=1, le=100, description="Widens the scale of margins, so that large ones go on counting."
+    )
+    margin_of: Annotated[Literal["score", "games"], Word] = Field(
+        default="score", description="What a margin is measured in: score, or games for a match played in sets."
+    )
+    learning: Amount = Field(default=0.0, description="Points that a player without a seed gains from experience.")
+    learning_matches: float = Field(
+        default=30.0, ge=1, le=10**6, description="Matches in which a newcomer gains 63% of the learning."
+    )
     field_damping: float = Field(
         default=1.0, ge=0, le=10, description="How far a many-sided match is discounted; 0 counts each pair in full."
     )

@@ -26,6 +26,8 @@ GENESIS = bytes(32)
 HASHED = """number || char(10) || txn || char(10) || recorded || char(10) || actor || char(10) || type
     || char(10) || coalesce(digests, '') || char(10) || payload"""
 ROW = "number, txn, recorded, actor, type, payload"
+# Each item of each match's metadata. What an erasure leaves of that of event 12 is its own text "metadata 12".
+_METADATA = "texts CROSS JOIN json_each(text) WHERE field GLOB 'metadata*'"
 _CHECKPOINT_EVERY = 300  # events
 
 
@@ -279,6 +281,16 @@ class Store:
         sql = f"SELECT event, field, text FROM texts INDEXED BY sources WHERE {SOURCE_TEXTS}"
         rows = self.conn.execute(sql) if name is None else self.conn.execute(f"{sql} AND text = ?", (name,))
         return sorted((event, int(field.removeprefix("source")), text) for event, field, text in rows)
+
+    def matches_by_metadata(self, key: str) -> dict[str, list[int]]:
+        """For each value that a key of the metadata has, as text, the events of its matches."""
+        sql = f"""SELECT CASE WHEN type IN ('true', 'false', 'null') THEN type ELSE CAST(value AS TEXT) END,
+            json_group_array(CASE field WHEN 'metadata' THEN event ELSE CAST(substr(field, 10) AS INTEGER) END)
+            FROM {_METADATA} AND key = ? GROUP BY 1"""
+        return {value: orjson.loads(events) for value, events in self.conn.execute(sql, (key,))}
+
+    def metadata_keys(self) -> list[str]:
+        return [key for (key,) in self.conn.execute(f"SELECT DISTINCT key FROM {_METADATA}")]
 
     def all_texts(self) -> Iterator[tuple[int, str, str]]:
         return self.conn.execute("SELECT event, field, text FROM texts")

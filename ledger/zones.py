@@ -67,9 +67,12 @@ class Zone:
     def instants(self, walls: Column) -> Column:
         return walls - np.array(self._offsets)[np.array(self._walls, np.int64).searchsorted(walls, "right")]
 
-    def days(self, instants: Column) -> Column:
+    def walls(self, instants: Column) -> Column:
         offsets = np.array(self._offsets)[np.array(self._instants, np.int64).searchsorted(instants, "right")]
-        return (instants + offsets) // DAY
+        return instants + offsets
+
+    def days(self, instants: Column) -> Column:
+        return self.walls(instants) // DAY
 
     def midnights(self, days: Column) -> Column:
         return self.instants(days.astype(np.int64) * DAY)

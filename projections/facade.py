@@ -1,6 +1,6 @@
 """RatingLedger: the one way in, for programs, the command line and the server alike. It only delegates."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -34,8 +34,10 @@ from .ledger_file import LedgerFile
 from .queries import diff, explain, lists, log, matches, matchmake, predict, published, rating_history, replay, status
 from .queries.paging import PAGE, page
 from .queries.question import MAIN, KnownAt, Scope, ScopeKeywords
+from .queries.subsets import Subset, Values, Weights
 
 if TYPE_CHECKING:  # `tuning` loads on first use, so that other commands start without it
+    from .answers.analysis import Forecasts, Snapshots
     from .answers.tuning import Evaluation, Sweep, Tuning
 
 
@@ -633,11 +635,19 @@ class RatingLedger:
         limit: int | None = PAGE,
         offset: int = 0,
         all: bool = False,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
         **settings: Any,
     ) -> Replay:
-        """The leaderboard if `settings` had held from the start, with each player's change against the ledger."""
+        """The leaderboard if `settings` had held from the start, with each player's change against the ledger.
+
+        Here and below, `only` and `without` pick matches by tournament or metadata, as {"tournament": "Friendly"}
+        does, and `weigh` multiplies their weights, as {"tournament": {"Friendly": 0.5}} does.
+        """
+        scope, subset = Scope(pool, as_of, known_at, published), Subset(only, without, weigh)
         with self._file.reading() as tx:
-            return replay.replay(tx, Scope(pool, as_of, known_at, published), settings, page(limit, offset, all))
+            return replay.replay(tx, scope, subset, settings, page(limit, offset, all))
 
     def evaluate(
         self,
@@ -647,12 +657,16 @@ class RatingLedger:
         known_at: KnownAt = None,
         published: Moment | None = None,
         pool: str = MAIN,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
         **settings: Any,
     ) -> "Evaluation":
         """Forecast each match from `start` on from earlier ones alone, and score the forecasts."""
         from .tuning import retuning
 
-        return retuning.evaluate(self._file, Scope(pool, as_of, known_at, published), start, settings)
+        scope = Scope(pool, as_of, known_at, published)
+        return retuning.evaluate(self._file, scope, Subset(only, without, weigh), start, settings)
 
     def sweep(
         self,
@@ -665,13 +679,18 @@ class RatingLedger:
         limit: int | None = PAGE,
         offset: int = 0,
         all: bool = False,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
         **settings: Any,
     ) -> "Sweep":
         """`replay` and `evaluate` for each combination of settings, any of which may be a list of values."""
         from .tuning import retuning
 
         scope = Scope(pool, as_of, known_at, published)
-        return retuning.sweep(self._file, scope, start, page(limit, offset, all), settings)
+        return retuning.sweep(
+            self._file, scope, Subset(only, without, weigh), start, page(limit, offset, all), settings
+        )
 
     def tune(
         self,
@@ -682,6 +701,9 @@ class RatingLedger:
         as_of: Moment | None = None,
         known_at: KnownAt = None,
         pool: str = MAIN,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
     ) -> "Tuning":
         """Search for better settings on the matches before the holdout, and test them on the rest.
 
@@ -689,7 +711,48 @@ class RatingLedger:
         """
         from .tuning import retuning
 
-        return retuning.tune(self._file, Scope(pool, as_of, known_at), holdout_from, also, keep)
+        scope = Scope(pool, as_of, known_at)
+        return retuning.tune(self._file, scope, Subset(only, without, weigh), holdout_from, also, keep)
+
+    def forecasts(
+        self,
+        *,
+        start: Moment | None = None,
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        published: Moment | None = None,
+        pool: str = MAIN,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
+        **settings: Any,
+    ) -> "Forecasts":
+        """A row for each player of each match from `start` on, with the forecast that `evaluate` scores."""
+        from .tuning.forecasts import forecasts
+
+        scope = Scope(pool, as_of, known_at, published)
+        return forecasts(self._file, scope, Subset(only, without, weigh), start, settings)
+
+    def snapshots(
+        self,
+        *,
+        on: Moment | Iterable[Moment] = (),
+        every: str | None = None,
+        start: Moment | None = None,
+        as_of: Moment | None = None,
+        known_at: KnownAt = None,
+        pool: str = MAIN,
+        only: Values | None = None,
+        without: Values | None = None,
+        weigh: Weights | None = None,
+        **settings: Any,
+    ) -> "Snapshots":
+        """The whole list at the end of each day in `on`, or of `every` month, say, from `start` to `as_of`."""
+        from .queries.snapshots import Dates, snapshots
+
+        scope, subset = Scope(pool, as_of, known_at), Subset(only, without, weigh)
+        with self._file.reading() as tx:
+            return snapshots(tx, scope, subset, Dates(on, every, start), settings)
 
     # Operating
 

@@ -22,7 +22,7 @@ FOR_THE_CORE = ("rating_ledger.projections.core", *(f"rating_ledger.ledger.{name
 PARTS = (
     "core answers history words cache people transaction ledger_file upkeep queries importing commands tuning facade"
 )
-FOR_COMPILING = {"inspect", "threading", "zlib"}
+FOR_COMPILING = {"inspect", "pathlib", "threading", "zlib"}
 
 
 def imports(path):
@@ -45,7 +45,7 @@ def test_imports_point_one_way(layer):
 
 @pytest.mark.parametrize("path", [path for path in SOURCES if "core" in path.parts], ids=str)
 def test_the_core_has_no_files_clock_chance_or_ledger(path):
-    allowed = PURE | (FOR_COMPILING if path.name == "engine.py" else set())
+    allowed = PURE | (FOR_COMPILING if path.name in ("engine.py", "compiler.py") else set())
     outside = {name.split(".")[0] for name in imports(path) if not name.startswith(FOR_THE_CORE)}
     assert outside <= allowed
     tree = ast.parse((ROOT / path).read_text("utf-8"))

@@ -1,6 +1,5 @@
 """Trying other settings."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from ...projections.facade import RatingLedger
 from .. import options
 from ..options import command
 from ..pages import saving
+from ..subsets import subset
 from ..views import tuning as tuning  # registers how these answers print
 
 _FILE = click.Path(path_type=Path, readable=False)
@@ -25,6 +25,7 @@ _output = click.option("-o", "--output", type=_FILE, metavar="FILE.html", help="
 @options.offset
 @_start
 @_output
+@subset
 @options.settings
 def replay(ledger: RatingLedger, settings: dict[str, Any], start: str | None, output: Path | None, **given: Any) -> Any:
     """Re-run history with other settings, and show who would move. Writes nothing.
@@ -35,10 +36,11 @@ def replay(ledger: RatingLedger, settings: dict[str, Any], start: str | None, ou
     _check(output, ".html")
     several = any(isinstance(value, list) or "," in str(value) for value in settings.values())
     if several or start:
-        return _reported(ledger.sweep(start=start, **given, **settings), output)
+        return _reported(ledger, ledger.sweep(start=start, **given, **settings), output)
     answer = ledger.replay(**given, **settings)
     if output:
-        _reported(ledger.sweep(**given, **settings), output)
+        _reported(ledger, ledger.sweep(**given, **settings), output)
+        answer.notes.append(f"Wrote {output}.")
     return answer
 
 
@@ -46,11 +48,12 @@ def replay(ledger: RatingLedger, settings: dict[str, Any], start: str | None, ou
 @_start
 @options.question
 @_output
+@subset
 @options.settings
 def evaluate(ledger: RatingLedger, settings: dict[str, Any], output: Path | None, **given: Any) -> Any:
     """Score how well the ratings forecast results. Writes nothing."""
     _check(output, ".html")
-    return _reported(ledger.evaluate(**given, **settings), output)
+    return _reported(ledger, ledger.evaluate(**given, **settings), output)
 
 
 @command("club.db --save tuned.json -o tuning.html", "club.db --holdout-from 2026-01-01 --also mode,period")
@@ -62,6 +65,7 @@ def evaluate(ledger: RatingLedger, settings: dict[str, Any], output: Path | None
 @options.pool
 @options.as_of
 @options.known_at
+@subset
 def tune(ledger: RatingLedger, save: Path | None, output: Path | None, **given: Any) -> Any:
     """Search for settings that forecast better, and test them on later matches. Writes nothing."""
     _check(output, ".html", ".json")
@@ -72,17 +76,15 @@ def tune(ledger: RatingLedger, save: Path | None, output: Path | None, **given: 
         raise click.UsageError("Give --save and -o different files.")
     for file in files:
         saving.check(file)
-    answer = ledger.tune(**given)
+    answer = _reported(ledger, ledger.tune(**given), output)
     for file in files:
         saving.save(file, orjson.dumps(answer.adoptable(), option=orjson.OPT_INDENT_2).decode() + "\n")
         answer.notes.append(f"Wrote {file}{'' if answer.recommended else ', with the current settings'}.")
-    if answer.recommended and files:
-        pool = [] if answer.pool == "main" else ["--pool", answer.pool]
-        line = ["configure", str(ledger.path), *pool, "--settings", str(files[0]), "--from", "start"]
-        answer.notes.append(f"To see who would move: rating-ledger {shlex.join(line)} --dry-run")
-    elif answer.recommended:
-        answer.notes.append("To adopt them, add --save tuned.json, and give that file to configure --settings.")
-    return _reported(answer, output)
+    if answer.recommended:
+        line = tuning.adoption(answer, ledger.path, files[0] if files else None)
+        answer.notes.append(f"To see who would move: {line} --dry-run")
+        answer.notes.append("To adopt the settings, run that again without --dry-run.")
+    return answer
 
 
 def _check(file: Path | None, *suffixes: str) -> None:
@@ -90,10 +92,10 @@ def _check(file: Path | None, *suffixes: str) -> None:
         saving.check(file, *suffixes)
 
 
-def _reported(answer: Evaluation | Sweep | Tuning, output: Path | None) -> Any:
+def _reported(ledger: RatingLedger, answer: Evaluation | Sweep | Tuning, output: Path | None) -> Any:
     if output:
         from ..pages.tuning import report  # matplotlib is slow to load
 
-        saving.save(output, report(answer))
+        saving.save(output, report(answer, ledger.path))
         answer.notes.append(f"Wrote {output}.")
     return answer

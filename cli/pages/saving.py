@@ -1,6 +1,8 @@
 """Writing the file that a user names with -o."""
 
 import tempfile
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...ledger.connection import explained
@@ -20,10 +22,16 @@ def check(file: Path, *suffixes: str) -> None:
                     raise InvalidError(f"{file} is a database, and is never overwritten. Give another name.")
 
 
-def save(file: Path, content: str) -> None:
-    """Whole or not at all."""
+@contextmanager
+def drafted(file: Path) -> Generator[Path]:
+    """Yield a path to write to, which takes the place of `file` only if the block succeeds."""
     check(file)
     with explained(file), tempfile.TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, "draft")
-        draft.write_text(content, "utf-8")
+        yield draft
         draft.replace(file)
+
+
+def save(file: Path, content: str) -> None:
+    with drafted(file) as draft:
+        draft.write_text(content, "utf-8")

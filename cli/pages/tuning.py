@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil
+from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from markupsafe import Markup
 
 from ...projections import words
 from ...projections.answers.ratings import Row
-from ...projections.answers.tuning import Bin, Effect, Evaluation, Sweep, Tuning
+from ...projections.answers.tuning import MATTERS, Bin, Effect, Evaluation, Sweep, Tuning
 from ..output import safe
+from ..remedies import for_commands
 from ..views import tuning as views
 from . import charts
 from .rendering import render
 
-_LINEAR = ("advantage", "field_damping", "tau")  # the others span a factor, and get a log axis
+_LINEAR = ("advantage", "field_damping", "learning", "tau")  # the others span a factor, and get a log axis
 
 
-def report(answer: Evaluation | Sweep | Tuning) -> str:
+def report(answer: Evaluation | Sweep | Tuning, ledger: Path) -> str:
     pictures: dict[str, Any]
     if isinstance(answer, Evaluation):
         name, pictures = "evaluate", {"calibration": _calibration({"These settings": answer.calibration})}
@@ -39,7 +42,9 @@ def report(answer: Evaluation | Sweep | Tuning) -> str:
             "losses": _curves([effect for effect in answer.effects if effect.curve]),
             "movers": _movers(answer.movers),
         }
-    return render(f"tuning_{name}.html", answer=answer, views=views, words=words, **pictures)
+    notes = list(map(for_commands, answer.notes))
+    shared = {"answer": answer, "ledger": Path(ledger.name), "notes": notes, "views": views, "words": words}
+    return render(f"tuning_{name}.html", **shared, **pictures)
 
 
 def _calibration(series: Mapping[str, Sequence[Bin]]) -> Markup:
@@ -98,20 +103,26 @@ def _curve(axes: Any, effect: Effect) -> None:
     axes.set_title(effect.setting, loc="left", fontsize=10)
 
 
-def _bars(label: str, names: Sequence[str], values: Sequence[float], form: str, good: int) -> Markup:
-    """`good` is the sign of the values that are drawn as welcome."""
+def _bars(label: str, names: Sequence[str], values: Sequence[float], form: str, good: int, least: float) -> Markup:
+    """`good` is the sign of the values that are drawn as welcome.
+
+    The axis reaches at least `least` either way, so that a difference too small to matter looks small.
+    """
 
     def draw(figure: Any) -> None:
-        figure.set_figheight(0.3 * len(names) + 0.7)
+        labels = [fill(name, 40 if figure.get_figwidth() > 6 else 22) for name in names]
+        lines = max(label.count("\n") for label in labels) + 1
+        figure.set_figheight((0.14 + 0.16 * lines) * len(names) + 0.7)
         axes = figure.subplots()
         colours = [charts.SERIES[2 if value * good > 0 else 6] for value in values]
         bars = axes.barh(range(len(values)), values, 0.6, color=colours)
         axes.bar_label(bars, [format(value, form) for value in values], padding=4)
-        axes.set_yticks(range(len(names)), [name if len(name) <= 30 else f"{name[:29]}…" for name in names])
+        axes.set_yticks(range(len(names)), labels)
         axes.axvline(0, color=charts.MUTED, linewidth=0.8)
+        axes.update_datalim([(-least, 0), (least, 0)])
         axes.use_sticky_edges = False
-        axes.margins(x=0.25, y=0.03)
-        axes.locator_params(axis="x", nbins=4)
+        axes.margins(x=0.35, y=0.03)
+        axes.locator_params(axis="x", nbins=3)
         axes.yaxis.grid(False)
         axes.invert_yaxis()
         axes.set_xlabel(label)
@@ -122,9 +133,9 @@ def _bars(label: str, names: Sequence[str], values: Sequence[float], form: str, 
 def _variants(sweep: Sweep) -> Markup:
     names = [views.label(sweep, variant) for variant in sweep.variants]
     values = [variant.log_loss - sweep.own.log_loss for variant in sweep.variants]
-    return _bars("Log loss, less the ledger's", names, values, "+z.4f", -1)
+    return _bars("Log loss, less the ledger's", names, values, "+z.4f", -1, 2 * MATTERS)
 
 
 def _movers(movers: Sequence[Row]) -> Markup | None:
     names, changes = [safe(row.name) for row in movers], [row.change or 0 for row in movers]
-    return _bars("Change in rating", names, changes, "+z.1f", 1) if movers else None
+    return _bars("Change in rating", names, changes, "+z.1f", 1, 5) if movers else None

@@ -1,7 +1,9 @@
 """Forecast scores, sweeps and tuning. The report shows the same tables and sentences."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from textwrap import fill
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from ...projections.answers.ratings import Row
 from ...projections.answers.tuning import MATTERS, Effect, Evaluation, Score, Sweep, Tuning, Variant
 from ...projections.tuning.scoring import NEWCOMER
 from ..output import figure, records, table, text
+from ..remedies import for_commands
 from ..wording import day
 
 _SCORES = [">Log loss", ">Brier", ">Accuracy"]
@@ -71,6 +74,14 @@ def guards(result: Evaluation) -> str:
     return f"Guards that fired: {', '.join(fired)}." if fired else "No guard fired."
 
 
+def conclusion(result: Evaluation) -> str:
+    return for_commands(result.conclusion)
+
+
+def settings(result: Evaluation) -> Grid:
+    return Grid(["Setting", ">Value"], [[name, value(item)] for name, item in result.settings])
+
+
 @text.register
 def _(result: Evaluation) -> Iterator[str]:
     supposed = f", with {words.settings(result.changes)}" if result.changes else ""
@@ -78,6 +89,7 @@ def _(result: Evaluation) -> Iterator[str]:
     yield from ("", table(*scores(result)), "", table(*calibration(result)), "")
     yield f"Lower log loss and Brier score are better. {NEWCOMERS}"
     yield guards(result)
+    yield from ("", conclusion(result))
 
 
 def label(sweep: Sweep, variant: Variant) -> str:
@@ -138,12 +150,15 @@ def _(sweep: Sweep) -> Iterator[str]:
 
 def holdout(tuning: Tuning) -> Grid:
     named = {"Current": tuning.current, "Tuned": tuning.tuned, "Tuned, going forward": tuning.going_forward}
+    if other := tuning.other_mode:
+        named[f"Tuned in {other.mode} mode"] = other
     return _scores(named | _baselines(tuning.current))
 
 
 def split(tuning: Tuning) -> str:
     tested = span(tuning.current, tuning.current.matches)
-    return f"Fitted on {words.count(tuning.fitted, 'match')} and tested on the next {tested}."
+    run_in = f" The first {tuning.run_in:,} only built the ratings, as everybody was new then." if tuning.run_in else ""
+    return f"Fitted on {words.count(tuning.fitted, 'match')} and tested on the next {tested}.{run_in}"
 
 
 def effects(tuning: Tuning) -> Grid:
@@ -197,6 +212,8 @@ def adopting(tuning: Tuning) -> Iterator[str]:
     limit = tuning.settings.number("provisional_rd")
     if "initial_rd" in tuning.changes and limit and tuning.settings.initial_rd <= limit:
         yield f"Newcomers would be ranked at once, unless provisional_rd is lowered from {limit:g}."
+    if "learning" in tuning.changes and (lift := tuning.settings.learning - tuning.current.settings.learning) > 0:
+        yield f"Learning lifts players without a seed by up to {lift:.0f} points, so the whole list rises."
     forward = tuning.going_forward
     if not forward:
         yield "They change the algorithm, mode or period, so they need --from start."
@@ -207,9 +224,21 @@ def adopting(tuning: Tuning) -> Iterator[str]:
         yield f"Adopted going forward, without --from start, they kept {kept:.0%} of the gain."
 
 
+def other_mode(tuning: Tuning) -> str:
+    return for_commands(tuning.other_mode.summary) if tuning.other_mode else ""
+
+
+def adoption(tuning: Tuning, ledger: Path, settings_file: Path | None = None) -> str:
+    """The command that adopts the recommendation."""
+    pool = [] if tuning.pool == "main" else ["--pool", tuning.pool]
+    options = [word for name, new in tuning.adoptable().items() for word in (f"--{name.replace('_', '-')}", value(new))]
+    chosen = ["--settings", str(settings_file)] if settings_file else options
+    return shlex.join(["rating-ledger", "configure", str(ledger), *pool, *chosen, "--from", "start"])
+
+
 @text.register
 def _(tuning: Tuning) -> Iterator[str]:
-    yield from (split(tuning), "", table(*holdout(tuning)), "", gain(tuning))
+    yield from (fill(split(tuning), 100), "", table(*holdout(tuning)), "", gain(tuning))
     if len(tuning.shapes) > 1:
         yield from ("", table(*shapes(tuning)))
     if (grid := effects(tuning)).rows:
@@ -217,6 +246,8 @@ def _(tuning: Tuning) -> Iterator[str]:
     yield from (fill(line, 100) for line in what_matters(tuning))
     yield from ("", fill(tuning.summary, 100))
     yield from adopting(tuning)
+    if tuning.other_mode:
+        yield from ("", other_mode(tuning))
 
 
 @records.register

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from .common import Answer, Context, MatchView, Note, Values, Who
+from .common import Answer, Context, ListAnswer, MatchView, Note, Values, Who
 from .writes import Move
 
 
@@ -42,7 +42,8 @@ class NotCounted(MatchView):
     correction: int | None
 
 
-class Explanation(Context, Who):
+class Explanation(Context, Who, ListAnswer):
+    list_field = "lines"
     period: str
     start: datetime | None
     end: datetime | None
@@ -80,7 +81,8 @@ class LogEntry(Answer):
         return self.model_copy(update=blank | {"payload": payload})
 
 
-class Log(Answer):
+class Log(ListAnswer):
+    list_field = "events"
     events: list[LogEntry]
     more: bool = Field(description="Whether the limit cut the list short.")
 
@@ -90,7 +92,8 @@ class Moved(Move):
     cause: int | None = Field(default=None, description="The first event whose effect reached them.")
 
 
-class Diff(Context):
+class Diff(Context, ListAnswer):
+    list_field = "players"
     from_known: int
     players: list[Moved]
     moved: int

@@ -1,7 +1,8 @@
 """Parts that many answers share."""
 
 from datetime import datetime
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
@@ -11,6 +12,27 @@ Note = Annotated[str, SkipValidation]
 
 class Answer(BaseModel):
     model_config = ConfigDict(defer_build=True)
+
+
+class ListAnswer(Answer):
+    """An answer that is mainly a list. Naming the field that holds the list is all that a subclass must do."""
+
+    list_field: ClassVar[str]
+
+    def to_arrow(self) -> Any:
+        """The list as a pyarrow Table. Times are as the pool's clock showed them, with no offset."""
+        from .frames import table_of
+
+        (row,) = get_args(type(self).model_fields[self.list_field].annotation)
+        return table_of(row, getattr(self, self.list_field))
+
+    def to_pandas(self) -> Any:
+        """The list as a pandas DataFrame."""
+        return self.to_arrow().to_pandas(date_as_object=False)
+
+    def to_polars(self) -> Any:
+        """The list as a polars DataFrame."""
+        return import_module("polars").from_arrow(self.to_arrow())
 
 
 class Who(Answer):

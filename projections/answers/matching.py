@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .common import Answer, Context, Values, Who
+from .common import Answer, Context, ListAnswer, Values, Who
 
 _EXPECTED = "The mean expected score against the other sides. A draw counts half."
 _QUALITY = "From 0 for a foregone conclusion to 1 for sides that are known to be equal."
@@ -31,7 +31,8 @@ class Supposed(Context):
     newcomers: list[str] = Field(description="Keys that the ledger does not know, taken at the initial values.")
 
 
-class Prediction(Supposed):
+class Prediction(Supposed, ListAnswer):
+    list_field = "sides"
     sides: list[PredictedSide]
     quality: float = Field(description=_QUALITY)
 
@@ -48,7 +49,8 @@ class Proposal(Answer):
     rematches: int | None = Field(description="Pairs of opponents who met within `avoid_recent`, if given.")
 
 
-class Matchmaking(Supposed):
+class Matchmaking(Supposed, ListAnswer):
+    list_field = "matches"
     matches: list[Proposal]
     waiting: list[Entrant]
 
@@ -58,5 +60,6 @@ class Opponent(Entrant):
     quality: float = Field(description=_QUALITY)
 
 
-class Opponents(Supposed, Entrant):
+class Opponents(Supposed, Entrant, ListAnswer):
+    list_field = "opponents"
     opponents: list[Opponent]

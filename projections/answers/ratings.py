@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ...ledger.settings import Settings
-from .common import Answer, Context, MatchView, Values, Who
+from .common import Answer, Context, ListAnswer, MatchView, Values, Who
 
 
 class Figures(Values):
@@ -52,7 +52,8 @@ class Row(Movement, Standing):
     pass
 
 
-class Leaderboard(Period):
+class Leaderboard(Period, ListAnswer):
+    list_field = "players"
     players: list[Row]
     total: int = Field(description="Players on the whole list.")
     ranked: int
@@ -70,7 +71,8 @@ class PublishedList(Answer):
     reason: str | None = Field(description="Why it replaced that list.")
 
 
-class PublishedLists(Answer):
+class PublishedLists(ListAnswer):
+    list_field = "lists"
     pool: str
     lists: list[PublishedList] = Field(description="By date, and for one date in the order of publishing.")
 
@@ -92,7 +94,8 @@ class HistoryEntry(Values):
     match: str | None = Field(default=None, description="The match's id, in live mode.")
 
 
-class History(Context, Who):
+class History(Context, Who, ListAnswer):
+    list_field = "entries"
     entries: list[HistoryEntry]
 
 
@@ -100,7 +103,8 @@ class MatchRow(MatchView):
     metadata: dict[str, Any] | None
 
 
-class MatchList(Context):
+class MatchList(Context, ListAnswer):
+    list_field = "matches"
     matches: list[MatchRow]
     more: bool = Field(description="Whether older matches follow.")
 
@@ -113,7 +117,8 @@ class HeadToHead(Context):
     losses: int
 
 
-class Found(Answer):
+class Found(ListAnswer):
+    list_field = "players"
     players: list[Who]
 
 
@@ -131,7 +136,8 @@ class PoolStatus(Answer):
     closes: datetime | None
 
 
-class Status(Answer):
+class Status(ListAnswer):
+    list_field = "pools"
     ledger: str
     format: int
     event: int

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from pydantic import Field
 
 from ...ledger.settings import Settings
-from .common import Answer, Context
+from .common import Answer, Context, ListAnswer, Note
 from .ratings import Row
 
 MATTERS = 0.001  # a smaller difference in log loss is not worth re-rating anyone for
+FEWEST_MATCHES = 100  # from which to conclude anything
 
 Verdict = Literal["adopt", "too few", "unchanged", "noise", "negligible", "worse"]
 
@@ -45,6 +46,7 @@ class Evaluation(Score, Scored):
     established: Score | None = Field(description="All other matches.")
     calibration: list[Bin]
     guards: dict[str, int] = Field(description="How often each guard changed a number.")
+    conclusion: Note = Field(description="What the figures come to, and what to do next.")
 
 
 class Variant(Score):
@@ -57,7 +59,8 @@ class Variant(Score):
     movers: list[Row]
 
 
-class Sweep(Scored):
+class Sweep(Scored, ListAnswer):
+    list_field = "variants"
     swept: list[str] = Field(description="The settings that were given several values.")
     total: int = Field(description="Players on the ledger's whole list.")
     own: Variant
@@ -95,7 +98,17 @@ class Gain(Answer):
     unit: str = Field(description="period, or day in a live pool with few periods.")
 
 
-class Tuning(Context):
+class OtherMode(Score):
+    """The holdout in the mode that the pool does not have, with settings searched for that mode."""
+
+    mode: str
+    changes: dict[str, Any] = Field(description="Against the current settings.")
+    gain: Gain = Field(description="Beyond the tuned settings.")
+    summary: Note
+
+
+class Tuning(Context, ListAnswer):
+    list_field = "effects"
     settings: Settings = Field(description="The recommendation: the current settings, unless `recommended`.")
     recommended: bool
     verdict: Verdict
@@ -103,12 +116,14 @@ class Tuning(Context):
     changes: dict[str, Any] = Field(description="What the search would change, recommended or not.")
     holdout_from: datetime
     fitted: int = Field(description="Matches before the holdout.")
+    run_in: int = Field(description="The first of those, which built ratings but were not scored.")
     current: Evaluation = Field(description="The settings now in force, applied from the start.")
     tuned: Evaluation = Field(description="The best that the search found, recommended or not.")
     gain: Gain
     going_forward: Score | None = Field(
         description="The holdout if the changes had been made only at its start. Null where they cannot be."
     )
+    other_mode: OtherMode | None = Field(description="Null if the search could change the mode, or there is no other.")
     effects: list[Effect]
     shapes: list[Shape] = Field(description="Each algorithm, mode and period that was tried.")
     replays: int

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from .common import Answer, Note, Values, Who
+from .common import Answer, ListAnswer, Note, Values, Who
 
 
 class Move(Who):
@@ -23,7 +23,8 @@ class NewPlayer(Who):
     similar: list[str] = Field(description="Known names that this may be a typo of.")
 
 
-class Written(Answer):
+class Written(ListAnswer):
+    list_field = "moves"
     event: int = Field(description="The last event in the ledger afterwards.")
     summary: str
     dry_run: bool = False
@@ -40,6 +41,7 @@ class PlayerChange(Who):
 
 
 class Recorded(Written):
+    list_field = "players"
     id: str
     pool: str
     at: datetime
@@ -95,7 +97,8 @@ class Source(Answer):
     reading: dict[str, Any] | None = Field(description="How it is read when it is imported again.")
 
 
-class Sources(Answer):
+class Sources(ListAnswer):
+    list_field = "sources"
     pool: str
     sources: list[Source]
 

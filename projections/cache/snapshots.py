@@ -93,7 +93,7 @@ class Snapshots:
     def _play_on(self, timeline: Timeline, start: Reached, target: Position) -> Reached:
         """Move a table on to a position, storing the milestones on the way."""
         seats = _seats(start.table)
-        for chunk, _ in walk(timeline, start.table, start.position, target):
+        for chunk in walk(timeline, start.table, start.position, target):
             seats += len(chunk.player)
             reached = Reached(start.table, position(chunk, -1))
             if reached.position < target and self._milestone_due(reached, seats):

@@ -1,18 +1,20 @@
 """The one loop that rates matches. Replays, previews, explanations, forecasts and tuning all run it.
 
 It is plain Python that numba can compile, so it allocates nothing and keeps its state in a Run.
+
+Most history is duels with no `extras`: no margins, learning, weights, leavers or shares, and nothing to note or
+forecast. That case is called with literals, from which the compiler makes a copy without the rest.
 """
 
 from collections.abc import Sequence
 from math import inf, isnan
 
-from .maths import aged, chance, damping, edge, field_weight, logistic, next_drift, outcome, with_margin
+from .maths import aged, damping, edge, field_weight, learned, logistic, margin, next_drift, outcome
 from .model import (
     ACTIVE,
     BATCH,
     CLOSE,
     ELO,
-    FORECASTS,
     GLICKO1,
     GLICKO2,
     HIT_BATCH,
@@ -24,6 +26,7 @@ from .model import (
     MATCH,
     PAIR,
     PERIOD,
+    SEATS,
     STEPS,
     Columns,
     Player,
@@ -31,25 +34,36 @@ from .model import (
     Run,
     Step,
 )
+from .scoring import forecast, settle_seats
+from .sides import sum_sides
 
-# Each side's slots in Run.sums: mean μ, the variance of that mean, first seat and number of players.
-MEAN, VARIANCE, FIRST, COUNT = range(4)
 AHEAD = 12  # seats
+NO_CLOSE = 2**63 - 1
 
 
-def play(run: Run, rules: Rules, matches: Columns, through: int) -> None:
+def play(run: Run, rules: Rules, matches: Columns, through: int, extras: bool) -> None:
     """Rate the matches, closing periods on the way, then close those that end by `through`."""
-    seat = 0
+    if extras:
+        play_all(run, rules, matches, through, True)
+    else:
+        play_all(run, rules, matches, through, False)
+
+
+def play_all(run: Run, rules: Rules, matches: Columns, through: int, extras: bool) -> None:
+    seat, close = 0, next_close(run)
     for k in range(len(matches.at)):
-        for ahead in range(seat + AHEAD, min(seat + AHEAD + 2, len(matches.player))):
-            prefetch(run.players, matches.player[ahead])
-        close_periods(run, rules, matches.at[k])
-        # The literal lets the compiler unroll a duel, so that the general shape costs it nothing.
-        if matches.size[k] == 2:
-            play_match(run, rules, matches, k, seat, 2)
+        if seat + AHEAD + 1 < len(matches.player):
+            prefetch(run.players, matches.player[seat + AHEAD])
+            prefetch(run.players, matches.player[seat + AHEAD + 1])
+        if matches.at[k] >= close:
+            close_periods(run, rules, matches.at[k])
+            close = next_close(run)
+        if extras and matches.size[k] != 2:
+            play_match(run, rules, matches, k, seat, matches.size[k], True)
+            seat += matches.size[k]
         else:
-            play_match(run, rules, matches, k, seat, matches.size[k])
-        seat += matches.size[k]
+            play_match(run, rules, matches, k, seat, 2, extras)
+            seat += 2
     close_periods(run, rules, through)
 
 
@@ -57,45 +71,39 @@ def prefetch(players: Sequence[Player], number: int) -> None:
     """Compiled, this asks the processor to fetch a row that is about to be needed."""
 
 
+def next_close(run: Run) -> int:
+    return run.closes[run.counts[PERIOD]] if run.counts[PERIOD] < len(run.closes) else NO_CLOSE
+
+
 def close_periods(run: Run, rules: Rules, through: int) -> None:
     """Only those who played are visited. Everyone else ages when next seen."""
     counts = run.counts
-    while counts[PERIOD] < len(run.closes) and run.closes[counts[PERIOD]] <= through:
-        at = run.closes[counts[PERIOD]]
+    while next_close(run) <= through:
+        at = next_close(run)
         counts[PERIOD] += 1
         for position in range(counts[ACTIVE]):
             number = run.active[position]
-            update(run, rules, number, CLOSE, at)
+            update(run, rules, number, CLOSE, at, True)
             run.players[number].clock = counts[PERIOD]
         counts[ACTIVE] = 0
 
 
-def play_match(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
+def play_match(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int, extras: bool) -> None:
     at = matches.at[k]
     for offset in range(size):
-        arrive(run, rules, matches.player[seat + offset], at)
-    if len(run.opening):
+        arrive(run, rules, matches.player[seat + offset], at, extras)
+    if extras and run.forecasting:
         forecast(run, rules, matches, k, seat, size)
     for offset in range(size):
-        number = matches.player[seat + offset]
-        player = run.players[number]
-        if player.pending >= rules.max_batch:
-            run.counts[HIT_BATCH] += 1
-            update(run, rules, number, BATCH, at)
-            player.g = damping(player.variance, rules)
-        player.pending += 1
-        player.matches += 1
-        player.last = at
-        if player.watched:
-            note(run, number, MATCH, at).event = matches.event[k]
+        take_seat(run, rules, matches, k, seat + offset, extras)
     if size == 2:
-        duel(run, rules, matches, k, seat, seat + 1)
-        duel(run, rules, matches, k, seat + 1, seat)
+        duel(run, rules, matches, k, seat, seat + 1, extras)
+        duel(run, rules, matches, k, seat + 1, seat, extras)
     else:
         contest(run, rules, matches, k, seat, size)
     if rules.live:
         for offset in range(size):
-            update(run, rules, matches.player[seat + offset], LIVE, at)
+            update(run, rules, matches.player[seat + offset], LIVE, at, extras)
 
 
 def begin(player: Player, number: int, seeds: Sequence[float], rules: Rules) -> None:
@@ -105,13 +113,14 @@ def begin(player: Player, number: int, seeds: Sequence[float], rules: Rules) -> 
         mu = seeds[3 * number]
         variance = variance if isnan(seeds[3 * number + 1]) else seeds[3 * number + 1]
         drift = drift if isnan(seeds[3 * number + 2]) else seeds[3 * number + 2]
+        player.seeded = 1
     player.mu += mu
     player.variance = variance
     player.drift = drift
     player.peak = -inf
 
 
-def arrive(run: Run, rules: Rules, number: int, at: int) -> None:
+def arrive(run: Run, rules: Rules, number: int, at: int, extras: bool) -> None:
     """Bring a player up to the present, once per period or, in live mode, once per match."""
     player = run.players[number]
     if player.pending:
@@ -128,68 +137,74 @@ def arrive(run: Run, rules: Rules, number: int, at: int) -> None:
     if not rules.live:
         run.active[run.counts[ACTIVE]] = number
         run.counts[ACTIVE] += 1
-    if len(run.opening) and (player.matches == 0 or player.last != at):
-        run.opening[2 * number] = player.mu
-        run.opening[2 * number + 1] = player.variance
+    if extras and run.forecasting and (player.matches == 0 or player.last != at):
+        opening = run.openings[number]
+        opening.mu, opening.variance = player.mu, player.variance
 
 
-def duel(run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int) -> None:
+def take_seat(run: Run, rules: Rules, matches: Columns, k: int, seat: int, extras: bool) -> None:
+    number, at = matches.player[seat], matches.at[k]
+    player = run.players[number]
+    if player.pending >= rules.max_batch:
+        update_early(run, rules, number, at)
+    player.pending += 1
+    player.matches += 1
+    player.last = at
+    if extras and player.watched:
+        note(run, number, MATCH, at).event = matches.event[k]
+    if extras and run.by_seat:
+        opening = run.openings[number]
+        run.seats[run.counts[SEATS] + seat].earlier = opening.seat
+        opening.seat = run.counts[SEATS] + seat
+
+
+def update_early(run: Run, rules: Rules, number: int, at: int) -> None:
+    """The guard max_batch."""
+    run.counts[HIT_BATCH] += 1
+    update(run, rules, number, BATCH, at, True)
+    run.players[number].g = damping(run.players[number].variance, rules)
+
+
+def duel(run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int, extras: bool) -> None:
     """One player's half of a match of one against one."""
     player, other = run.players[matches.player[seat]], run.players[matches.player[other_seat]]
-    compare(run, rules, matches, k, seat, other_seat, player.mu, other.mu, other.variance, other.g, 1.0, 1.0)
-    player.wins += matches.rank[seat] < matches.rank[other_seat]
-    player.draws += matches.rank[seat] == matches.rank[other_seat]
+    weight = matches.weight[k] * matches.share[seat] if extras else 1.0
+    compare(run, rules, matches, k, seat, other_seat, player.mu, other.mu, other.variance, other.g, 1.0, weight, extras)
+    if not (extras and matches.left[seat]):
+        player.wins += matches.rank[seat] < matches.rank[other_seat]
+        player.draws += matches.rank[seat] == matches.rank[other_seat]
 
 
 def contest(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
     """Any other match: each player against each other side."""
-    sums = run.sums
     sides = sum_sides(run, matches, seat, size, False)
-    weight = field_weight(sides, rules)
+    weight = matches.weight[k] * field_weight(sides, rules)
     for own_seat in range(seat, seat + size):
-        player = run.players[matches.player[own_seat]]
-        own = 4 * matches.side[own_seat]
-        part = 1.0 / sums[own + COUNT]
-        teammates = max(sums[own + VARIANCE] - player.variance * part * part, 0.0)
-        beaten = tied = False
-        for other in range(0, 4 * sides, 4):
-            if other == own:
+        player, own = run.players[matches.player[own_seat]], run.sides[matches.side[own_seat]]
+        part = matches.share[own_seat] / own.shares
+        # Departure: a side with less than one whole player was there for only that much of the match.
+        own_weight = weight * min(own.shares, 1.0)
+        teammates = max(own.variance - player.variance * part * part, 0.0)
+        beaten, tied = matches.left[own_seat], False
+        for side in range(sides):
+            if side == matches.side[own_seat]:
                 continue
-            other_seat = int(sums[other + FIRST])
-            g = damping(teammates + sums[other + VARIANCE], rules)
+            other = run.sides[side]
+            g = damping(teammates + other.variance, rules)
             compare(
-                run, rules, matches, k, own_seat, other_seat,
-                sums[own + MEAN], sums[other + MEAN], sums[other + VARIANCE], g, part, weight,
+                run, rules, matches, k, own_seat, other.seat,
+                own.mu, other.mu, other.variance, g, part, own_weight, True,
             )  # fmt: skip
-            beaten |= matches.rank[other_seat] < matches.rank[own_seat]
-            tied |= matches.rank[other_seat] == matches.rank[own_seat]
+            beaten |= matches.rank[other.seat] < matches.rank[own_seat]
+            tied |= matches.rank[other.seat] == matches.rank[own_seat]
         player.wins += not beaten and not tied
         player.draws += not beaten and tied
-        player.teammates += int(sums[own + COUNT]) - 1
-
-
-def sum_sides(run: Run, matches: Columns, seat: int, size: int, opening: bool) -> int:
-    """Fill Run.sums from the players' present or opening values, and return the number of sides."""
-    sides, first = 0, seat
-    mu = variance = 0.0
-    for i in range(seat, seat + size):
-        number = matches.player[i]
-        mu += run.opening[2 * number] if opening else run.players[number].mu
-        variance += run.opening[2 * number + 1] if opening else run.players[number].variance
-        if i + 1 == seat + size or matches.side[i + 1] != matches.side[i]:
-            count = i + 1.0 - first
-            run.sums[4 * sides + MEAN] = mu / count
-            run.sums[4 * sides + VARIANCE] = variance / (count * count)
-            run.sums[4 * sides + FIRST] = float(first)
-            run.sums[4 * sides + COUNT] = count
-            sides, first = sides + 1, i + 1
-            mu = variance = 0.0
-    return sides
+        player.teammates += own.players - 1
 
 
 def compare(
     run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int,
-    mu: float, other_mu: float, other_variance: float, g: float, part: float, weight: float,
+    mu: float, other_mu: float, other_variance: float, g: float, part: float, weight: float, extras: bool,
 ) -> None:  # fmt: skip
     """Steps 3 and 4 for one player against one side. The player is `part` of their own side."""
     number = matches.player[seat]
@@ -197,22 +212,32 @@ def compare(
     gap = mu - other_mu
     if rules.advantage:
         gap += edge(matches.side[seat], matches.side[other_seat], matches.favoured[k], rules)
-    expected = logistic(g * gap)
-    score = outcome(matches.rank[seat], matches.rank[other_seat])
-    if rules.margin_scale:
-        score = with_margin(score, matches.score[seat], matches.score[other_seat], rules)
+    score, stretch = outcome(matches.rank[seat], matches.rank[other_seat]), 1.0
+    if extras and rules.margin_scale and not isnan(matches.score[seat] - matches.score[other_seat]):
+        # Departure: the margin takes the place of the result, on a scale that may be wider than the ratings'.
+        stretch = rules.margin_stretch
+        ahead = margin(score, matches.score[seat], matches.score[other_seat], rules)
+        score = logistic(ahead / (rules.margin_scale * stretch))
+        expected = logistic(g * gap / stretch)
+    else:
+        expected = logistic(g * gap)
+    if extras and matches.left[seat] and stretch * (score - expected) >= -logistic(g * gap):
+        # Departure: a leaver has lost. Their side's margin counts only where it costs them more than that.
+        expected, score, stretch = logistic(g * gap), 0.0, 1.0
     information = weight * (g * part) * (g * part) * expected * (1.0 - expected)
-    surprise = weight * (g * part) * (score - expected)
+    surprise = weight * (g * part) * (score - expected) * stretch
     player.information += information
     player.surprise += surprise
-    if player.watched:
+    if extras and run.by_seat:
+        run.seats[run.counts[SEATS] + seat].surprise += surprise
+    if extras and player.watched:
         step = note(run, number, PAIR, matches.at[k])
         step.side, step.other_mu, step.other_variance = matches.side[other_seat], other_mu, other_variance
         step.gap, step.g, step.expected, step.score, step.weight = gap, g, expected, score, weight
-        step.information, step.surprise = information, surprise
+        step.stretch, step.information, step.surprise = stretch, information, surprise
 
 
-def update(run: Run, rules: Rules, number: int, occasion: int, at: int) -> None:
+def update(run: Run, rules: Rules, number: int, occasion: int, at: int, extras: bool) -> None:
     """Steps 5 to 7, then the guards."""
     player = run.players[number]
     information, surprise = player.information, player.surprise
@@ -231,33 +256,21 @@ def update(run: Run, rules: Rules, number: int, occasion: int, at: int) -> None:
         run.counts[HIT_CHANGE] += 1
     if variance != posterior and rules.algorithm != ELO:
         run.counts[HIT_MIN_RD if variance > posterior else HIT_MAX_RD] += 1
-    if player.watched:
+    learning = learned(player, player.matches - player.pending, player.matches, rules) if extras else 0.0
+    mu = player.mu + change + learning if extras else player.mu + change
+    if extras and run.by_seat:
+        settle_seats(run, rules, number, gain if change == gain * surprise else change / surprise)
+    if extras and player.watched:
         step = note(run, number, occasion, at)
         step.information, step.surprise, step.solved_drift = information, surprise, solved
-        step.prior, step.posterior, step.gain = prior, posterior, gain
-        step.new_mu, step.new_variance, step.new_drift = player.mu + change, variance, drift
-    player.mu += change
-    player.variance, player.drift = variance, drift
+        step.prior, step.posterior, step.gain, step.learned = prior, posterior, gain, learning
+        step.new_mu, step.new_variance, step.new_drift = mu, variance, drift
+    player.mu, player.variance, player.drift = mu, variance, drift
     player.information = player.surprise = 0.0
     player.pending = 0
     player.updated = int(occasion == BATCH)
     if occasion != BATCH:
         player.peak = max(player.peak, player.mu)
-
-
-def forecast(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
-    """Record each pair of sides' chance, from values that no result of this period or instant has touched."""
-    sums = run.sums
-    sides = sum_sides(run, matches, seat, size, True)
-    for side in range(sides):
-        for other in range(side + 1, sides):
-            a, b = 4 * side, 4 * other
-            gap = sums[a + MEAN] - sums[b + MEAN] + edge(side, other, matches.favoured[k], rules)
-            slot = 3 * run.counts[FORECASTS]
-            run.counts[FORECASTS] += 1
-            run.forecasts[slot] = float(k)
-            run.forecasts[slot + 1] = chance(gap, sums[a + VARIANCE] + sums[b + VARIANCE], rules)
-            run.forecasts[slot + 2] = outcome(matches.rank[int(sums[a + FIRST])], matches.rank[int(sums[b + FIRST])])
 
 
 def note(run: Run, number: int, kind: int, at: int) -> Step:

@@ -3,10 +3,10 @@
 Steps 3 and 4 appear as information I = 1/v and surprise U = Δ/v, which stay finite when a result is certain.
 """
 
-from math import exp, isnan, log, pi, sqrt
+from math import exp, log, pi, sqrt
 from typing import Any
 
-from .model import ELO, GLICKO1, GLICKO2, Rules
+from .model import ELO, GLICKO1, GLICKO2, Player, Rules
 
 TOLERANCE = 1e-6  # in ln σ²
 MAX_ITERATIONS = 200
@@ -22,13 +22,19 @@ def logistic(x: float) -> float:
 
 
 def outcome(rank: int, other_rank: int) -> float:
-    return 0.5 if rank == other_rank else 1.0 if rank < other_rank else 0.0
+    return 0.5 * ((rank < other_rank) + (rank <= other_rank))
 
 
-def with_margin(result: float, score: float, other_score: float, rules: Rules) -> float:
-    """Departure: a narrow win counts as less than a whole one."""
-    margin = abs(score - other_score)
-    return result if isnan(margin) else logistic((2.0 * result - 1.0) * margin / rules.margin_scale)
+def margin(result: float, score: float, other_score: float, rules: Rules) -> float:
+    """How far a side was ahead. The lower score may win, so the result gives the sign; more games are always better."""
+    return score - other_score if rules.margin_in_games else (2.0 * result - 1.0) * abs(score - other_score)
+
+
+def learned(player: Player, before: int, after: int, rules: Rules) -> float:
+    """Departure: what a player who was not seeded gains by going from `before` matches to `after`."""
+    if not rules.learning or player.seeded:
+        return 0.0
+    return rules.learning * (exp(-before / rules.learning_matches) - exp(-after / rules.learning_matches))
 
 
 def edge(side: int, other: int, favoured: int, rules: Rules) -> float:

@@ -53,6 +53,10 @@ class Rules(NamedTuple):
     k: float
     advantage: float
     margin_scale: float  # 0 when off
+    margin_stretch: float
+    margin_in_games: bool
+    learning: float
+    learning_matches: float
     field_damping: float
     min_variance: float
     max_variance: float
@@ -80,6 +84,10 @@ def rules_of(settings: Settings) -> Rules:
         k=settings.k / SCALE,
         advantage=settings.advantage / SCALE,
         margin_scale=settings.number("margin_scale") or 0.0,
+        margin_stretch=settings.margin_stretch,
+        margin_in_games=settings.margin_of == "games",
+        learning=settings.learning / SCALE,
+        learning_matches=settings.learning_matches,
         field_damping=settings.field_damping,
         min_variance=to_variance(settings.number("min_rd") or 0.0),
         max_variance=to_variance(settings.number("max_rd") or inf),
@@ -108,7 +116,8 @@ class Player:
     peak: float = 0.0
     pending: int = _small()  # matches not yet applied
     updated: int = _small(2)  # 1 once max_batch has forced an update in this period
-    watched: int = _small(2)  # 1 while their steps are being recorded
+    watched: int = _small(1)  # 1 while their steps are being recorded
+    seeded: int = _small(1)  # 1 if they started from a seed
     matches: int = _small()
     wins: int = _small()
     draws: int = _small()
@@ -138,15 +147,74 @@ class Step:
     expected: float = 0.0
     score: float = 0.0
     weight: float = 0.0
+    stretch: float = 0.0  # margin_stretch, where the margin counted; otherwise 1
     information: float = 0.0  # PAIR: its part; an update: the sum
     surprise: float = 0.0
     solved_drift: float = 0.0  # updates, before the guards
     prior: float = 0.0
     posterior: float = 0.0
     gain: float = 0.0  # the change for each unit of surprise
+    learned: float = 0.0
     new_mu: float = 0.0  # updates, after the guards
     new_variance: float = 0.0
     new_drift: float = 0.0
+
+
+@dataclass(slots=True)
+class Side:
+    """One side of the match in hand."""
+
+    mu: float = 0.0  # the mean of its players
+    variance: float = 0.0  # of that mean
+    shares: float = 0.0  # the sum of theirs
+    seat: int = 0  # its first
+    players: int = 0
+    expected: float = 0.0  # in a forecast, summed over the other sides
+    result: float = 0.0
+
+
+@dataclass(slots=True)
+class Opening:
+    """The values of a player that a forecast may use."""
+
+    mu: float = 0.0
+    variance: float = 0.0
+    seat: int = 0  # their latest in Run.seats
+
+
+@dataclass(slots=True)
+class MatchScore:
+    """How good one match's forecast was. Each is a mean over its pairs of sides."""
+
+    loss: float = 0.0
+    brier: float = 0.0
+    decided: float = 0.0  # the pair did not draw
+    right: float = 0.0  # and the favourite won it
+
+
+BINS = 10
+
+
+@dataclass(slots=True)
+class Band:
+    """Sums over the forecasts whose favourite's chance falls in one of BINS equal steps from a half to 1."""
+
+    matches: float = 0.0
+    expected: float = 0.0
+    observed: float = 0.0
+
+
+@dataclass(slots=True)
+class Seat:
+    """One player in one match that was forecast."""
+
+    mu: float = 0.0  # as the forecast saw them
+    variance: float = 0.0
+    expected: float = 0.0  # their side's mean against the others
+    result: float = 0.0
+    surprise: float = 0.0
+    change: float = 0.0  # known once the update is made
+    earlier: int = 0  # the same player's seat before this one
 
 
 def record_type(row: type) -> np.dtype[Any]:
@@ -154,8 +222,8 @@ def record_type(row: type) -> np.dtype[Any]:
     return np.dtype([(f.name, f.metadata.get("format", formats[type(f.default)])) for f in fields(row)])
 
 
-PLAYER = record_type(Player)
-STEP = record_type(Step)
+ROWS = {record_type(row): row for row in (Player, Step, Side, Opening, MatchScore, Band, Seat)}
+PLAYER, STEP, SIDE, OPENING, MATCH_SCORE, BAND, SEAT = ROWS
 
 
 class Columns(NamedTuple):
@@ -165,21 +233,25 @@ class Columns(NamedTuple):
     event: Sequence[int]
     size: Sequence[int]
     favoured: Sequence[int]
+    weight: Sequence[float]
     player: Sequence[int]
     side: Sequence[int]
     rank: Sequence[int]
-    score: Sequence[float]
+    score: Sequence[float]  # what margins are taken from
+    left: Sequence[bool]
+    share: Sequence[float]
 
 
-def columns_of(matches: Matches) -> Columns:
-    return Columns(*(getattr(matches, name) for name in Columns._fields))
+def columns_of(matches: Matches, rules: Rules) -> Columns:
+    columns = Columns(*(getattr(matches, name) for name in Columns._fields))
+    return columns._replace(score=matches.games) if rules.margin_in_games else columns
 
 
-NO_MATCHES = columns_of(Matches.of([]))
+NO_MATCHES = Matches.of([])
 
-# Slots of Run.counts.
+# Slots of Run.counts. SEATS is how many of Run.seats are from before the matches in hand.
 COUNTS = 9
-ACTIVE, PERIOD, STEPS, FORECASTS, HIT_VOLATILITY, HIT_CHANGE, HIT_MIN_RD, HIT_MAX_RD, HIT_BATCH = range(COUNTS)
+ACTIVE, PERIOD, STEPS, SEATS, HIT_VOLATILITY, HIT_CHANGE, HIT_MIN_RD, HIT_MAX_RD, HIT_BATCH = range(COUNTS)
 GUARDS = {
     "max_volatility": HIT_VOLATILITY,
     "max_change": HIT_CHANGE,
@@ -193,11 +265,15 @@ class Run(NamedTuple):
     """The memory that the kernel works in. It allocates nothing itself."""
 
     players: Sequence[Player]
-    active: MutableSequence[int]  # who has pending matches
     counts: MutableSequence[int]
-    closes: Sequence[int]
-    seeds: Sequence[float]  # μ, φ², σ² for each player in turn; NaN or absent for the initial value
-    sums: MutableSequence[float]  # scratch: four numbers for each side
-    steps: Sequence[Step]
-    opening: MutableSequence[float]  # μ, φ² that forecasts may use; empty when not forecasting
-    forecasts: MutableSequence[float]  # match position, chance and result for each pair of sides
+    active: MutableSequence[int]  # who has pending matches
+    closes: Sequence[int] = ()
+    seeds: Sequence[float] = ()  # μ, φ², σ² for each player in turn; NaN or absent for the initial value
+    sides: Sequence[Side] = ()  # scratch
+    steps: Sequence[Step] = ()
+    forecasting: bool = False  # whether to fill the next three
+    openings: Sequence[Opening] = ()  # for each player
+    scores: Sequence[MatchScore] = ()  # for each of the matches in hand
+    bands: Sequence[Band] = ()
+    by_seat: bool = False  # whether to fill the next one too
+    seats: Sequence[Seat] = ()  # for each seat of the whole history

@@ -34,7 +34,7 @@ def rate(
             raise ValueError(f"{key!r} needs a finite rating and a positive RD and volatility")
         row = table.players[number]
         row["mu"], row["variance"], row["drift"] = model.to_mu(rating), model.to_variance(rd), volatility**2
-        row["matches"] = 1
+        row["matches"] = row["seeded"] = 1
     players: list[int] = []
     ranks: list[int] = []
     for a, b, score in games:

@@ -12,14 +12,20 @@ from . import engine, kernel
 from .maths import aged
 from .model import (
     ACTIVE,
+    BAND,
+    BINS,
     CLOSE,
     COUNTS,
-    FORECASTS,
     GUARDS,
+    MATCH_SCORE,
     NO_MATCHES,
+    OPENING,
     PERIOD,
     PLAYER,
     SCALE,
+    SEAT,
+    SEATS,
+    SIDE,
     STEP,
     STEPS,
     Player,
@@ -56,13 +62,38 @@ class Trace:
         return [Step(*row) for part in self.parts for row in part[part["player"] == player].tolist()]
 
 
+class Forecaster:
+    """Collects the kernel's forecasts. It must be handed to every `play` from the start of the history."""
+
+    def __init__(self, seats: int = 0) -> None:
+        """Given the number of `seats` in the whole history, it also keeps a row for each."""
+        self.openings: Array = np.zeros(0, OPENING)
+        self.scores: Array = np.zeros(0, MATCH_SCORE)  # of the matches that were last played
+        self.bands: Array = np.zeros(BINS, BAND)
+        self.seats: Array = np.zeros(seats, SEAT)
+
+    def make_room(self, players: int, matches: int) -> None:
+        self.openings, self.scores = _grown(self.openings, players), np.zeros(matches, MATCH_SCORE)
+
+
+_NO_FORECASTS = Forecaster()
+
+
+def _grown(rows: Array, count: int) -> Array:
+    """The same rows, followed by zeros if it takes more to make `count`."""
+    if count <= len(rows):
+        return rows
+    grown = np.zeros(max(count, len(rows) * 9 // 8), rows.dtype)
+    grown.view(np.uint8)[: rows.nbytes] = rows.view(np.uint8)
+    return grown
+
+
 class Table:
     def __init__(self, players: Array | None = None, period: int = 0) -> None:
         self.players: Array = np.zeros(0, PLAYER) if players is None else players
         self._counts = np.zeros(COUNTS, np.int64)
         self._counts[PERIOD] = period
         self._active: Array | None = None
-        self._opening = _NO_FLOATS
 
     @property
     def period(self) -> int:
@@ -80,9 +111,7 @@ class Table:
     def reserve(self, count: int) -> None:
         """Make room for players numbered below `count`."""
         if count > len(self.players):
-            grown = np.zeros(max(count, len(self.players) * 9 // 8), PLAYER)
-            grown.view(np.uint8)[: self.players.nbytes] = self.players.view(np.uint8)
-            self.players, self._active = grown, None
+            self.players, self._active = _grown(self.players, count), None
 
     def play(
         self,
@@ -90,52 +119,50 @@ class Table:
         matches: Matches | None,
         through: int,
         trace: Trace | None = None,
-        *,
-        forecast: bool = False,
-    ) -> Array:
-        """Rate `matches`, whose players must have room, and close the periods that end by `through`.
-
-        With `forecast`, returns a row for each pair of sides: match position, chance and result.
-        """
+        forecaster: Forecaster | None = None,
+    ) -> None:
+        """Rate `matches`, whose players must have room, and close the periods that end by `through`."""
+        matches, counts = NO_MATCHES if matches is None else matches, self._counts
+        work, widest = 4 * len(matches), 2
+        if len(matches.player) != 2 * len(matches):
+            work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
+        steps = _NO_STEPS
         if trace:
             self.reserve(max(trace.players) + 1)
-        if self._active is None:
-            waiting = np.flatnonzero(self.players["pending"])
-            self._active = np.empty(len(self.players), np.int32)
-            self._active[: len(waiting)] = waiting
-            self._counts[ACTIVE] = len(waiting)
-        columns, work, widest = NO_MATCHES, 0, 2
-        if matches is not None:
-            columns = columns_of(matches)
-            work = 4 * len(matches.size)
-            if len(matches.player) != 2 * len(matches.size):
-                work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
-        steps, forecasts = _NO_STEPS, _NO_FLOATS
-        if trace:
-            seats = 0 if matches is None else np.count_nonzero(np.isin(matches.player, trace.players))
+            seats = np.count_nonzero(np.isin(matches.player, trace.players))
             steps = np.zeros(len(trace.players) + seats * (widest + 2), STEP)
             self.players["watched"][trace.players] = 1
-        if forecast:
-            forecasts = np.empty(3 * work // 2)
-            if len(self._opening) < 2 * len(self.players):
-                self._opening = np.resize(self._opening, 2 * len(self.players))
-        counts = self._counts
-        counts[STEPS] = counts[FORECASTS] = 0
+            counts[STEPS] = 0
+        if forecaster:
+            forecaster.make_room(len(self.players), len(matches))
+        active, forecasts = self._waiting(), forecaster or _NO_FORECASTS
+        by_seat = len(forecasts.seats) > 0
+        assert not by_seat or counts[SEATS] + len(matches.player) <= len(forecasts.seats)
         if counts[PERIOD] < len(setup.closes) and setup.closes[counts[PERIOD]] <= through:
             work += int(counts[ACTIVE])
         memory: Any = (
-            self.players, self._active, counts, setup.closes, setup.seeds, np.empty(4 * widest),
-            steps, self._opening if forecast else _NO_FLOATS, forecasts,
+            self.players, counts, active, setup.closes, setup.seeds, np.zeros(widest, SIDE), steps,
+            bool(forecaster), forecasts.openings, forecasts.scores, forecasts.bands, by_seat, forecasts.seats,
         )  # fmt: skip
-        engine.execute(Run(*memory), setup.rules, columns, through, work)
+        extras = bool(trace or forecaster or setup.rules.margin_scale or setup.rules.learning or not matches.plain)
+        engine.execute(Run(*memory), setup.rules, columns_of(matches, setup.rules), through, extras, work)
+        counts[SEATS] += len(matches.player)
         if trace:
             self.players["watched"][trace.players] = 0
             trace.parts.append(steps[: counts[STEPS]])
-        return forecasts[: 3 * counts[FORECASTS]].reshape(-1, 3) if forecast else forecasts
 
-    def close(self, rules: Rules, at: int, trace: Trace | None = None) -> None:
+    def _waiting(self) -> Array:
+        """As Run.active."""
+        if self._active is None:
+            waiting = np.flatnonzero(self.players["pending"])
+            self._active = np.empty(len(self.players), np.uint32)
+            self._active[: len(waiting)] = waiting
+            self._counts[ACTIVE] = len(waiting)
+        return self._active
+
+    def close(self, rules: Rules, at: int, trace: Trace | None = None, forecaster: Forecaster | None = None) -> None:
         """Close the open period now."""
-        self.play(Setup(rules, np.full(self.period + 1, at)), None, at, trace)
+        self.play(Setup(rules, np.full(self.period + 1, at)), None, at, trace, forecaster)
 
     def previews(self, rules: Rules, numbers: Sequence[int] | Array) -> Array:
         """The rows that these players would have if the open period closed now."""
@@ -157,8 +184,7 @@ class Table:
         """As `player`, with any pending matches applied."""
         player = self.player(setup, number, at)
         if player.pending:
-            alone: Any = ([player], (), [0] * COUNTS, (), (), (), (), (), ())
-            kernel.update(Run(*alone), setup.rules, 0, CLOSE, at)
+            kernel.update(Run([player], [0] * COUNTS, []), setup.rules, 0, CLOSE, at, True)
         return player
 
     def entering(self, setup: Setup, number: int, at: int) -> Player:
@@ -166,8 +192,8 @@ class Table:
         player = Player(*self.players.item(number)) if number < len(self.players) else Player()
         counts = [0] * COUNTS
         counts[PERIOD] = self.period
-        alone: Any = ({number: player}, [0], counts, (), setup.seeds.data, (), (), (), ())
-        kernel.arrive(Run(*alone), setup.rules, number, at)
+        alone = Run(cast(Any, {number: player}), counts, [0], seeds=cast(Any, setup.seeds.data))
+        kernel.arrive(alone, setup.rules, number, at, False)
         return player
 
     def means(self, setup: Setup, count: int) -> Array:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...ledger.packed import Column, Matches
+from ...ledger.packed import Matches
 from ..core import Table, engine
 from ..core.model import Player
-from ..core.table import Trace
+from ..core.table import Forecaster, Trace
 from . import interventions
 from .interventions import Intervention
 from .positions import END, Position
@@ -40,9 +40,9 @@ def walk(
     *,
     shown: Position = END,
     trace: ReplayTrace | None = None,
-    forecast: bool = False,
-) -> Iterator[tuple[Matches, Column]]:
-    """Take `table` from one position to another, pausing after each chunk of matches, with its forecasts.
+    forecaster: Forecaster | None = None,
+) -> Iterator[Matches]:
+    """Take `table` from one position to another, pausing after each chunk of matches.
 
     Interventions that do not show until after `shown` are left out.
     """
@@ -56,9 +56,10 @@ def walk(
         setup = scenario.setup_at(after)
         for chunk in timeline.matches(after, until):
             table.reserve(int(chunk.player.max()) + 1)
-            yield chunk, table.play(setup, chunk, int(chunk.at[-1]), trace, forecast=forecast)
+            table.play(setup, chunk, int(chunk.at[-1]), trace, forecaster)
+            yield chunk
         if table.period < len(setup.closes) and setup.closes[table.period] <= until[0]:
-            table.play(setup, None, until[0], trace)
+            table.play(setup, None, until[0], trace, forecaster)
         if stop and stop.event:
             _intervene(scenario, table, stop, stop.event, trace)
         elif stop:

@@ -1,4 +1,4 @@
-"""What the ratings would be under other settings."""
+"""What the ratings would be under other settings, or from only some of the matches."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,6 +13,7 @@ from ..core import model
 from ..history.calendars import closes_under
 from ..history.periods import Periods
 from ..history.positions import CLOSE, LAST
+from ..history.selection import Selection
 from ..history.timeline import Timeline
 from ..transaction import Reading
 from .lists import measure_against, period, rows_of
@@ -21,14 +22,20 @@ from .paging import Page
 from .question import Question, Scope, ask, position_of
 from .ranking import ranking_of
 from .standings import Standings
+from .subsets import Subset, narrowed
 
 _MOVERS = 10
 _LONGEST_PERIOD = 400 * times.DAY  # stands in for the end of a manual one
 
 
-def replay(tx: Reading, scope: Scope, settings: Mapping[str, Any], page: Page) -> Replay:
-    question = ask(tx, scope)
-    supposed = supposing(question, settings)
+def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any], page: Page) -> Replay:
+    answer = replayed(ask(tx, scope), subset.selection(tx), settings, page)
+    answer.notes += subset.notes()
+    return answer
+
+
+def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
+    supposed = supposing(question, settings, selection)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
     ranking, count = ranking_of(other), max(len(own.table.players), len(other.table.players))
     own_rows, other_rows = own.table.players, other.table.players
@@ -56,17 +63,18 @@ def replay(tx: Reading, scope: Scope, settings: Mapping[str, Any], page: Page) -
         since="the ledger's own settings",
         settings=final,
         changes={name: getattr(final, name) for name in spelled_out(settings)},
-        **vars(period(question)),
+        **vars(period(narrowed(question, selection))),
     )
 
 
-def supposing(question: Question, settings: Mapping[str, Any]) -> Question:
+def supposing(question: Question, settings: Mapping[str, Any], selection: Selection) -> Question:
     """The same question of a history that had `settings` throughout, on the closes that they would bring."""
+    question = narrowed(question, selection)
     own = question.timeline
     values = own.settings.checked(settings)
     if values.get("timezone") == own.zone.name:
         del values["timezone"]
-    other = question.pool.under(question.people.decisions, values)
+    other = selection.of(question.pool.under(question.people.decisions, values))
     if other.calendar == own.calendar and other.live == own.live:
         return replace(question, timeline=other)
     closes = closes_under(own, other)

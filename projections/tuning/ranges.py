@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ledger import limits
-from ...ledger.packed import Matches
 from ...ledger.settings import Settings
 from ..history.timeline import Timeline
+from .evidence import Evidence
 
-NAMES = ("tau", "initial_rd", "initial_volatility", "c", "k", "advantage", "margin_scale", "field_damping")
+NAMES = (
+    "tau", "initial_rd", "initial_volatility", "c", "k", "advantage", "margin_scale", "margin_stretch", "margin_of",
+    "learning", "learning_matches", "field_damping",
+)  # fmt: skip
+_FEWEST_TO_STRETCH = 1000  # margins
 CHOICES = {
     "algorithm": ("glicko2", "glicko1", "elo"),
     "mode": ("period", "live"),
@@ -51,54 +55,57 @@ class Range(NamedTuple):
         return [self.tidy(self.value(place)) for place in places]
 
 
-class Evidence(NamedTuple):
-    """What the matches can say anything about."""
+class Space(NamedTuple):
+    """What one search may change."""
 
-    advantage: bool
-    margin: float | None  # the median winning margin
-    fields: bool
-
-    @classmethod
-    def of(cls, chunks: list[Matches]) -> "Evidence":
-        gaps = (np.abs(np.diff(chunk.score))[chunk.side[1:] > chunk.side[:-1]] for chunk in chunks)
-        margins = np.concatenate([gap[gap > 0] for gap in gaps])
-        # Scores that only restate the result, such as 1-0 every time, say nothing more than it does.
-        varied = len(margins) and margins.min() < margins.max()
-        return cls(
-            advantage=any(chunk.favoured.max() >= 0 for chunk in chunks),
-            margin=float(np.median(margins)) if varied else None,
-            fields=any(chunk.side.max() > 1 for chunk in chunks),
-        )
+    ranges: list[Range]
+    chosen: dict[str, Any]  # settings that the evidence decides without a search
 
 
-def ranges(settings: Settings, history: Timeline, evidence: Evidence) -> list[Range]:
-    def of(name: str, low: float, high: float, step: float | None = None) -> Range:
-        return Range(name, low, high, min(max(getattr(settings, name), low), high), step)
+def space(history: Timeline, evidence: Evidence, keep: list[str]) -> Space:
+    settings, unit = history.settings, evidence.best_unit
+    chosen = {"margin_of": unit} if unit and {"margin_of", "margin_scale"}.isdisjoint(keep) else {}
+    found = [*_paces(history), *_departures(settings.changed(chosen), evidence)]
+    return Space([each for each in found if each.low < each.high and each.name not in keep], chosen)
 
-    found: list[Range] = []
+
+def _range(settings: Settings, name: str, low: float, high: float, step: float | None = None) -> Range:
+    return Range(name, low, high, min(max(getattr(settings, name), low), high), step)
+
+
+def _paces(history: Timeline) -> Iterator[Range]:
+    """How fast the algorithm moves ratings."""
+    settings = history.settings
     if settings.algorithm == "elo":
-        found.append(of("k", 1, 400))
+        yield _range(settings, "k", 1, 400)
     else:
-        low, high = settings.number("min_rd") or 10, settings.number("max_rd") or 1000
-        found.append(of("initial_rd", low, high))
+        yield _range(settings, "initial_rd", settings.number("min_rd") or 10, settings.number("max_rd") or 1000)
     if settings.algorithm == "glicko1":
-        found.append(of("c", 0.2, 350))
+        yield _range(settings, "c", 0.2, 350)
     if settings.algorithm == "glicko2":
         low, high = 0.001, 2.0
         if settings.max_volatility == "auto":  # the cap follows the setting, and no seed may be above it
             low = max(low, float(np.nan_to_num(history.scenario.seeds["volatility"]).max(initial=0)) / 2)
         elif settings.max_volatility != "off":
             high = settings.max_volatility
-        found += [of("initial_volatility", low, high), of("tau", 0.2, 1.2)]
+        yield _range(settings, "initial_volatility", low, high)
+        yield _range(settings, "tau", 0.2, 1.2)
+
+
+def _departures(settings: Settings, evidence: Evidence) -> Iterator[Range]:
     if evidence.advantage:
-        found.append(of("advantage", -400, 400, 50))
-    if evidence.margin:
-        low, high = evidence.margin / 50, min(evidence.margin * 20, limits.POINTS)
-        start = settings.number("margin_scale") or evidence.margin / 2
-        found.append(Range("margin_scale", low, high, min(max(start, low), high)))
+        yield _range(settings, "advantage", -400, 400, 50)
+    if margins := evidence.margins.get(settings.margin_of):
+        low, high = margins.median / 50, min(margins.median * 20, limits.POINTS)
+        start = settings.number("margin_scale") or margins.median / 2
+        yield Range("margin_scale", low, high, min(max(start, low), high))
+        if margins.matches >= _FEWEST_TO_STRETCH:
+            yield _range(settings, "margin_stretch", 1, 10)
+    if evidence.run_in:
+        yield _range(settings, "learning", 0, 1000, 150)
+        yield _range(settings, "learning_matches", 2, 500)
     if evidence.fields:
-        found.append(of("field_damping", 0, 3, 0.25))
-    return [each for each in found if each.low < each.high]
+        yield _range(settings, "field_damping", 0, 3, 0.25)
 
 
 def shapes(current: Settings, also: list[str]) -> Iterator[dict[str, Any]]:

@@ -1,116 +1,69 @@
-"""How good a history's forecasts are. The kernel makes them; this only adds them up."""
+"""How good a history's forecasts are. The kernel makes and scores them; this only adds them up."""
 
-from collections.abc import Iterator
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger.packed import Column, Matches
+from ...ledger.packed import Column
 from ..answers.tuning import Bin, Score
 from ..core import Table
+from ..core.model import BINS
+from ..core.table import Forecaster
 from ..history.positions import START, Position
 from ..history.replay import walk
 from ..history.timeline import Timeline
 from .variants import Counted
 
 NEWCOMER = 10  # a player is one until they have played this many matches
-_SURE = 1e-9
-_BINS = 10
-
-
-class Pairs(NamedTuple):
-    """A chunk's forecasts, one for each pair of sides."""
-
-    match: Column
-    chance: Column
-    result: Column
-    matches: int
-
-    @classmethod
-    def of(cls, chunk: Matches, forecasts: Column) -> "Pairs":
-        match, chance, result = forecasts.T
-        return cls(match, chance.clip(_SURE, 1 - _SURE), result, len(chunk))
-
-    def mean(self, values: Column) -> Column:
-        """For each match, the mean over its pairs."""
-        if len(values) == self.matches:
-            return values
-        match = self.match.astype(np.intp)
-        return np.bincount(match, values) / np.bincount(match)
-
-    def weights(self) -> Column:
-        """Each pair's part of its match."""
-        match = self.match.astype(np.intp)
-        return 1.0 / np.bincount(match)[match]
-
-    def losses(self) -> Column:
-        return self.mean(-self.result * np.log(self.chance) - (1 - self.result) * np.log(1 - self.chance))
-
-
-def _forecasts(history: Timeline, table: Table, after: Position, through: Position, cut: Position) -> Iterator[Pairs]:
-    for chunk, forecasts in walk(history, table, after, through, shown=cut, forecast=True):
-        yield Pairs.of(chunk, forecasts)
-
-
-def log_loss(history: Timeline, through: Position) -> float:
-    """The mean over the matches up to a position. Nothing later is looked at."""
-    total, done = 0.0, 0
-    for pairs in _forecasts(history, Table(), START, through, through):
-        total += float(pairs.losses().sum())
-        done += pairs.matches
-    return total / done
 
 
 class MatchScores:
-    """Each match's scores, for the matches after one position and up to another."""
+    """Each match's scores, for the matches after one position and up to another. Nothing later is looked at."""
 
     def __init__(self, history: Timeline, after: Position, cut: Position) -> None:
-        table = Table()
+        table, forecaster = Table(), Forecaster()
         # Earlier matches are forecast too, since that is how the kernel learns a period's opening values.
-        for _ in _forecasts(history, table, START, after, cut):
+        for _ in walk(history, table, START, after, shown=cut, forecaster=forecaster):
             pass
         earlier = table.guards
-        columns: list[list[Column]] = []
-        self._bins = np.zeros((3, _BINS))
-        for pairs in _forecasts(history, table, after, cut, cut):
-            # Seen from the favourite, so that the order in which sides were listed changes nothing.
-            lean = np.sign(pairs.chance - 0.5)
-            chance, result = 0.5 + lean * (pairs.chance - 0.5), 0.5 + lean * (pairs.result - 0.5)
-            decided = (pairs.result != 0.5).astype(float)
-            measures = ((pairs.chance - pairs.result) ** 2, decided, decided * result)
-            columns.append([pairs.losses(), *map(pairs.mean, measures)])
-            place = np.minimum((np.nan_to_num(chance, nan=0.5) - 0.5) * 2 * _BINS, _BINS - 1).astype(np.intp)
-            weights = pairs.weights()
-            self._bins += [np.bincount(place, weights * values, _BINS) for values in (1.0, chance, result)]
-        self.loss, self._brier, self._decided, self._right = map(np.concatenate, zip(*columns, strict=True))
+        forecaster.bands[:] = 0
+        self._parts = [forecaster.scores for _ in walk(history, table, after, cut, shown=cut, forecaster=forecaster)]
+        self._bands = forecaster.bands
+        self.loss = self._column("loss")
         self.guards = {name: count - earlier[name] for name, count in table.guards.items()}
 
+    def _column(self, name: str) -> Column:
+        return np.concatenate([part[name] for part in self._parts])
+
     def score(self, which: Column | slice = slice(None)) -> Score:
-        decided = self._decided[which].sum()
+        decided = self._column("decided")[which].sum()
         return Score(
             matches=len(self.loss[which]),
             log_loss=self.loss[which].mean(),
-            brier=self._brier[which].mean(),
-            accuracy=self._right[which].sum() / decided if decided else None,
+            brier=self._column("brier")[which].mean(),
+            accuracy=self._column("right")[which].sum() / decided if decided else None,
         )
 
     def coin(self) -> Score:
-        decided = self._decided.mean()
+        decided = self._column("decided").mean()
         return Score(matches=len(self.loss), log_loss=log(2), brier=decided / 4, accuracy=0.5 if decided else None)
 
     def calibration(self) -> list[Bin]:
         return [
             Bin(
-                low=(_BINS + i) / (2 * _BINS),
-                high=(_BINS + i + 1) / (2 * _BINS),
+                low=(BINS + i) / (2 * BINS),
+                high=(BINS + i + 1) / (2 * BINS),
                 matches=weight,
                 expected=expected / weight,
                 observed=observed / weight,
             )
-            for i, (weight, expected, observed) in enumerate(self._bins.T.tolist())
+            for i, (weight, expected, observed) in enumerate(self._bands.tolist())
             if weight
         ]
+
+
+def log_loss(history: Timeline, after: Position, through: Position) -> float:
+    return float(MatchScores(history, after, through).loss.mean())
 
 
 def with_newcomer(counted: Counted) -> Column:

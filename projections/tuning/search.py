@@ -13,26 +13,33 @@ from ...ledger.settings import Settings
 from ..answers.tuning import Effect, Point
 from ..history.positions import Position
 from ..history.timeline import Timeline
-from .ranges import Range
+from .ranges import Space
 from .scoring import log_loss
 from .variants import varied
 
-REPLAYS = 120  # about as many as one search takes
+REPLAYS = 150  # about as many as one search takes
 _MOST_ROUNDS = 30
 _NUDGE = 1e-3  # on a range's scale: far above the tolerance to which volatility is solved
 _STRETCH = 50.0  # brings the loss's curvature near 1, which is what the optimiser first assumes
 _DIVERGED = 25.0  # worse than any real log loss, and finite, so that the optimiser backs away from it
 _IDLE = 1e-4  # a change that gains less than this is taken back
 _PACES = ("initial_volatility", "c", "k")
+_SHAPING = {"margin_stretch": "margin_scale", "margin_of": "margin_scale", "learning_matches": "learning"}
 
 
 class Search:
     def __init__(
-        self, history: Timeline, through: Position, ranges: list[Range], threads: Executor, tick: Callable[[], None]
+        self,
+        history: Timeline,
+        after: Position,
+        through: Position,
+        space: Space,
+        threads: Executor,
+        tick: Callable[[], None],
     ) -> None:
-        """Searches around the settings of `history`, on its matches up to a position."""
-        self.history, self.ranges = history, ranges
-        self._through, self._threads, self._tick = through, threads, tick
+        """Searches around the settings of `history`, scoring its matches after one position and up to another."""
+        self.history, self.ranges, self._chosen = history, space.ranges, space.chosen
+        self._after, self._through, self._threads, self._tick = after, through, threads, tick
         self._known: dict[Settings, float] = {}
 
     def losses(self, candidates: Iterable[Settings]) -> list[float]:
@@ -45,7 +52,7 @@ class Search:
 
     def _loss(self, settings: Settings) -> float:
         try:
-            loss = log_loss(varied(self.history, dict(settings)), self._through)
+            loss = log_loss(varied(self.history, dict(settings)), self._after, self._through)
         except ArithmeticError:
             return inf
         return loss if isfinite(loss) else inf
@@ -54,7 +61,7 @@ class Search:
         own = self.history.settings
         if not self.ranges:
             return own
-        start = own.changed({each.name: each.start for each in self.ranges})
+        start = own.changed(self._chosen | {each.name: each.start for each in self.ranges})
         # How fast ratings should move differs a hundredfold between games, so look widely first.
         starts = [
             start.changed({each.name: each.within(each.start * factor)})
@@ -62,8 +69,13 @@ class Search:
             if each.name in _PACES
             for factor in (0.1, 0.3, 3, 10)
         ]
-        found = self._descend(self._lowest([start, *starts]))
-        found = own.changed({each.name: each.tidy(getattr(found, each.name)) for each in self.ranges})
+        start = self._lowest([start, *starts])
+        if {"learning", "learning_matches"} <= {each.name for each in self.ranges}:
+            # While there is no learning its pace changes nothing, so a descent from there cannot see which is right.
+            learners = [start.changed({"learning": 200, "learning_matches": pace}) for pace in (10, 30, 100)]
+            start = self._lowest([start, *learners])
+        found = self._descend(start)
+        found = found.changed({each.name: each.tidy(getattr(found, each.name)) for each in self.ranges})
         return self._lowest([own, self._simplest(found)])
 
     def _lowest(self, candidates: list[Settings]) -> Settings:
@@ -91,11 +103,14 @@ class Search:
     def _simplest(self, found: Settings) -> Settings:
         """Put settings back to their own values, the idlest first, while that costs next to nothing."""
         limit = self.losses([found])[0] + _IDLE
-        names = [each.name for each in self.ranges]
+        names = [*(each.name for each in self.ranges), *self._chosen]
         costs = self.losses(self._put_back(found, name) for name in names)
         for cost, name in sorted(zip(costs, names, strict=True)):
             if cost <= limit and self.losses([simpler := self._put_back(found, name)])[0] <= limit:
                 found = simpler
+        for name in names:
+            if _idle(found, name):
+                found = self._put_back(found, name)
         return found
 
     def _put_back(self, settings: Settings, name: str) -> Settings:
@@ -105,6 +120,8 @@ class Search:
         """The loss along each setting, with the others as found. The largest gain comes first."""
         own, effects = self.history.settings, list[Effect]()
         for each in self.ranges:
+            if _idle(found, each.name):
+                continue
             current, tuned = getattr(own, each.name), getattr(found, each.name)
             values = [current, tuned, *each.around(each.within(found.number(each.name) or each.start))]
             tried: Mapping[Any, float] = dict(
@@ -124,3 +141,8 @@ class Search:
                 )
             )
         return sorted(effects, key=lambda effect: -inf if effect.gain is None else -effect.gain)
+
+
+def _idle(settings: Settings, name: str) -> bool:
+    """Whether a setting only shapes another that is off."""
+    return name in _SHAPING and not settings.number(_SHAPING[name])

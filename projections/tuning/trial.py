@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -22,6 +23,9 @@ from ..history.positions import CLOSE, START, Position
 from ..history.timeline import Timeline
 from ..queries.question import Question
 from ..queries.replay import supposing
+from ..queries.subsets import Subset, narrowed
+from .conclusion import conclusion, nothing_earlier
+from .evidence import Evidence
 from .scoring import MatchScores, with_newcomer
 from .variants import Counted, as_elo, in_memory
 
@@ -39,22 +43,23 @@ def every_core() -> Generator[Executor]:
 
 
 class Trial:
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, subset: Subset) -> None:
         """This and `supposing` read the file, so they belong inside a transaction."""
-        self.question, self.context, self.cut = question, question.context(), question.cut
-        self.progress = question.tx.progress
+        self._whole, self.selection = question, subset.selection(question.tx)
+        self.question = question = narrowed(question, self.selection)
+        self.context, self.cut, self.progress = question.context(), question.cut, question.tx.progress
+        self.context.notes += subset.notes()
         self.matches = Counted(question.timeline, self.cut)
         if not len(self.matches.at):
-            later = Remedy("Give a later ", given(as_of=...), ".")
-            enter = Remedy("Add results with ", call("record"), " or ", call("import_files"), ".")
-            cause = f"The pool {question.pool.name!r} has no matches to forecast."
-            raise InvalidError(cause, later if question.dated else enter)
+            raise _no_matches(question, subset)
         self.work = sum(int(np.square(chunk.size, dtype=np.int64).sum()) for chunk in self.matches.chunks)
 
-    def supposing(self, settings: Mapping[str, Any]) -> Timeline:
-        other = supposing(self.question, settings)
-        same_times = other.timeline.recorded is self.question.timeline.recorded
-        return in_memory(other.timeline, self.matches if same_times else Counted(other.timeline, other.cut))
+    def supposing(self, settings: Mapping[str, Any], *, weighed: bool = True) -> Timeline:
+        selection = self.selection if weighed else replace(self.selection, weigh=())
+        other = supposing(self._whole, settings, selection)
+        same_days = other.timeline.scenario.day_zone.name == self.question.timeline.scenario.day_zone.name
+        same_matches = same_days and selection == self.selection
+        return in_memory(other.timeline, self.matches if same_matches else Counted(other.timeline, other.cut))
 
     def starting(self, start: Moment | None) -> Position:
         """The position after which matches are scored."""
@@ -72,10 +77,8 @@ class Trial:
         at = self.matches.at
         second = int(at.searchsorted(int(at[0]), "right"))
         if second == len(at):
-            raise InvalidError(
-                f"Every match is dated {self._show(0)}, so there are no earlier ones to fit and later ones "
-                "to test on. Tune when the pool has results from several dates."
-            )
+            cause = nothing_earlier(self.question.timeline, at)
+            raise InvalidError(cause or "There is only one match. Tune when the pool has results from several dates.")
         if start is None:
             return int(at[max(len(at) * 4 // 5, second)]), CLOSE
         split = self.starting(start)
@@ -102,6 +105,7 @@ class Trial:
         self, history: Timeline, scores: MatchScores, elo: MatchScores, changes: Mapping[str, Any]
     ) -> Evaluation:
         new, settings = self._with_newcomer[-len(scores.loss) :], history.scenario.settings_at(self.cut)
+        blind = None if len(history.scenario.seeds) else nothing_earlier(history, self.matches.at)
         return Evaluation(
             **dict(scores.score()),
             **vars(self.span(len(new))),
@@ -113,6 +117,7 @@ class Trial:
             established=None if new.all() else scores.score(~new),
             calibration=scores.calibration(),
             guards=scores.guards,
+            conclusion=blind or conclusion(settings, scores.loss, elo.loss, Evidence.of(history, self.cut)),
         )
 
     def collected(self, task: str, results: Iterable[Result], total: int) -> list[Result]:
@@ -158,3 +163,12 @@ class Trial:
             total=replays[0].total,
             **vars(self.span(own.matches)),
         )
+
+
+def _no_matches(question: Question, subset: Subset) -> InvalidError:
+    cause = f"The pool {question.pool.name!r} has no matches to forecast."
+    if subset.only or subset.without:
+        return InvalidError(cause, Remedy("Check ", given(only=...), " and ", given(without=...), "."))
+    if question.dated:
+        return InvalidError(cause, Remedy("Give a later ", given(as_of=...), "."))
+    return InvalidError(cause, Remedy("Add results with ", call("record"), " or ", call("import_files"), "."))

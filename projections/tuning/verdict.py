@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from ...ledger import times
+from ...ledger.advice import Message, Remedy, given
 from ...ledger.packed import Column
 from .. import words
-from ..answers.tuning import MATTERS, Gain, Verdict
+from ..answers.tuning import FEWEST_MATCHES, MATTERS, Gain, Verdict
 
-FEWEST_MATCHES = 100
 _ENOUGH_PERIODS = 8
 _RESAMPLES = 2000
 
@@ -51,3 +51,17 @@ def judge(gained: Gain, matches: int, changed: bool) -> tuple[Verdict, str]:
     if gained.log_loss < MATTERS:
         return "negligible", f"{keep}: the gain is real, but under {MATTERS}."
     return "adopt", "Adopt the tuned settings: they forecast the holdout better, by more than noise."
+
+
+def other_mode(mode: str, further: Gain, matches: int) -> Message:
+    """What the mode that was not asked for would gain, beyond the tuned settings."""
+    outcome, _ = judge(further, matches, changed=True)
+    tried = f"{mode.capitalize()} mode, tuned likewise,"
+    if outcome == "adopt":
+        remedy = Remedy("To let the search change the mode, add ", given(also="mode"), ".")
+        return Message(f"{tried} would gain a further {further.log_loss:.4f} on the holdout.", remedy)
+    if further.log_loss <= -MATTERS:
+        return Message(f"{tried} does worse on the holdout, by {-further.log_loss:.4f}.")
+    if further.log_loss < MATTERS:
+        return Message(f"{tried} would gain next to nothing.")
+    return Message(f"{tried} gains a further {further.log_loss:.4f} on the holdout, which could be noise.")
