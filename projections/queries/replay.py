@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...ledger import times
+from ...ledger.packed import padded
 from ...ledger.settings import spelled_out
 from ..answers.ratings import Replay, Row
 from ..core import model
@@ -17,7 +18,7 @@ from ..history.selection import Selection
 from ..history.timeline import Timeline
 from ..transaction import Reading
 from .lists import measure_against, period, rows_of
-from .moves import UNMOVED, furthest, padded
+from .moves import UNMOVED, furthest
 from .paging import Page
 from .question import Question, Scope, ask, position_of
 from .ranking import ranking_of
@@ -37,7 +38,7 @@ def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any
 def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
     supposed = supposing(question, settings, selection)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
-    ranking, count = ranking_of(other), max(len(own.table.players), len(other.table.players))
+    ranking, count = ranking_of(other), max(own.count, other.count)
     own_rows, other_rows = own.table.players, other.table.players
     in_both = (padded(own_rows["matches"], count) > 0) & padded(ranking.listed, count)
     distance = np.abs(padded(other_rows["mu"], count) - padded(own_rows["mu"], count)) * in_both
