@@ -94,6 +94,18 @@ def mapping(context: click.Context, option: click.Parameter, values: tuple[str, 
     return dict(pairs(context, option, values))
 
 
+def _shares(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, float] | None:
+    try:
+        shares = [item.rsplit("=", 1) for item in given if item != "none"]
+        return {player: float(share) for player, share in shares} if given else None
+    except ValueError:
+        raise click.BadParameter("Write each as PLAYER=PART, such as cy=0.4.") from None
+
+
+def _leavers(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return [player for player in given if player != "none"] if given else None
+
+
 reading = together(
     click.option(
         "--column",
@@ -148,6 +160,12 @@ result = together(
     click.option("--advantage-to", type=int, metavar="N", help="The side, from 1, that is at home or has white."),
     click.option("--at", metavar="TIME", help="When it was played, such as 2026-03-02 or 2026-03-02T19:30."),
     click.option("--tournament", metavar="NAME", help="The tournament that it is part of."),
+    click.option("--games", type=Listed(int, "13,9"), help="The games that each side won, in a match of sets."),
+    click.option("--weight", type=float, help="How much it counts. An ordinary match has 1."),
+    click.option("--left", multiple=True, metavar="PLAYER", callback=_leavers, help="Rate them as having lost."),
+    click.option(
+        "--share", "shares", multiple=True, metavar="PLAYER=PART", callback=_shares, help="They played only that part."
+    ),
 )
 
 

@@ -9,7 +9,15 @@ from ..ledger.advice import Call, worded
 
 # The commands and options that are not named like their methods and parameters.
 COMMANDS = {"add_pool": "init", "close_periods": "close", "create": "init", "import_files": "import"}
-OPTIONS = {"columns": "column", "end": "to", "since": "from", "start": "from", "types": "type", "words": "word"}
+OPTIONS = {
+    "columns": "column",
+    "end": "to",
+    "shares": "share",
+    "since": "from",
+    "start": "from",
+    "types": "type",
+    "words": "word",
+}
 
 
 def for_commands(message: str) -> str:

@@ -24,6 +24,7 @@ class Details(NamedTuple):
     weight: float | None = None
     left: Sequence[int] | None = None
     shares: Sequence[tuple[int, float]] | None = None
+    games: Sequence[float] | None = None  # empty: none
 
     @property
     def change_the_result(self) -> bool:
@@ -42,7 +43,9 @@ def completed(old: Match, details: Details, who: Who) -> Match:
         scores = [None if origin is None else old.all_scores[origin] for origin in origins]
     if advantage is None:
         advantage = origins.index(old.favoured) + 1 if old.favoured in origins else 0
-    entry = MatchEntry.of(["-"] * len(origins), ranks, scores or None, advantage or None)
+    entry = MatchEntry.of(["-"] * len(origins), ranks, scores or None, advantage or None, details.games or None)
+    # Games belong to one result, so another result does not inherit them.
+    same_result = origins == list(range(len(old.sides))) and entry.ranks() == list(old.ranks)
     new = old._replace(
         sides=sides if sides and _people(sides, who) != _people(old.sides, who) else old.sides,
         ranks=entry.ranks(),
@@ -50,6 +53,7 @@ def completed(old: Match, details: Details, who: Who) -> Match:
         favoured=advantage - 1,
         tournament=old.tournament if details.tournament is None else details.tournament,
         weight=old.weight if details.weight is None else details.weight,
+        games=old.games if details.games is None and same_result else entry.games,
     )
     staying = set(map(who, new.players))
     left = [player for player in old.left if who(player) in staying] if details.left is None else details.left
@@ -77,6 +81,7 @@ def differences(old: Match, new: Match, who: Who) -> Details:
         weight=None if new.weight == old.weight else new.weight,
         left=None if set(new.left) == set(old.left) else list(new.left),
         shares=None if new.shares == old.shares else list(new.shares.items()),
+        games=None if list(new.games) == list(old.games) else new.games,
     )
 
 
@@ -96,7 +101,7 @@ def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:
     """
     row = _in_order_of(said, row, who)
     changes = differences(said, row, who)
-    if not changes.change_the_result:
+    if not changes.change_the_result and changes.games is None:
         return changes
     if len(current.sides) == len(row.sides) == len(said.sides):
         places = [place or 0 for place in _origins(said, current.sides, who)]
@@ -108,6 +113,7 @@ def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:
         if changes.advantage is None:
             row = row._replace(favoured=current.favoured)
     result = differences(current, row, who)
+    changes = changes._replace(games=result.games)
     return changes._replace(sides=result.sides, ranks=result.ranks, scores=result.scores, advantage=result.advantage)
 
 

@@ -25,6 +25,7 @@ class SideEntry(Model):
     rank: int | None = Field(default=None, ge=0, le=limits.RANK, description="Lower is better; equal is a tie.")
     score: float | None = Field(default=None, ge=-limits.SCORE, le=limits.SCORE)
     advantage: bool = Field(default=False, description="At home, or with white.")
+    games: int | None = Field(default=None, ge=0, le=limits.RANK, description="Games won, in a match of sets.")
 
 
 class MatchEntry(Model):
@@ -52,6 +53,8 @@ class MatchEntry(Model):
             raise ValueError(f"a match has at most {limits.SEATS:,} players")
         if sum(side.advantage for side in self.sides) > 1:
             raise ValueError("only one side can have the advantage")
+        if len({side.games is None for side in self.sides}) > 1:
+            raise ValueError("give the games of every side, or of none")
         self.ranks()
         self.metadata_text()
         return self
@@ -63,12 +66,13 @@ class MatchEntry(Model):
         ranks: Sequence[int] | None = None,
         scores: Sequence[float | None] | None = None,
         advantage_to: int | None = None,
+        games: Sequence[float] | None = None,
         **rest: Any,
     ) -> "MatchEntry":
         """From sides as keys or lists of keys, with ranks and scores alongside and sides counted from 1."""
         if isinstance(sides, str):
             raise InvalidError("Give the sides as a list, such as ['ann', 'bo'].")
-        for what, values in (("ranks", ranks), ("scores", scores)):
+        for what, values in (("ranks", ranks), ("scores", scores), ("games", games)):
             if values is not None and len(values) != len(sides):
                 raise InvalidError(f"There are {len(sides)} sides but {len(values)} {what}. Give one for each.")
         if advantage_to is not None and not 1 <= advantage_to <= len(sides):
@@ -79,6 +83,7 @@ class MatchEntry(Model):
                 "rank": None if ranks is None else ranks[i],
                 "score": None if scores is None else scores[i],
                 "advantage": advantage_to == i + 1,
+                "games": None if games is None else games[i],
             }
             for i, side in enumerate(sides)
         ]
@@ -108,6 +113,10 @@ class MatchEntry(Model):
     @property
     def favoured(self) -> int:
         return next((i for i, side in enumerate(self.sides) if side.advantage), -1)
+
+    @property
+    def games(self) -> list[float]:
+        return [side.games for side in self.sides if side.games is not None]
 
     def metadata_text(self) -> str | None:
         if not self.metadata:

@@ -157,6 +157,7 @@ class Side(Model):
     rank: int
     score: float | None = None
     advantage: bool = False
+    games: float | None = None
 
 
 class Played(PoolEvent):
@@ -191,6 +192,7 @@ class Played(PoolEvent):
             weight=self.weight,
             left=tuple(self.left),
             shares=dict(self.shares),
+            games=[side.games for side in self.sides if side.games is not None],
         )
 
 
@@ -273,6 +275,7 @@ class Amended(MatchCorrection):
     weight: float | None = None
     left: list[int] | None = None
     shares: list[tuple[int, float]] | None = None
+    games: list[float] | None = None  # empty: none
     closed: Instant | None = None  # as for an import, when an imported match moves
 
     @property
@@ -291,6 +294,7 @@ class Amended(MatchCorrection):
             weight=match.weight if self.weight is None else self.weight,
             left=match.left if self.left is None else tuple(self.left),
             shares=match.shares if self.shares is None else dict(self.shares),
+            games=match.games if self.games is None else self.games,
         )
 
 

@@ -22,14 +22,6 @@ TABLES = {
         WITHOUT ROWID""",
 }
 INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
-VIEWS = {
-    "match_seats": """SELECT events.number AS event, json_extract(payload, '$.pool') AS pool,
-        json_extract(payload, '$.id') AS id, json_extract(payload, '$.at') AS at, side.key + 1 AS side,
-        json_extract(side.value, '$.rank') AS rank, json_extract(side.value, '$.score') AS score,
-        players.key AS player, coalesce(players.name, players.key) AS name
-    FROM events CROSS JOIN json_each(payload, '$.sides') AS side CROSS JOIN json_each(side.value, '$.players') AS seat
-    CROSS JOIN players ON players.number = seat.value WHERE events.type = 'match'"""
-}
 _REMEMBERED = 200_000
 
 PlayerRow = tuple[int, int, str, str | None]

@@ -61,7 +61,8 @@ class Match(NamedTuple):
 
     def fits(self) -> bool:
         """Whether it has a result for each side. Undoing only one of its amendments could leave it without."""
-        return len(self.ranks) == len(self.all_scores) == len(self.sides) > self.favoured
+        sides = len(self.sides)
+        return len(self.ranks) == len(self.all_scores) == sides > self.favoured and len(self.games) in (0, sides)
 
     def with_sides(self, kept: Sequence[int]) -> "Match":
         """With only these of its sides, in this order."""

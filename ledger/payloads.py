@@ -27,6 +27,9 @@ def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None,
     for seat, score in zip(seats, matches.score.tolist(), strict=True):
         if score == score:  # not NaN
             seat["score"] = int(score) if score.is_integer() else score
+    in_sets = np.flatnonzero(~np.isnan(matches.games))
+    for at, games in zip(in_sets.tolist(), matches.games[in_sets].astype(np.int64).tolist(), strict=True):
+        seats[at]["games"] = games
     side = matches.side.tolist()
     payloads: list[dict[str, Any]] = []
     stop = 0
@@ -120,6 +123,9 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
     if '"day"' in payloads:
         days = np.array([item.get("day") for item in items], "datetime64[D]")
         matches.day[:] = np.where(np.isnat(days), NO_DAY, days.view(np.int64))
+    if '"games"' in payloads:
+        games = [side.get("games", np.nan) for side in sides]
+        matches.games[:] = np.repeat(games, [len(side["players"]) for side in sides])
     if '"left"' in payloads or '"shares"' in payloads:
         _fill_parts(matches, items)
     return matches, [item["pool"] for item in items], [item["id"] for item in items]

@@ -202,6 +202,7 @@ class RatingLedger:
         weight: float = 1.0,
         left: Sequence[str] = (),
         shares: Mapping[str, float] | None = None,
+        games: Sequence[int] | None = None,
         metadata: Mapping[str, Any] | None = None,
         names: Mapping[str, str] | None = None,
         pool: str = MAIN,
@@ -217,7 +218,7 @@ class RatingLedger:
         """
         about = {"at": at, "id": id, "tournament": tournament, "metadata": metadata, "names": names, "pool": pool}
         entry = MatchEntry.of(
-            sides, ranks, scores, advantage_to, weight=weight, left=left, shares=shares or {}, **about
+            sides, ranks, scores, advantage_to, games, weight=weight, left=left, shares=shares or {}, **about
         )
         return self.record_entry(entry, typed=typed, by=by, dry_run=dry_run)
 
@@ -556,7 +557,7 @@ class RatingLedger:
 
     def matchmake(
         self,
-        players: Sequence[str],
+        players: Sides,
         *,
         size: int | None = None,
         teams: int | None = None,
@@ -567,6 +568,7 @@ class RatingLedger:
     ) -> Matchmaking:
         """Divide a queue, longest waiting first, into close matches of `size` players: pairs by default.
 
+        A list within the queue is a party, which stays on one side. A player who is annulled is not seated.
         `teams` splits each match into so many balanced teams; without `size`, the whole queue is one match.
         `avoid_recent` keeps apart those who were opponents in so many days. The players of a match that is
         below `min_quality` wait. `newcomers` is as in `predict`.
@@ -625,6 +627,7 @@ class RatingLedger:
         weight: float | None = None,
         left: Sequence[str] | None = None,
         shares: Mapping[str, float] | None = None,
+        games: Sequence[int] | None = None,
         pool: str = MAIN,
         typed: bool = False,
         by: str | None = None,
@@ -635,7 +638,7 @@ class RatingLedger:
         New `sides` are in finishing order, as for `record`. Empty `scores`, `tournament`, `left` or `shares`,
         or an `advantage_to` of 0, remove those.
         """
-        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at, tournament, weight, left, shares)
+        asked = corrections.Amendment(sides, ranks, scores, advantage_to, at, tournament, weight, left, shares, games)
         with self._file.writing(by, dry_run) as tx:
             return corrections.amend(tx, pool, match, asked, reason, typed=typed)
 

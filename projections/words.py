@@ -30,9 +30,27 @@ def result(match: Match, names: Mapping[int, Name]) -> str:
     order = sorted(range(len(match.sides)), key=match.ranks.__getitem__)
     sides = [side(match.sides[i], names) for i in order]
     if len(order) > 2:
-        return some([f"{match.ranks[i]}. {name}" for i, name in zip(order, sides, strict=True)])
+        return some([f"{match.ranks[i]}. {name}" for i, name in zip(order, sides, strict=True)]) + details(match, names)
     verb = "drew with" if match.ranks[0] == match.ranks[1] else "beat"
-    return f"{sides[0]} {verb} {sides[1]}{score(match, order)}"
+    return f"{sides[0]} {verb} {sides[1]}{score(match, order)}{games(match, order)}{details(match, names)}"
+
+
+def details(match: Match, names: Mapping[int, Name]) -> str:
+    """Such as "; Bo left; Cy played 40%; weight 0.5", or nothing."""
+    players, left = match.players, set(match.left)
+    parts = [f"{names[player].name} left" for player in players if player in left]
+    parts += [f"{names[player].name} {part(match.shares[player])}" for player in players if player in match.shares]
+    weight = "" if match.weight == 1 else f"; weight {match.weight:g}"
+    return (f"; {some(parts, '; ')}" if parts else "") + weight
+
+
+def part(share: float) -> str:
+    return f"played {100 * share:.4g}%" if share else "was absent"
+
+
+def games(match: Match, sides: Sequence[int]) -> str:
+    """The games that these sides won, such as ", games 13–9", or nothing if the match was not in sets."""
+    return ", games " + "–".join(f"{match.games[i]:g}" for i in sides) if match.games else ""
 
 
 def dated_result(match: Match, names: Mapping[int, Name], zone: Zone) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from model import Game, History, calendar
+from model import History, calendar
 
 EARLIEST = datetime.min.replace(tzinfo=UTC)
 
@@ -82,8 +82,7 @@ class Books:
                 games[key] = replace(games[key], **fact.amended[key])
             for key in games.keys() & fact.split:
                 old, new = fact.details
-                sides = [[new if name in old else name for name in side] for side in games[key].sides]
-                games[key] = replace(games[key], sides=sides)
+                games[key] = games[key].renamed(lambda name, old=old, new=new: new if name in old else name)
         return games
 
     def standing(self, pool):
@@ -98,7 +97,11 @@ class Books:
         who, history = self.who, History(self.settings(pool))
         zone = history.settings["timezone"]
         for game in self.standing(pool).values():
-            at, sides = instant(game.at, zone), [[who[name] for name in side] for side in game.sides]
+            game = replace(game.attended(), at=(at := instant(game.at, zone)))
+            there = {name for side in game.sides for name in side}
+            game.left = [name for name in game.left if name in there]
+            game.shares = {name: share for name, share in game.shares.items() if name in there}
+            sides = game.renamed(who.get).sides
             annulled = self.details("annul", pool)
             struck = {who[name] for name, start, end in annulled if instant(start, zone) <= at < end_of(end, zone)}
             kept = [i for i, side in enumerate(sides) if not struck & set(side)]
@@ -106,8 +109,7 @@ class Books:
             if len(kept) > 1 and len(set(seats)) < len(seats):
                 return None
             if len(kept) > 1:
-                lists = (values and [values[i] for i in kept] for values in (sides, game.ranks, game.scores))
-                history.games.append(Game(at, *lists, kept.index(game.home) if game.home in kept else None))
+                history.games.append(game.with_sides(kept).renamed(who.get))
         history.seeds = {who[name]: seed for fact in self.of(pool) for name, seed in fact.seeds.items()}
         history.steps = [(instant(at, zone), name and who[name], what) for at, name, what in self.details("step", pool)]
         first = min((game.at for game in history.games), default=last)

@@ -1,5 +1,6 @@
 """Random histories, and the comparison of a ledger with the plain model."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -18,7 +19,12 @@ def settings(chance):
         "period": chance.choice(["day", "week", "week", "month"]),
         "timezone": chance.choice(["UTC", "Europe/Oslo", "America/Santiago"]),
     }
-    return chosen | tunable(chance) | tunable(chance)
+    margins = {
+        "margin_scale": 1.5,
+        "margin_stretch": chance.choice([1, 4]),
+        "margin_of": chance.choice(["score", "games"]),
+    }
+    return chosen | chance.choice([{}, {}, margins]) | tunable(chance) | tunable(chance)
 
 
 def tunable(chance):
@@ -27,6 +33,7 @@ def tunable(chance):
         "max_batch": chance.choice([2, 3]), "max_change": chance.choice([60, 150]), "min_rd": chance.choice([50, 80]),
         "field_damping": chance.choice([0, 0.5]), "c": chance.choice([5, 60]), "k": chance.choice([10, 24]),
         "initial_rating": chance.choice([1200, 1600]), "initial_rd": chance.choice([100, 250]),
+        "learning": chance.choice([100, 300]), "learning_matches": chance.choice([3, 10]),
     }  # fmt: skip
     return dict(chance.sample(sorted(options.items()), 2))
 
@@ -41,19 +48,46 @@ def game(chance, names=NAMES, at=None):
     sizes = chance.choice([[1, 1], [1, 1], [1, 1], [2, 2], [1, 3], [1, 1, 1], [1, 2, 1, 1]])
     seats = iter(chance.sample(names, sum(sizes)))
     scores = [chance.randrange(4) for _ in sizes]
-    return Game(
+    played = Game(
         at or moment(chance),
         [[next(seats) for _ in range(size)] for size in sizes],
         [1 + sum(other > score for other in scores) for score in scores],
         chance.choice([scores, None]),
         chance.choice([None, chance.randrange(len(sizes))]),
     )
+    return with_parts(chance, played) if chance.random() < 0.4 else played
+
+
+def with_parts(chance, played):
+    """With a weight, games, leavers or shares. At least two sides were there."""
+    names = [name for side in played.sides for name in side]
+    needed = [side[0] for side in chance.sample(played.sides, 2)]
+    shares = {
+        name: chance.choice([0.3, 0.6] + [0, 0] * (name not in needed)) for name in names if chance.random() < 0.4
+    }
+    return replace(
+        played,
+        weight=chance.choice([1, 0.5, 2]),
+        left=[name for name in names if chance.random() < 0.2],
+        shares=shares,
+        games=chance.choice([None, [chance.randrange(14) for _ in played.sides]]),
+    )
+
+
+def parts(played):
+    return {"weight": played.weight, "left": played.left, "shares": played.shares, "games": played.games}
 
 
 def record(ledger, played, **options):
     home = None if played.home is None else played.home + 1
     return ledger.record(
-        played.sides, ranks=played.ranks, scores=played.scores, advantage_to=home, at=played.at, **options
+        played.sides,
+        ranks=played.ranks,
+        scores=played.scores,
+        advantage_to=home,
+        at=played.at,
+        **parts(played),
+        **options,
     )
 
 

@@ -1,7 +1,7 @@
 """The rules written out plainly, with none of the product's code, caches or shortcuts."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,7 @@ DEFAULTS = {
     "algorithm": "glicko2", "mode": "period", "period": "week", "timezone": "UTC", "tau": 0.5,
     "initial_rating": 1500, "initial_rd": 350, "initial_volatility": 0.06, "c": 10.4, "k": 32, "advantage": 0,
     "margin_scale": None, "field_damping": 1, "min_rd": 30, "max_rd": 350, "max_change": 700, "max_batch": 20,
+    "margin_stretch": 1, "margin_of": "score", "learning": 0, "learning_matches": 30,
 }  # fmt: skip
 
 
@@ -21,6 +22,26 @@ class Game:
     ranks: list
     scores: list | None = None
     home: int | None = None
+    weight: float = 1
+    left: list = field(default_factory=list)
+    shares: dict = field(default_factory=dict)
+    games: list | None = None
+
+    def with_sides(self, kept):
+        ranks, scores, games = (
+            values and [values[i] for i in kept] for values in (self.ranks, self.scores, self.games)
+        )
+        home = kept.index(self.home) if self.home in kept else None
+        return replace(self, sides=[self.sides[i] for i in kept], ranks=ranks, scores=scores, games=games, home=home)
+
+    def attended(self):
+        """Without those whose share is 0."""
+        there = replace(self, sides=[[name for name in side if self.shares.get(name) != 0] for side in self.sides])
+        return there.with_sides([i for i, side in enumerate(there.sides) if side])
+
+    def renamed(self, new):
+        sides, left = [list(map(new, side)) for side in self.sides], list(map(new, self.left))
+        return replace(self, sides=sides, left=left, shares={new(name): part for name, part in self.shares.items()})
 
 
 @dataclass
@@ -34,6 +55,7 @@ class Player:
     surprise: float = 0
     waiting: int = 0
     updated: bool = False
+    earned: float = 0  # by learning, in the matches that are waiting
 
 
 @dataclass
@@ -59,6 +81,10 @@ def calendar(settings, first, last):
     }[s["period"]]
     midnights = (datetime(d.year, d.month, d.day, tzinfo=zone).astimezone(UTC) for d in days if begins(d))
     return [m for m in midnights if first < m <= last]
+
+
+def logistic(x):
+    return 1 / (1 + math.exp(-x))
 
 
 def volatility(p, tau):
@@ -101,7 +127,7 @@ class Model:
         todo = [(c, 0, c, self.close, ()) for c in history.closes if c <= as_of]
         todo += [(at, 1, at, self.change, ()) for at in {at for at, _ in history.changes} if shown(at)]
         todo += [(at if self.live else opening(at), 2, at, self.step, rest) for at, *rest in history.steps if shown(at)]
-        todo += [(g.at, 3, g.at, self.play, (g,)) for g in history.games if shown(g.at)]
+        todo += [(g.at, 3, g.at, self.play, (g.attended(),)) for g in history.games if shown(g.at)]
         self.official = None
         for when, turn, _, action, rest in sorted(todo, key=lambda item: item[:3]):
             if turn == 3 and not self.live and when >= opening(as_of) and self.official is None:
@@ -161,27 +187,46 @@ class Model:
             self.age_live(p := self.players[name], at)
             if p.waiting >= s["max_batch"]:
                 self.update(p)
-        sides = [[self.players[name] for name in side] for side in game.sides]
-        w = (3 / (len(sides) + 1)) ** s["field_damping"]
-        for a, own in enumerate(sides):
-            for p in own:
+        for a, side in enumerate(game.sides):
+            for name in side:
+                p = self.players[name]
+                if name not in self.h.seeds:
+                    p.earned += s["learning"] * (1 - math.exp(-1 / s["learning_matches"])) * self.youth(p)
                 p.waiting += 1
                 p.matches += 1
-                for b, other in ((b, other) for b, other in enumerate(sides) if b != a):
-                    d = sum(q.mu for q in own) / len(own) - sum(q.mu for q in other) / len(other)
-                    d += s["advantage"] / Q * ((game.home == a) - (game.home == b))
-                    u2 = sum(q.phi**2 for q in own if q is not p) / len(own) ** 2
-                    u2 += sum(q.phi**2 for q in other) / len(other) ** 2
-                    g = 1 if s["algorithm"] == "elo" else 1 / math.sqrt(1 + 3 * u2 / math.pi**2)
-                    e = 1 / (1 + math.exp(-g * d))
-                    sign = (game.ranks[a] < game.ranks[b]) - (game.ranks[a] > game.ranks[b])
-                    score = (1 + sign) / 2
-                    if s["margin_scale"] and game.scores:
-                        score = 1 / (1 + math.exp(-sign * abs(game.scores[a] - game.scores[b]) / s["margin_scale"]))
-                    p.info += w * (g / len(own)) ** 2 * e * (1 - e)
-                    p.surprise += w * g / len(own) * (score - e)
-        for p in (p for side in sides for p in side if self.live):
-            self.update(p)
+                for b in range(len(game.sides)):
+                    if b != a:
+                        self.compare(game, name, a, b)
+        for name in (name for side in game.sides for name in side if self.live):
+            self.update(self.players[name])
+
+    def youth(self, p):
+        return math.exp(-p.matches / self.s["learning_matches"])
+
+    def compare(self, game, name, a, b):
+        s, players, p = self.s, self.players, self.players[name]
+        whole = [sum(game.shares.get(n, 1) for n in side) for side in game.sides]
+        own, other = ({n: game.shares.get(n, 1) / whole[i] for n in game.sides[i]} for i in (a, b))
+        w = game.weight * min(whole[a], 1) * (3 / (len(game.sides) + 1)) ** s["field_damping"]
+        d = sum(part * players[n].mu for n, part in own.items()) - sum(
+            part * players[n].mu for n, part in other.items()
+        )
+        d += s["advantage"] / Q * ((game.home == a) - (game.home == b))
+        u2 = sum((part * players[n].phi) ** 2 for n, part in (own | other).items() if n != name)
+        g = 1 if s["algorithm"] == "elo" else 1 / math.sqrt(1 + 3 * u2 / math.pi**2)
+        sign = (game.ranks[a] < game.ranks[b]) - (game.ranks[a] > game.ranks[b])
+        e, score, kappa = logistic(g * d), (1 + sign) / 2, 1
+        if s["margin_of"] == "games":
+            margin = game.games and game.games[a] - game.games[b]
+        else:
+            margin = game.scores and sign * abs(game.scores[a] - game.scores[b])
+        if s["margin_scale"] and margin is not None:
+            kappa = s["margin_stretch"]
+            e, score = logistic(g * d / kappa), logistic(margin / s["margin_scale"] / kappa)
+        if name in game.left and kappa * (score - e) >= -logistic(g * d):
+            e, score, kappa = logistic(g * d), 0, 1
+        p.info += w * (g * own[name]) ** 2 * e * (1 - e)
+        p.surprise += w * g * own[name] * kappa * (score - e)
 
     def update(self, p):
         s, prior = self.s, p.phi**2
@@ -190,7 +235,7 @@ class Model:
             prior += 0 if self.live or p.updated else p.sigma**2
         phi = 1 / math.sqrt(1 / prior + p.info)
         change = s["k"] * p.surprise if s["algorithm"] == "elo" else Q * phi**2 * p.surprise
-        p.mu += max(-s["max_change"], min(s["max_change"], change)) / Q
+        p.mu += max(-s["max_change"], min(s["max_change"], change)) / Q + p.earned / Q
         p.phi = max(s["min_rd"] / Q, min(s["max_rd"] / Q, phi))
-        p.info = p.surprise = p.waiting = 0
+        p.info = p.surprise = p.waiting = p.earned = 0
         p.updated = True

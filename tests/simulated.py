@@ -274,6 +274,10 @@ class Simulation:
             changes = {"sides": game.sides, "ranks": game.ranks, "scores": game.scores, "home": game.home}
             home = 0 if game.home is None else game.home + 1
             given = {"sides": game.sides, "ranks": game.ranks, "scores": game.scores or [], "advantage_to": home}
+            changes, given = (
+                changes | histories.parts(game),
+                given | histories.parts(game) | {"games": game.games or []},
+            )
             old = self.now.games(self.pool)[key].sides
             if [{self.now.who[n] for n in side} for side in old] == [{self.now.who[n] for n in s} for s in game.sides]:
                 return

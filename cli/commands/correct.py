@@ -35,7 +35,7 @@ def amend(ledger: RatingLedger, match: str, more: tuple[str, ...], sides: tuple[
     """Make a match count with another result, other players or another time.
 
     Ranks and scores follow the order in which its sides were recorded, or that of --sides. To remove them,
-    give --scores none or --advantage-to 0.
+    give --scores none or --advantage-to 0. --left and --share replace all the earlier ones, and take none too.
     """
     if more and len(sides) != 1:
         raise click.UsageError(f"Got the unexpected argument {more[0]!r}. Put the sides after one --sides.")

@@ -91,6 +91,7 @@ def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, s
     """
     if len(sides) < 2:
         raise click.UsageError("A match needs at least two sides, winner first.")
+    given = {name: value for name, value in given.items() if value is not None}
     return ledger.record(options.teams(ledger, sides), metadata=dict(meta), typed=True, **given)
 
 

@@ -29,7 +29,7 @@ def predict(ledger: RatingLedger, sides: tuple[str, ...], **given: Any) -> Any:
     return ledger.predict(options.teams(ledger, sides), **given)
 
 
-@command("club.db ann bo cy di --avoid-recent 7", "game.db ann bo cy di --teams 2", "club.db ann")
+@command("club.db ann bo cy di --avoid-recent 7", "game.db ann+bo cy di --teams 2", "club.db ann")
 @click.argument("players", metavar="PLAYER...", nargs=-1, required=True)
 @click.option("--size", type=int, metavar="N", help="Players in each match. The default is pairs.")
 @click.option("--teams", type=int, metavar="N", help="Balanced teams in each match. Without --size, all play in one.")
@@ -42,11 +42,12 @@ def predict(ledger: RatingLedger, sides: tuple[str, ...], **given: Any) -> Any:
 def matchmake(ledger: RatingLedger, players: tuple[str, ...], **given: Any) -> Any:
     """Make close matches of waiting players, or suggest opponents for one.
 
-    List those who have waited longest first.
+    List those who have waited longest first. A party, which stays on one side, is ann+bo.
     """
     given = {name: value for name, value in given.items() if value is not None}
-    if len(players) == 1 and not given.keys() & {"size", "teams"}:
-        return ledger.opponents(players[0], **given)
+    queue = options.teams(ledger, players)
+    if sum(map(len, queue)) == 1 and not given.keys() & {"size", "teams"}:
+        return ledger.opponents(queue[0][0], **given)
     if given.keys() & {"limit", "active_days"}:
         raise click.UsageError("--limit and --active-days are for one player's opponents, not for a queue.")
-    return ledger.matchmake(players, **given)
+    return ledger.matchmake(queue, **given)

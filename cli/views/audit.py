@@ -46,7 +46,8 @@ def _(told: Explanation) -> Iterator[str]:
     yield table(["Date", "Match", "Tournament", "What happened", ">Expected", ">Score", ">Points"], rows)
     if told.not_counted:
         yield "\nNot counted:"
-        yield from (f"  {day(m.at)}  {m.id}  {m.summary}. {m.why} (Event {m.correction}.)" for m in told.not_counted)
+    for m in told.not_counted:
+        yield f"  {day(m.at)}  {m.id}  {m.summary}. {m.why}" + (f" (Event {m.correction}.)" if m.correction else "")
     yield from (f"\n{fill(answer, 100)}" for answer in told.answers)
     if told.steps:
         compared = [{"match": line.match} | (other.steps or {}) for line in told.lines for other in line.against]

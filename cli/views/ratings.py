@@ -225,6 +225,7 @@ def _(status: Status) -> Iterable[Any]:
 def _(found: MatchList) -> Iterator[Any]:
     for match in found.matches:
         yield match.model_dump(mode="json", exclude={"sides", "metadata"}) | {
+            "shares": [f"{player}={share:g}" for player, share in match.shares.items()],
             "sides": ["+".join(player.name for player in side.players) for side in match.sides],
             "ranks": [side.rank for side in match.sides],
             "scores": [f"{side.score:.12g}" for side in match.sides if side.score is not None],

@@ -24,7 +24,7 @@ class Comparison(Answer):
 
 
 class Line(Answer):
-    kind: str = Field(description="match, guard, adjustment, season or ageing.")
+    kind: str = Field(description="match, guard, learning, adjustment, season or ageing.")
     at: datetime | None
     text: str
     change: float
@@ -37,6 +37,8 @@ class Line(Answer):
     score: float | None = None
     against: list[Comparison] = []
     opponent_change: float | None = Field(default=None, description="What a duel was worth to the opponent.")
+    new_rd: float | None = Field(default=None, description="In a duel, the RD after the update, before any guard.")
+    opponent_new_rd: float | None = None
 
 
 class NotCounted(MatchView):

@@ -62,6 +62,7 @@ class SideView(Answer):
     rank: int
     score: float | None
     advantage: bool
+    games: int | None = Field(default=None, description="Games won, in a match of sets.")
 
 
 class MatchView(Answer):
@@ -74,3 +75,6 @@ class MatchView(Answer):
     tournament: str | None
     tournament_number: int | None
     status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")
+    weight: float = 1.0
+    left: list[str] = Field(default=[], description="The keys of those who abandoned it.")
+    shares: dict[str, float] = Field(default={}, description="By key, the part that a player played, if not all.")

@@ -1,7 +1,7 @@
 """Rows of answers as an Arrow table, with a column for each field. pyarrow is slow to load, so import this late."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from importlib import import_module
 from itertools import accumulate
 from types import NoneType, UnionType
@@ -12,7 +12,13 @@ from pydantic_core import to_json
 
 arrow: Any = import_module("pyarrow")  # it has no type annotations
 
-_TYPES: dict[Any, Any] = {bool: arrow.bool_(), int: arrow.int64(), float: arrow.float64(), str: arrow.string()}
+_TYPES: dict[Any, Any] = {
+    bool: arrow.bool_(),
+    int: arrow.int64(),
+    float: arrow.float64(),
+    str: arrow.string(),
+    date: arrow.date32(),
+}
 
 
 def table_of(model: type[BaseModel], rows: Sequence[BaseModel]) -> Any:

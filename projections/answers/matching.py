@@ -5,7 +5,7 @@ from pydantic import Field
 from .common import Answer, Context, ListAnswer, Values, Who
 
 _EXPECTED = "The mean expected score against the other sides. A draw counts half."
-_QUALITY = "From 0 for a foregone conclusion to 1 for sides that are known to be equal."
+_QUALITY = "From 0 for a foregone conclusion to 1 for players who are all known to be equal."
 
 
 class Entrant(Values, Who):
@@ -53,6 +53,7 @@ class Matchmaking(Supposed, ListAnswer):
     list_field = "matches"
     matches: list[Proposal]
     waiting: list[Entrant]
+    banned: list[Entrant] = Field(description="Those whose matches are annulled. They are neither seated nor waiting.")
 
 
 class Opponent(Entrant):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from .common import Answer, Who
+from .common import Answer, ListAnswer, Who
 from .writes import Written
 
 
@@ -15,7 +15,8 @@ class MemberWritten(Written, Member):
     pass
 
 
-class Members(Answer):
+class Members(ListAnswer):
+    list_field = "members"
     members: list[Member] = Field(description="In order of name.")
     total: int
     offset: int
@@ -26,7 +27,8 @@ class MemberField(Answer):
     public: bool
 
 
-class MemberFieldList(Answer):
+class MemberFieldList(ListAnswer):
+    list_field = "fields"
     fields: list[MemberField]
 
 
@@ -35,5 +37,6 @@ class Category(Answer):
     where: list[str] = Field(description="Its conditions. They are empty for a visitor, as they may be private.")
 
 
-class Categories(Answer):
+class Categories(ListAnswer):
+    list_field = "categories"
     categories: list[Category]

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from .common import Answer, Context, Who
+from .common import Answer, Context, ListAnswer, Who
 
 
 class Tournament(Answer):
@@ -16,7 +16,8 @@ class Tournament(Answer):
     withdrawn: int | None = Field(description="The event that withdrew it.")
 
 
-class Tournaments(Context):
+class Tournaments(Context, ListAnswer):
+    list_field = "tournaments"
     tournaments: list[Tournament] = Field(description="The latest first.")
     total: int
     offset: int
@@ -32,6 +33,7 @@ class TournamentPlayer(Who):
     performance: float = Field(description="The rating that would expect this score, within 800 of `opponents`.")
 
 
-class TournamentReport(Context, Tournament):
+class TournamentReport(Context, Tournament, ListAnswer):
+    list_field = "players"
     official: bool = Field(description="False while a period of its matches is unfinished.")
     players: list[TournamentPlayer] = Field(description="The highest score first.")

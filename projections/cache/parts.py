@@ -7,13 +7,13 @@ from zlib import crc32
 import numpy as np
 import orjson
 
-from ...ledger import events, match_ids, members, names, tournaments
+from ...ledger import events, match_ids, members, names, tournaments, views
 from ...ledger.advice import Remedy, call
 from ...ledger.connection import patiently
 from ...ledger.errors import StorageError, damaged_cache
 from ...ledger.store import Store
 
-VERSION = 2  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+VERSION = 3  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
 TABLES = {
     "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL, upgrade TEXT)",
     "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT, kind TEXT, facts TEXT, facts_sum INTEGER, data_sum INTEGER)",
@@ -41,7 +41,7 @@ def start_afresh(store: Store, upgrade: events.Upgraded | None = None) -> None:
     for table, columns in TABLES.items():
         store.conn.execute(f"DROP TABLE IF EXISTS {table}")
         store.conn.execute(f"CREATE TABLE {table} {columns}")
-    for view, query in names.VIEWS.items():
+    for view, query in views.VIEWS.items():
         store.conn.execute(f"DROP VIEW IF EXISTS {view}")
         store.conn.execute(f"CREATE VIEW {view} AS {query}")
     for index in INDEXES:

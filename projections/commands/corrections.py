@@ -38,6 +38,7 @@ class Amendment(NamedTuple):
     weight: float | None
     left: Sequence[str] | None
     shares: Mapping[str, float] | None
+    games: Sequence[int] | None
 
 
 def corrected(
@@ -112,6 +113,7 @@ def _details(tx: Writing, old: Match, asked: Amendment, sides: list[list[int]] |
         scores=None if asked.scores is None else list(asked.scores),
         advantage=asked.advantage_to,
         weight=asked.weight,
+        games=asked.games,
         left=None if asked.left is None else find_among(tx, seated, asked.left, typed=typed),
         shares=None if asked.shares is None else shares_among(tx, seated, asked.shares, typed=typed),
     )

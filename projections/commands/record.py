@@ -38,7 +38,7 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
     bring_closes(tx, pool, at, at)
     scores = [side.score for side in entry.sides]
     match = Match(at, sides, entry.ranks(), scores, entry.favoured, tx.next_event(), day, tournament, entry.weight)
-    match = _with_parts(tx, match, entry, tx.decisions().who, typed=typed)
+    match = _with_parts(tx, match._replace(games=entry.games), entry, tx.decisions().who, typed=typed)
 
     packed, metadata = Matches.of([match]), entry.metadata_text()
     texts = [{"metadata": metadata}] if metadata else ()
@@ -121,6 +121,8 @@ def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match
         return "advantage"
     if entry.tournament and match.tournament not in tx.projection.tournaments.called(entry.tournament):
         return "tournament"
+    if entry.games and entry.games != list(match.games):
+        return "games"
     if entry.weight != match.weight:
         return "weight"
     as_entered = _with_parts(tx, match._replace(left=(), shares={}), entry, who, typed=typed)
@@ -155,7 +157,7 @@ def _answer(
     *,
     typed: bool,
 ) -> Recorded:
-    match = match._replace(sides=[list(map(timeline.corrections.who, side)) for side in match.sides])
+    match = timeline.corrections.unified(Matches.of([match]))[0] if timeline.corrections.merged else match
     names = tx.people(timeline.corrections.known).names(match.players)
     rules, zone = timeline.scenario.setup_at(match.position).rules, timeline.zone
     players: list[PlayerChange] = []

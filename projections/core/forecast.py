@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...ledger.packed import Matches
-from .maths import chance, damping, edge
+from .maths import chance, damping, discount, edge
 from .model import PLAYER, SCALE, Player, Rules
 from .table import Array, Setup, Table
 
@@ -31,21 +31,23 @@ def odds(sides: Lineup, rules: Rules, favoured: int = -1) -> Odds:
     """Quality is 4p(1 − p) averaged over what the true chance p may be, and over the pairs of sides.
 
     p(1 − p) is the slope of the logistic curve, so its mean is about the forecast's slope: g·P(1 − P).
+    Even teams of very uneven players make a poor game, so the spread within both is discounted by g as well.
     """
     totals, quality = [0.0] * len(sides), 0.0
-    means = _means(sides)
-    for (a, mu, variance), (b, other_mu, other_variance) in combinations(means, 2):
+    for (a, mu, variance, spread), (b, other_mu, other_variance, other_spread) in combinations(_means(sides), 2):
         score = chance(mu - other_mu + edge(a, b, favoured, rules), variance + other_variance, rules)
         totals[a] += score
         totals[b] += 1.0 - score
-        quality += damping(variance + other_variance, rules) * score * (1.0 - score)
+        quality += damping(variance + other_variance, rules) * score * (1.0 - score) * discount(spread + other_spread)
     others = len(sides) - 1
     return Odds([total / others for total in totals], 8.0 * quality / (len(sides) * others))
 
 
-def _means(sides: Lineup) -> Iterator[tuple[int, float, float]]:
+def _means(sides: Lineup) -> Iterator[tuple[int, float, float, float]]:
+    """Each side's place, its mean, the variance of that mean, and the variance of its ratings about it."""
     for i, side in enumerate(sides):
-        yield i, sum(p.mu for p in side) / len(side), sum(p.variance for p in side) / len(side) ** 2
+        mu = sum(p.mu for p in side) / len(side)
+        yield i, mu, sum(p.variance for p in side) / len(side) ** 2, sum((p.mu - mu) ** 2 for p in side) / len(side)
 
 
 def excerpt(table: Table, setup: Setup, numbers: Sequence[int]) -> tuple[Table, Setup]:

@@ -29,9 +29,9 @@ def divide(mu: Array, phi: Array, size: int, sides: int, met: Array | None = Non
     lobbies = order[_playing(mu, order, size)].reshape(-1, size)
     if met is not None and not met.any():
         met = None
-    lobbies = _swapped(lobbies, mu, phi, met, alike=True)
+    lobbies = swapped(lobbies, mu, phi, met, alike=True)
     if met is not None and _substitute(lobbies, mu, phi, met):
-        lobbies = _swapped(lobbies, mu, phi, met, alike=True)
+        lobbies = swapped(lobbies, mu, phi, met, alike=True)
     matches = (lobby[:, None] if sides == size else _teams(lobby, mu, sides, met) for lobby in lobbies)
     return sorted(sorted(np.sort(match).tolist()) for match in matches)
 
@@ -65,14 +65,17 @@ def _teams(lobby: Array, mu: Array, sides: int, met: Array | None) -> Array:
     """A snake draft, improved."""
     draft = lobby[np.argsort(mu[lobby], kind="stable")].reshape(-1, sides)
     draft[1::2] = draft[1::2, ::-1]
-    return _swapped(draft.T, mu, np.zeros_like(mu), met, alike=False)
+    return swapped(draft.T, mu, np.zeros_like(mu), met, alike=False)
 
 
-def _swapped(groups: Array, mu: Array, phi: Array, met: Array | None, *, alike: bool) -> Array:
+def swapped(
+    groups: Array, mu: Array, phi: Array, met: Array | None, *, alike: bool, sizes: Array | None = None
+) -> Array:
     """Swap players between groups while that helps, first with rematches and then with closeness.
 
     `alike` makes lobbies: the least squared distance within groups, and those who `met` apart. The very
-    opposite makes teams: equal sums, and those who met together.
+    opposite makes teams: equal sums, and those who met together. With `sizes` the members are parties, each with
+    its players' sums, and only those of one size are swapped.
     """
     count, size = groups.shape
     if count < 2:
@@ -95,6 +98,8 @@ def _swapped(groups: Array, mu: Array, phi: Array, met: Array | None, *, alike: 
             if pairs is not None:
                 gain += weight * (own[a] + own + 2 * pairs[a] - clashes[group, a] - clashes[group[a]])
             gain[seats[group[a]]] = 0.0
+            if sizes is not None:
+                gain[sizes[players] != sizes[players[a]]] = 0.0
             b = int(gain.argmax() if alike else gain.argmin())
             if abs(gain[b]) <= _NO_GAIN:
                 continue

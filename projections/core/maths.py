@@ -14,7 +14,11 @@ MAX_ITERATIONS = 200
 
 def damping(variance: float, rules: Rules) -> float:
     """Step 3's g: how much an uncertain comparison says."""
-    return 1.0 if rules.algorithm == ELO else 1.0 / sqrt(1.0 + 3.0 / (pi * pi) * variance)
+    return 1.0 if rules.algorithm == ELO else discount(variance)
+
+
+def discount(variance: float) -> float:
+    return 1.0 / sqrt(1.0 + 3.0 / (pi * pi) * variance)
 
 
 def logistic(x: float) -> float:

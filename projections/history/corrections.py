@@ -9,6 +9,7 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, Match, Matches
+from .absence import absent, without_absent
 from .decisions import EventRange, outside, within
 from .positions import Position, between, spliced
 from .sources import MatchSource
@@ -77,15 +78,18 @@ class Corrections:
         return next((a for a in self.annulments if a.player in players and a.start <= at < a.end), None)
 
     def without_annulled(self, match: Match) -> Match:
-        return match.with_sides([i for i, side in enumerate(match.sides) if not self.annulment(side, match.at)])
+        away = absent(match)
+        there = [set(side) - away for side in match.sides]
+        return match.with_sides([i for i, side in enumerate(there) if not self.annulment(side, match.at)])
 
     def status(self, match: Match) -> Status:
         """Whether a match counts, given its latest version with merged players made one."""
         if not self.stands(match.event):
             return "voided" if match.event in self.voided else "import undone"
-        left = len(self.without_annulled(match).sides) if self.annulments else len(match.sides)
-        if left < len(match.sides):
-            return "annulled" if left < 2 else "partly annulled"
+        rest = self.without_annulled(match).sides if self.annulments else match.sides
+        if len(rest) < len(match.sides):
+            away = absent(match)
+            return "annulled" if sum(not away.issuperset(side) for side in rest) < 2 else "partly annulled"
         return "amended" if match.event in self._amended_places else "counted"
 
     # Many matches
@@ -132,8 +136,8 @@ class Corrections:
         return chunk.renumbered(self.identities(chunk.player)) if self.merged else chunk
 
     def counted(self, chunk: Matches) -> Matches:
-        """What is rated of sorted matches that stand: merged players are made one, and annulled ones taken out."""
-        chunk = self.unified(chunk)
+        """What is rated of sorted matches that stand: merged players made one, absent and annulled ones taken out."""
+        chunk = self.unified(without_absent(chunk))
         touched = chunk.holding(self._annulled_seats(chunk)) if self.annulments and len(chunk) else ()
         if not len(touched):
             return chunk

@@ -22,6 +22,11 @@ class Update(NamedTuple):
     matches: list[tuple[Step, list[Step]]]  # those that it applied, each with its comparisons
 
 
+class _Worth(NamedTuple):
+    points: float
+    rd: float  # after the update, and before any guard
+
+
 def updates(steps: list[Step]) -> Iterator[Update]:
     matches: list[tuple[Step, list[Step]]] = []
     for step in steps:
@@ -48,7 +53,7 @@ class Account:
         self.question, self.trace, self.player, self.names = question, trace, player, names
         self.played, self.with_steps = {match.event: match for match in played}, with_steps
         self._updates = list(updates(trace.steps(player)))
-        self._worths: dict[int, dict[int, float]] = {}
+        self._worths: dict[int, dict[int, _Worth]] = {}
 
     def update_steps(self) -> list[dict[str, float]]:
         return [_update_steps(update.step) for update in self._updates]
@@ -64,8 +69,9 @@ class Account:
                 variance = applied[0].after.variance
                 lines.append(self._applied(applied.pop(0)))
             lines += self._ageing(variance, first.variance, first.at)
-            lines += [self._match(step, pairs, update.gain) for step, pairs in matches]
-            lines += self._guards(update, len(matches), scenario.settings_at((first.at, first.event)))
+            lines += [self._match(step, pairs, update) for step, pairs in matches]
+            settings = scenario.settings_at((first.at, first.event))
+            lines += [*self._guards(update, len(matches), settings), *_learning(update, len(matches), settings)]
             variance = update.new_variance
         for each in applied:
             lines += [*self._ageing(variance, each.before.variance, None), self._applied(each)]
@@ -98,37 +104,40 @@ class Account:
         at, change = self.question.time(stop.shown[0]), (after.mu - before.mu) * SCALE
         return Line(kind=kind, at=at, text=text, change=change, event=stop.number)
 
-    def _match(self, step: Step, pairs: list[Step], gain: float) -> Line:
+    def _match(self, step: Step, pairs: list[Step], update: Step) -> Line:
         match = self.played[step.event]
         own = next(i for i, side in enumerate(match.sides) if self.player in side)
-        advantage = self.question.timeline.scenario.settings_at(match.position).advantage
+        settings = self.question.timeline.scenario.settings_at(match.position)
         against = [
             Comparison(
                 opponents=[who(self.names[p]) for p in match.sides[pair.side]],
                 rating=to_rating(pair.other_mu),
                 rd=None if self._elo else to_rd(pair.other_variance),
-                advantage=advantage * ((match.favoured == own) - (match.favoured == pair.side)) + 0.0,
+                advantage=settings.advantage * ((match.favoured == own) - (match.favoured == pair.side)) + 0.0,
                 expected=pair.expected,
                 score=pair.score,
-                change=gain * pair.surprise * SCALE,
+                change=update.gain * pair.surprise * SCALE,
                 steps=_pair_steps(pair) if self.with_steps else None,
             )
             for pair in pairs
         ]
         duel = len(pairs) == 1 and len(match.sides[0]) == len(match.sides[1]) == 1
+        theirs = self._worth(match.sides[1 - own][0])[match.event] if duel else None
         return Line(
             kind="match",
             at=self.question.time(match.at),
-            text=self._result(match, own, against),
+            text="; ".join([self._result(match, own, against), *self._remarks(match, own, pairs, settings)]),
             change=sum(comparison.change for comparison in against),
             match=self.question.tx.match_id(match.event),
             event=match.event,
             tournament=self.question.tournament_name(match.tournament),
-            result=_outcome(match, own),
+            result="lost" if self.player in match.left else _outcome(match, own),
             expected=fmean(pair.expected for pair in pairs),
             score=fmean(pair.score for pair in pairs),
             against=against,
-            opponent_change=self._worth(match.sides[1 - own][0])[match.event] if duel else None,
+            opponent_change=theirs and theirs.points,
+            new_rd=to_rd(update.posterior) if theirs and not self._elo else None,
+            opponent_new_rd=theirs.rd if theirs and not self._elo else None,
         )
 
     def _result(self, match: Match, own: int, against: list[Comparison]) -> str:
@@ -141,15 +150,31 @@ class Account:
         other, (comparison,) = 1 - own, against
         verb = {"won": "Beat", "drew": "Drew with", "lost": "Lost to"}[_outcome(match, own)]
         rated = f"{comparison.rating:.0f}" + ("" if comparison.rd is None else f", RD {comparison.rd:.0f}")
-        score = words.score(match, (own, other))
+        score = words.score(match, (own, other)) + words.games(match, (own, other))
         edge = f", advantage {comparison.advantage:+g}" if comparison.advantage else ""
         return f"{verb} {words.side(match.sides[other], self.names)} ({rated}){score}{along}{edge}"
 
-    def _worth(self, opponent: int) -> dict[int, float]:
+    def _remarks(self, match: Match, own: int, pairs: list[Step], settings: Settings) -> Iterator[str]:
+        """What made a match count otherwise than by its bare result, as first recorded."""
+        if self.player in match.left:
+            yield "left, so rated as having lost"
+        if self.player in match.shares:
+            yield words.part(match.shares[self.player])
+        if match.weight != 1:
+            yield f"weight {match.weight:g}"
+        margins = match.games if settings.margin_of == "games" else match.all_scores
+        if settings.margin_scale != "off" and margins and margins[own] is not None and self.player not in match.left:
+            stretch = max(pair.stretch for pair in pairs)
+            scale = "" if stretch == 1 else f", on a scale {stretch:g} times as wide"
+            yield f"rated by the margin{' in games' if settings.margin_of == 'games' else ''}{scale}"
+        if self.question.timeline.corrections.amended_version(match.event):
+            yield "as amended"
+
+    def _worth(self, opponent: int) -> dict[int, _Worth]:
         """What each of an opponent's matches was worth to them."""
         if opponent not in self._worths:
             self._worths[opponent] = {
-                step.event: update.gain * sum(pair.surprise for pair in pairs) * SCALE
+                step.event: _Worth(update.gain * sum(pair.surprise for pair in pairs) * SCALE, to_rd(update.posterior))
                 for update, matches in updates(self.trace.steps(opponent))
                 for step, pairs in matches
             }
@@ -162,7 +187,7 @@ class Account:
         wanted, most = update.gain * update.surprise * SCALE, settings.number("max_change")
         if most and abs(wanted) > most:
             text = f"One update moves a rating by at most {most:g} points (max_change), not {abs(wanted):.1f}."
-            yield line(text, (update.new_mu - update.mu) * SCALE - wanted)
+            yield line(text, (update.new_mu - update.learned - update.mu) * SCALE - wanted)
         if update.new_drift != update.solved_drift:
             solved, kept = update.solved_drift**0.5, update.new_drift**0.5
             yield line(f"Volatility was held at {kept:.4f} (max_volatility) instead of {solved:.4f}.")
@@ -178,6 +203,15 @@ class Account:
             )
 
 
+def _learning(update: Step, matches: int, settings: Settings) -> Iterator[Line]:
+    if update.learned:
+        text = (
+            f"Experience of {words.count(matches, 'match')}, whatever the result: "
+            f"part of the {settings.learning:g} points that a newcomer gains (learning)."
+        )
+        yield Line(kind="learning", at=None, text=text, change=update.learned * SCALE)
+
+
 def _outcome(match: Match, side: int) -> str:
     """First place alone is a win, shared first place a draw, and anything else a loss."""
     if match.ranks[side] > min(match.ranks):
@@ -189,6 +223,7 @@ def _pair_steps(pair: Step) -> dict[str, float]:
     return {
         "mu_j": pair.other_mu, "phi_j": pair.other_variance**0.5, "d": pair.gap, "g": pair.g, "E": pair.expected,
         "s": pair.score, "w": pair.weight, "information": pair.information, "surprise": pair.surprise,
+        **({} if pair.stretch == 1 else {"kappa": pair.stretch}),
     }  # fmt: skip
 
 

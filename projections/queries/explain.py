@@ -10,6 +10,7 @@ from ...ledger.errors import NotFoundError
 from ...ledger.packed import Match, Matches, players_of
 from .. import words
 from ..answers.audit import Explanation, NotCounted
+from ..history.absence import absent
 from ..history.positions import BEFORE, CLOSE, LAST, Position, between
 from ..history.replay import ReplayTrace, advance
 from ..transaction import Reading
@@ -75,7 +76,7 @@ def explain(tx: Reading, player: str, scope: Scope, match: str | None, *, steps:
             NotCounted(why=each.why, correction=each.correction, **vars(question.match_view(each.match, names)))
             for each in left_out
         ],
-        answers=replies(lines, match, scenario.settings_at(stop), values(before, setup.rules)),
+        answers=replies(lines, match, scenario.settings_at(stop)),
         steps=account.update_steps() if steps else None,
         **vars(context),
     )
@@ -125,8 +126,6 @@ def _left_out(
 ) -> Iterator[_LeftOut]:
     """The player's matches of this span, as recorded or as amended, that do not count there."""
     timeline, corrections = question.timeline, question.timeline.corrections
-    if not (len(corrections.replaced) or corrections.annulments or corrections.withdrawn):
-        return
     found = {
         match.event: match
         for chunk in (*timeline.recorded.read(start, stop), between(corrections.amended, start, stop))
@@ -146,7 +145,9 @@ def _left_out(
             amendments = question.pool.records.amendments(question.people.decisions)
             last = int(amendments["event"][amendments["match"] == match.event][-1])
             yield _LeftOut(match, f"It was amended to {moved}.", last)
-        elif annulment := corrections.annulment(current.players, current.at):
+        elif player in absent(current):
+            yield _LeftOut(current, "Their share of it was 0.", None)
+        elif annulment := corrections.annulment(set(current.players) - absent(current), current.at):
             yield _LeftOut(match, "It was annulled.", annulment.event)
 
 

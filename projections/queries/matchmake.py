@@ -1,25 +1,27 @@
 """Making close matches of waiting players, and finding opponents for one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import compress, count
+from typing import Any, cast
 
 import numpy as np
 
 from ...ledger import limits, times
 from ...ledger.advice import Remedy, given
+from ...ledger.entries import Sides
 from ...ledger.errors import InvalidError
 from ...ledger.packed import Column, Matches
 from .. import words
 from ..answers.matching import Matchmaking, Opponent, Opponents, Proposal, ProposedSide
-from ..core import forecast, matchmaking, model
+from ..core import forecast, matchmaking, model, parties
 from ..core.model import Player, Rules
 from ..history.positions import LAST
 from ..transaction import Reading
 from .lists import Filters
 from .question import Question, Scope, ask
 from .ranking import highest
-from .upcoming import MOST_PLAYERS, BeforeMatch, entrants_of
+from .upcoming import MOST_PLAYERS, BeforeMatch, banned, entrants_of
 
 _MOST_DAYS = 1_000_000
 
@@ -38,21 +40,26 @@ class Wishes:
 
 
 def matchmake(
-    tx: Reading, players: Sequence[str], scope: Scope, wishes: Wishes, size: int | None, teams: int | None
+    tx: Reading, players: Sides, scope: Scope, wishes: Wishes, size: int | None, teams: int | None
 ) -> Matchmaking:
-    if isinstance(players, str):
-        raise InvalidError("Give the waiting players as a list, such as ['ann', 'bo'].")
-    question = ask(tx, scope)
-    entrants = entrants_of(question, players, newcomers=wishes.newcomers)
-    size, sides = _shape(len(players), size, teams)
+    question, listed = ask(tx, scope), _parties(players)
+    entrants = entrants_of(question, [key for party in listed for key in party], newcomers=wishes.newcomers)
     before = BeforeMatch(question)
-    rules, queue = before.rules, before.entering(entrants.numbers)
-    described = before.described(entrants.numbers, entrants.names)
-    met = _met(question, entrants.numbers, wishes.avoid_recent) if wishes.avoid_recent and queue else None
+    everybody, barred = before.described(entrants.numbers, entrants.names), banned(question)
+    allowed = [number not in barred for number in entrants.numbers]
+    numbers, described = list(compress(entrants.numbers, allowed)), list(compress(everybody, allowed))
+    groups = _places(listed, allowed)
+    size, sides = _shape(len(numbers), max(listed, key=len, default=["-"]), size, teams)
+    rules, queue = before.rules, before.entering(numbers)
+    met = _met(question, numbers, wishes.avoid_recent) if wishes.avoid_recent and queue else None
     mu, phi = np.array([p.mu for p in queue]), _deviation(np.array([p.variance for p in queue]), rules)
+    if len(groups) == len(queue):
+        divided = matchmaking.divide(mu, phi, size, sides, met)
+    else:
+        divided = parties.divide(groups, mu, phi, size, sides, met)
     matches: list[Proposal] = []
     waiting = set(range(len(queue)))
-    for match in matchmaking.divide(mu, phi, size, sides, met):
+    for match in divided:
         expected, quality = forecast.odds([[queue[i] for i in side] for side in match], rules)
         if quality < wishes.min_quality:
             continue
@@ -68,7 +75,24 @@ def matchmake(
         rematches = None if met is None else _rematches(np.array(match), met)
         matches.append(Proposal(sides=proposed, quality=quality, rematches=rematches))
     left = [described[i] for i in sorted(waiting)]
-    return Matchmaking(matches=matches, waiting=left, **vars(before.context(entrants)))
+    refused = [entrant for entrant, may_play in zip(everybody, allowed, strict=True) if not may_play]
+    return Matchmaking(matches=matches, waiting=left, banned=refused, **vars(before.context(entrants)))
+
+
+def _parties(players: Sides) -> list[list[str]]:
+    if isinstance(players, str):
+        raise InvalidError("Give the waiting players as a list, such as ['ann', 'bo'].")
+    listed = [[party] if isinstance(party, str) else list(party) for party in players]
+    if not all(party and all(isinstance(cast(object, key), str) for key in party) for party in listed):
+        raise InvalidError("A party is a list of one or more players, as in [['ann', 'bo'], 'cy'].")
+    return listed
+
+
+def _places(listed: list[list[str]], allowed: list[bool]) -> list[list[int]]:
+    """Each party's places among the players who are allowed. A party queues on without its banned members."""
+    may_play, places = iter(allowed), count()
+    groups = [[next(places) for _ in party if next(may_play)] for party in listed]
+    return [group for group in groups if group]
 
 
 def opponents(tx: Reading, player: str, scope: Scope, wishes: Wishes, limit: int, active_days: int | None) -> Opponents:
@@ -77,7 +101,7 @@ def opponents(tx: Reading, player: str, scope: Scope, wishes: Wishes, limit: int
     question = ask(tx, scope)
     since = Filters(active_days=active_days).listing(question).active_since
     asker, before = entrants_of(question, [player], newcomers=wishes.newcomers), BeforeMatch(question)
-    barred = {*asker.numbers, *question.timeline.scenario.hidden}
+    barred = {*asker.numbers, *question.timeline.scenario.hidden, *banned(question)}
     if wishes.avoid_recent:
         barred.update(_faced(question, asker.numbers[0], wishes.avoid_recent))
     numbers = _nearest(before, before.official(asker.numbers)[0], barred, since, limit)
@@ -92,18 +116,24 @@ def opponents(tx: Reading, player: str, scope: Scope, wishes: Wishes, limit: int
     return Opponents(opponents=found, **vars(themselves), **vars(before.context(asker)))
 
 
-def _shape(waiting: int, size: int | None, teams: int | None) -> tuple[int, int]:
-    """The players and the sides of one match."""
+def _shape(waiting: int, largest: list[str], size: int | None, teams: int | None) -> tuple[int, int]:
+    """The players and the sides of one match. Unless told otherwise, it has two sides as large as the largest party."""
     sides = teams if teams is not None else 2 if size is None else size
     if not 2 <= sides <= limits.SIDES:
         remedy = Remedy("Check ", given(size=...), " and ", given(teams=...), ".")
         raise InvalidError(f"A match has from 2 to {limits.SIDES:,} sides, not {sides}.", remedy)
     if size is None:
-        return sides * (max(waiting // sides, 1) if teams else 1), sides
+        return sides * (max(waiting // sides, 1) if teams else len(largest)), sides
     if size < sides or size % sides:
         raise InvalidError(
             f"{words.count(size, 'player')} cannot make {sides} equal teams.",
             Remedy(f"The size counts the whole match: {sides} teams of 3 are ", given(size=3 * sides), "."),
+        )
+    if len(largest) > size // sides:
+        enough = given(size=sides * len(largest), teams=sides) if teams else given(teams=...)
+        raise InvalidError(
+            f"The party {words.some(largest, ' + ')} does not fit on a side of {size // sides}.",
+            Remedy("Split it, or make the sides larger with ", enough, "."),
         )
     return size, sides
 

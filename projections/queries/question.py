@@ -116,6 +116,8 @@ class Question:
             SideView(players=[who(names[p]) for p in side], rank=rank, score=score, advantage=i == match.favoured)
             for i, (side, rank, score) in enumerate(zip(match.sides, match.ranks, match.all_scores, strict=True))
         ]
+        for side, games in zip(sides, match.games, strict=False):
+            side.games = int(games)
         return MatchView(
             id=self.tx.match_id(match.event),
             event=match.event,
@@ -126,6 +128,9 @@ class Question:
             tournament=self.tournament_name(match.tournament),
             tournament_number=match.tournament or None,
             status=self.timeline.corrections.status(match),
+            weight=match.weight,
+            left=[names[player].key for player in match.left],
+            shares={names[player].key: share for player, share in match.shares.items()},
         )
 
 

@@ -30,7 +30,8 @@ _LONGEST_PERIOD = 400 * times.DAY  # stands in for the end of a manual one
 
 
 def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any], page: Page) -> Replay:
-    answer = replayed(ask(tx, scope), subset.selection(tx), settings, page)
+    question = ask(tx, scope)
+    answer = replayed(question, subset.selection(question), settings, page)
     answer.notes += subset.notes()
     return answer
 

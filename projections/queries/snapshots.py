@@ -41,7 +41,8 @@ class Dates(NamedTuple):
 
 
 def snapshots(tx: Reading, scope: Scope, subset: Subset, dates: Dates, settings: Mapping[str, Any]) -> Snapshots:
-    selection, whole = subset.selection(tx), ask(tx, scope)
+    whole = ask(tx, scope)
+    selection = subset.selection(whole)
     question = narrowed(whole, selection)
     days, context = _days(question, dates), question.context()
     context.notes += subset.notes()
@@ -112,11 +113,14 @@ def _rows(day: int, standings: Standings) -> Column:
     """In the order of the list."""
     ranking = ranking_of(standings)
     numbers = ranking.top(int(np.count_nonzero(ranking.listed)))
-    rows, players = np.empty(len(numbers), _ROW), standings.table.players
+    rows = np.empty(len(numbers), _ROW)
     rows["day"], rows["player"], rows["rank"] = day, numbers, ranking.all_ranks[numbers]
-    rows["variance"] = standings.variances[numbers]
-    for name in ("mu", "drift", "matches"):
-        rows[name] = players[name][numbers]
+    rows["mu"], rows["variance"] = standings.means[numbers], standings.variances[numbers]
+    rows["matches"], rows["drift"] = standings.column("matches")[numbers], standings.column("drift")[numbers]
+    if len(standings.seeded):
+        at_seed = rows["matches"] == 0
+        drifts = standings.setup.seeds[2::3][numbers[at_seed]]
+        rows["drift"][at_seed] = np.nan_to_num(drifts, nan=standings.setup.rules.initial_drift)
     return rows
 
 

@@ -11,6 +11,7 @@ from ...ledger import limits, spelling
 from ...ledger.errors import InvalidError, NotFoundError
 from .. import words
 from ..history.selection import EVERY_MATCH, Selection, Test
+from ..tournaments import called
 from ..transaction import Reading
 from .question import Question, cut_at
 
@@ -27,11 +28,11 @@ class Subset:
     without: Values | None = None
     weigh: Weights | None = None
 
-    def selection(self, tx: Reading) -> Selection:
+    def selection(self, question: Question) -> Selection:
         return Selection(
-            only=tuple(_test(tx, field, values) for field, values in _listed(self.only).items()),
-            without=tuple(_test(tx, field, values) for field, values in _listed(self.without).items()),
-            weigh=tuple((_test(tx, field, [value]), factor) for field, value, factor in _factors(self.weigh)),
+            only=tuple(_test(question, field, values) for field, values in _listed(self.only).items()),
+            without=tuple(_test(question, field, values) for field, values in _listed(self.without).items()),
+            weigh=tuple((_test(question, field, [value]), factor) for field, value, factor in _factors(self.weigh)),
         )
 
     def notes(self) -> list[str]:
@@ -53,12 +54,19 @@ def narrowed(question: Question, selection: Selection) -> Question:
     return replace(question, timeline=timeline, cut=question.cut if question.dated else cut_at(timeline, None))
 
 
-def _test(tx: Reading, field: str, values: list[str]) -> Test:
-    return _in_tournaments(tx, values) if field == "tournament" else _with_metadata(tx, field, values)
+def _test(question: Question, field: str, values: list[str]) -> Test:
+    if field == "tournament":
+        return _in_tournaments(question, values)
+    return _with_metadata(question.tx, field, values)
 
 
-def _in_tournaments(tx: Reading, names: list[str]) -> Test:
-    return _with_metadata(tx, "tournament", names)
+def _in_tournaments(question: Question, names: list[str]) -> Test:
+    """A name stands for all its editions, unless it ends in a year or a date."""
+    tx, pool = question.tx, question.pool
+    if not len(pool.records.matches.tournaments) and tx.store.matches_by_metadata("tournament"):
+        return _with_metadata(tx, "tournament", names)
+    numbers = [edition.number for name in names for edition in called(tx, pool, question.timeline, name)]
+    return lambda matches: np.isin(matches.tournament, numbers)
 
 
 def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:

@@ -45,6 +45,20 @@ def entrants_of(question: Question, players: Sequence[str], *, newcomers: bool) 
     return Entrants(list(numbers), [names.get(number) or Name(key, key) for number, key in numbers.items()], list(new))
 
 
+def banned(question: Question) -> set[int]:
+    """The players whose match would be annulled if it were played at the question's moment.
+
+    Where nobody chose that moment, it is the last match that counts, which a ban itself may have moved back.
+    So a ban without an end then holds whenever it begins.
+    """
+    at = question.cut[0]
+    return {
+        annulment.player
+        for annulment in question.timeline.corrections.annulments
+        if annulment.start <= at < annulment.end or (annulment.end == times.FOREVER and not question.dated)
+    }
+
+
 class BeforeMatch:
     """The players just before a match played at a question's moment.
 
@@ -95,6 +109,11 @@ class BeforeMatch:
         context = self._question.context()
         if self._due:
             context.notes.append(f"This supposes the close of {words.count(self._due, 'period')} that had ended.")
+        barred = banned(self._question)
+        if names := [
+            name.name for number, name in zip(entrants.numbers, entrants.names, strict=True) if number in barred
+        ]:
+            context.notes.append(f"Banned, so a match of theirs would be annulled: {words.some(names)}.")
         if entrants.newcomers:
             context.notes.append(f"Not in the ledger, so at the initial values: {words.some(entrants.newcomers)}.")
         return Supposed(newcomers=entrants.newcomers, **vars(context))

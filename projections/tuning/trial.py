@@ -45,7 +45,7 @@ def every_core() -> Generator[Executor]:
 class Trial:
     def __init__(self, question: Question, subset: Subset) -> None:
         """This and `supposing` read the file, so they belong inside a transaction."""
-        self._whole, self.selection = question, subset.selection(question.tx)
+        self._whole, self.selection = question, subset.selection(question)
         self.question = question = narrowed(question, self.selection)
         self.context, self.cut, self.progress = question.context(), question.cut, question.tx.progress
         self.context.notes += subset.notes()

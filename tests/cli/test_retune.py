@@ -63,7 +63,7 @@ def test_commas_make_a_sweep(run, club):
 @pytest.mark.parametrize(
     ("command", "headings"),
     [
-        (["evaluate"], ["Calibration"]),
+        (["evaluate"], ["Calibration", "Settings"]),
         (["replay", "--advantage", "0,190"], ["Calibration", "Biggest movers", "Leaderboards"]),
         (["tune"], ["How much each setting matters", "Calibration", "Biggest movers"]),
     ],
@@ -73,7 +73,7 @@ def test_reports_stand_alone_and_leave_the_ledger_as_it_was(run, club, command, 
     run(command[0], club, *command[1:], "-o", "report.html")
     page = Path("report.html").read_text("utf-8")
     assert re.findall("<h2>(.*?)</h2>", page) == headings
-    assert page.count('class="wide"><svg') >= len(headings)
+    assert page.count('class="wide"><svg') >= len(set(headings) - {"Settings"})
     assert not re.search(r'<img|<script|(src|href)="(?!#|data:)', page)
     assert ("&lt;img src=x" in page) == ("Biggest movers" in headings)
     assert Path(club).read_bytes() == before

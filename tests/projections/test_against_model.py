@@ -75,10 +75,8 @@ def test_the_order_of_sides_and_teammates_changes_nothing(new, seed):
     for game in sorted((histories.game(chance) for _ in range(25)), key=lambda game: game.at):
         record(listed, game)
         order = chance.sample(range(len(game.sides)), len(game.sides))
-        game.sides, game.ranks = [game.sides[i][::-1] for i in order], [game.ranks[i] for i in order]
-        game.scores = game.scores and [game.scores[i] for i in order]
-        game.home = None if game.home is None else order.index(game.home)
-        record(shuffled, game)
+        game.sides = [side[::-1] for side in game.sides]
+        record(shuffled, game.with_sides(order))
     for ledger in (listed, shuffled):
         ledger.close_periods("2024-06-30")
     for row in listed.leaderboard().players:

@@ -95,14 +95,14 @@ def test_the_interval_holds_the_truth_when_matches_of_a_period_move_together(mon
 def test_diverging_candidates_do_not_stop_the_search(league, monkeypatch):
     real, failed = search.log_loss, set()
 
-    def fragile(history, through):
+    def fragile(history, after, through):
         if history.settings.initial_volatility > 0.1:
             failed.add("overflow")
             raise OverflowError
         if history.settings.advantage > 120:
             failed.add("nan")
             return nan
-        return real(history, through)
+        return real(history, after, through)
 
     monkeypatch.setattr(search, "log_loss", fragile)
     assert league(lambda _: 80).tune().settings.advantage == pytest.approx(80, abs=15)

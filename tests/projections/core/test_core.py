@@ -57,11 +57,13 @@ def test_compiled_and_plain_python_agree(monkeypatch, algorithm, live):
     chosen = timed(live, algorithm=algorithm, c=20, k=24, advantage=50, margin_scale=2, **GUARDS)
     tables = []
     for threshold in (math.inf, 0):
+        monkeypatch.setattr(engine, "_compiled", None)
+        monkeypatch.setattr(engine, "WORTH_LOADING", threshold)
         monkeypatch.setattr(engine, "WORTH_COMPILING", threshold)
         tables.append(table := Table())
         table.reserve(12)
         table.play(Setup(chosen, np.arange(100, 100 if live else 500, 100)), matches, 500)
-    assert engine.compiled.cache_info().currsize
+    assert engine._compiled
     for name in tables[0].players.dtype.names:
         assert tables[0].players[name] == approx(tables[1].players[name], rel=1e-12, abs=1e-12)
 
