@@ -87,11 +87,16 @@ def differences(old: Match, new: Match, who: Who) -> Details:
 
 def with_parts(match: Match, left: Sequence[int], shares: Sequence[tuple[int, float]], who: Who) -> Match:
     """With those who left and those who played only part, each under the number that they are seated by."""
-    seated = {who(player): player for player in match.players}
-    own_shares = {seated[who(player)]: share for player, share in shares if share != 1}
+    # A merge may have made one person of two seats, one of them absent. Each seat then keeps what it has.
+    seated = {who(player): player for player in match.players} | {player: player for player in match.players}
+
+    def seat(player: int) -> int:
+        return seated[player if player in seated else who(player)]
+
+    own_shares = {seat(player): share for player, share in shares if share != 1}
     if sum(any(own_shares.get(player) != 0 for player in side) for side in match.sides) < 2:
         raise InvalidError("A share of 0 means absent, and a match needs two sides that were there.")
-    return match._replace(left=tuple(sorted({seated[who(player)] for player in left})), shares=own_shares)
+    return match._replace(left=tuple(sorted(set(map(seat, left)))), shares=own_shares)
 
 
 def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:

@@ -98,9 +98,6 @@ class Books:
         zone = history.settings["timezone"]
         for game in self.standing(pool).values():
             game = replace(game.attended(), at=(at := instant(game.at, zone)))
-            there = {name for side in game.sides for name in side}
-            game.left = [name for name in game.left if name in there]
-            game.shares = {name: share for name, share in game.shares.items() if name in there}
             sides = game.renamed(who.get).sides
             annulled = self.details("annul", pool)
             struck = {who[name] for name, start, end in annulled if instant(start, zone) <= at < end_of(end, zone)}

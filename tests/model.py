@@ -32,7 +32,10 @@ class Game:
             values and [values[i] for i in kept] for values in (self.ranks, self.scores, self.games)
         )
         home = kept.index(self.home) if self.home in kept else None
-        return replace(self, sides=[self.sides[i] for i in kept], ranks=ranks, scores=scores, games=games, home=home)
+        sides = [self.sides[i] for i in kept]
+        left = [name for side in sides for name in side if name in self.left]
+        shares = {name: self.shares[name] for side in sides for name in side if name in self.shares}
+        return Game(self.at, sides, ranks, scores, home, self.weight, left, shares, games)
 
     def attended(self):
         """Without those whose share is 0."""

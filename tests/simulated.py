@@ -257,6 +257,12 @@ class Simulation:
         fact = Fact("split", self.pool, split=keys, details=(old, new))
         if not keys or new in old:
             return
+        standing = self.now.standing(self.pool)
+        for game in (standing[key] for key in keys if key in standing and 0 in standing[key].shares.values()):
+            if sum(name in old | {new} for side in game.sides for name in side) > 1:
+                with pytest.raises(ConflictError, match="twice"):
+                    ledger.split(name, new, start=start, pool=self.pool, **WHY)
+                return
         if self.attempt(fact, lambda **o: ledger.split(name, new, start=start, pool=self.pool, **WHY, **o)):
             self.seen.add(new)
 

@@ -47,6 +47,8 @@ def split(
     number, timeline = tx.append(event, reason=required_reason(reason)), pool.timeline
     standing = Matches.of([pool.current(timeline, match) for match in matches if timeline.corrections.stands(match)])
     refuse_repeats(tx, pool, [timeline.corrections.counted(standing.in_order())])
+    # An absent player is not counted, but their share of 0 would pass to a second seat under their number.
+    refuse_repeats(tx, pool, [standing.take(standing.holding(standing.share == 0))])
     note = f"New results under {player!r} will still be theirs, so enter the other person as {new!r} from now on."
     return corrected(tx, number, impact, [note], announce(tx, [into] if roster.new else [], typed=False))
 

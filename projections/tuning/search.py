@@ -22,7 +22,7 @@ _MOST_ROUNDS = 30
 _NUDGE = 1e-3  # on a range's scale: far above the tolerance to which volatility is solved
 _STRETCH = 50.0  # brings the loss's curvature near 1, which is what the optimiser first assumes
 _DIVERGED = 25.0  # worse than any real log loss, and finite, so that the optimiser backs away from it
-_IDLE = 1e-4  # a change that gains less than this is taken back
+LEAST_GAIN = 1e-4  # a change that gains less than this on the fitted matches is not made
 _PACES = ("initial_volatility", "c", "k")
 _SHAPING = {"margin_stretch": "margin_scale", "margin_of": "margin_scale", "learning_matches": "learning"}
 
@@ -102,7 +102,7 @@ class Search:
 
     def _simplest(self, found: Settings) -> Settings:
         """Put settings back to their own values, the idlest first, while that costs next to nothing."""
-        limit = self.losses([found])[0] + _IDLE
+        limit = self.losses([found])[0] + LEAST_GAIN
         names = [*(each.name for each in self.ranges), *self._chosen]
         costs = self.losses(self._put_back(found, name) for name in names)
         for cost, name in sorted(zip(costs, names, strict=True)):

@@ -19,8 +19,6 @@ from .scoring import MatchScores
 from .trial import Trial, every_core
 from .variants import as_elo, varied
 
-_RESHAPING = 5e-4  # another algorithm, mode or period must fit better by this much to be preferred
-
 
 class Plan(NamedTuple):
     shaped: list[Timeline]  # the history under each algorithm, mode and period to try, the current ones first
@@ -48,7 +46,7 @@ def search_and_test(trial: Trial, plan: Plan, replay: Callable[[Mapping[str, Any
     with every_core() as threads:
         fits, after_run_in, replays = _fit_each(trial, plan, threads)
         other = fits.pop() if plan.other_mode else None
-        best = min(fits, key=lambda fit: fit.loss + _RESHAPING * (fit is not fits[0]))
+        best = min(fits, key=lambda fit: fit.loss + search.LEAST_GAIN * (fit is not fits[0]))
         effects, changes = best.search.effects(best.settings), _changes(best.settings, current)
         trial.progress("Searching", 1, 1)
         histories = [own, best.history, as_elo(own), as_elo(best.history)]

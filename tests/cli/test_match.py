@@ -35,6 +35,7 @@ def test_stakes_allow_for_a_period_that_has_ended_unclosed(game):
 def test_matchmake(game):
     queue = ["ann", "bo", "cy", "=di"]
     assert "ann + bo" in game("matchmake", *queue, "--teams", 2).stdout
+    assert "ann + cy" in game("matchmake", "ann+cy", "bo", "=di").stdout
     assert "Waiting: bo" in game("matchmake", *queue[:3]).stdout
     table = rows(game("matchmake", *queue[:3], "--csv"))
     assert [(row["match"], row["player"]) for row in table] == [("1", "ann"), ("1", "cy"), ("", "bo")]

@@ -79,6 +79,35 @@ def test_reports_stand_alone_and_leave_the_ledger_as_it_was(run, club, command, 
     assert Path(club).read_bytes() == before
 
 
+def test_reports_say_what_to_do(run, club):
+    run("evaluate", club, "-o", "evaluate.html")
+    assert "ignore who had the advantage. To look for better settings, run tune" in Path("evaluate.html").read_text(
+        "utf-8"
+    )
+    tuned = run("tune", club, "-o", "tune.html", "--json")["tuned"]["settings"]
+    (line,) = re.findall("<pre>rating-ledger (.*)</pre>", Path("tune.html").read_text("utf-8"))
+    run(*line.split())
+    assert run("status", club, "--json")["pools"][0]["settings"] == tuned
+
+
+def test_a_sweeps_chart_keeps_small_differences_small_and_labels_whole(run, club):
+    run(
+        "replay",
+        club,
+        "--initial-volatility",
+        "0.0601,0.0602",
+        "--field-damping",
+        "1,2",
+        "--tau",
+        "0.5,0.51",
+        "-o",
+        "s.html",
+    )
+    chart = Path("s.html").read_text("utf-8").split("<svg")[1]
+    assert "…" not in chart
+    assert max(map(float, re.findall(r">(0\.\d+)<", chart))) >= 0.001  # the axis
+
+
 def test_an_output_that_cannot_be_right_is_refused(run, club):
     before = Path(club).read_bytes()
     assert "never overwritten" in run("tune", club, "--save", club, status=1).stderr

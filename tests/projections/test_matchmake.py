@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rating_ledger.projections import InvalidError, NotFoundError
 from rating_ledger.projections.cache.matches import StoredMatches
+from rating_ledger.projections.core import parties
 from rating_ledger.projections.core.matchmaking import divide
 
 
@@ -202,3 +203,90 @@ def test_newcomers(new):
 def test_refusals(new, players, options, message):
     with pytest.raises(InvalidError, match=message):
         seeded(new(), a=1500, b=1500).matchmake(players, **options)
+
+
+def party_queue(rng, sizes):
+    players = iter(range(sum(sizes)))
+    return [[next(players) for _ in range(size)] for size in sizes], rng.normal(0, 1.5, sum(sizes))
+
+
+def most_teams(sizes, team):
+    """By trying every way."""
+    if not sizes:
+        return 0
+    first, rest = sizes[0], sizes[1:]
+    chosen = (c for count in range(team) for c in combinations(range(len(rest)), count))
+    fits = {tuple(sorted(rest[i] for i in c)): c for c in chosen if first + sum(rest[i] for i in c) == team}
+    with_first = (1 + most_teams([s for i, s in enumerate(rest) if i not in c], team) for c in fits.values())
+    return max([most_teams(rest, team), *with_first])
+
+
+@given(sizes=st.lists(st.integers(1, 6), min_size=1, max_size=30), sides=st.integers(2, 4), team=st.integers(2, 6))
+def test_parties_stay_whole_in_full_teams(sizes, sides, team):
+    rng = np.random.default_rng(len(sizes))
+    queue, mu = party_queue(rng, sizes)
+    met = np.triu(rng.random((len(mu), len(mu))) < 0.1, 1)
+    matches = parties.divide(queue, mu, np.ones(len(mu)), sides * team, sides, met | met.T)
+    teams = [set(side) for match in matches for side in match]
+    assert all([len(side) for side in match] == [team] * sides for match in matches)
+    assert len(set().union(*teams)) == team * len(teams)
+    assert all(side >= set(party) or side.isdisjoint(party) for side in teams for party in queue)
+
+
+def test_parties_fill_nearly_as_many_matches_as_can_be():
+    rng, found, best = np.random.default_rng(1), 0, 0
+    for _ in range(150):
+        sizes = rng.choice([1, 1, 1, 2, 2, 3, 4, 5], 10).tolist()
+        queue, mu = party_queue(rng, sizes)
+        made, most = len(parties.divide(queue, mu, np.ones(len(mu)), 10, 2)), most_teams(sizes, 5) // 2
+        assert made or not most
+        found, best = found + made, best + most
+    assert found >= 0.97 * best
+
+
+def test_matches_with_parties_are_close_and_even():
+    rng = np.random.default_rng(2)
+    queue, mu = party_queue(rng, rng.choice([1, 1, 1, 2, 3], 200).tolist())
+    for party in queue:  # friends are of like strength
+        mu[party] = mu[party[0]] + rng.normal(0, 0.2, len(party))
+    matches = parties.divide(queue, mu, np.ones(len(mu)), 10, 2)
+    assert len(matches) == len(mu) // 10
+    assert np.mean([mu[a + b].std() for a, b in matches]) < 0.25 * mu.std()
+    assert np.mean([abs(mu[a].mean() - mu[b].mean()) for a, b in matches]) < 10 / 173.7178
+
+
+def test_a_party_stays_together_however_uneven_that_is(new):
+    ledger = seeded(new(), a=2000, b=1900, c=1100, d=1000, e=1500)
+    assert lineups(ledger.matchmake(list("abcd"), teams=2)) == ["a+d b+c"]
+    assert lineups(ledger.matchmake([["a", "b"], "c", "d"], teams=2)) == ["a+b c+d"]
+    made = ledger.matchmake(["e", ["a", "b"], ["c", "d"]])
+    assert (lineups(made), keys(made.waiting)) == (["a+b c+d"], ["e"])
+    assert keys(ledger.matchmake([["a", "b", "c"], "d"], teams=2).waiting) == list("abcd")
+    with pytest.raises(InvalidError, match=r"a \+ b \+ c does not fit on a side of 2.*size=6, teams=2"):
+        ledger.matchmake([["a", "b", "c"], "d"], size=4, teams=2)
+    with pytest.raises(InvalidError, match="one or more players"):
+        ledger.matchmake([[], "d"])
+
+
+def test_quality_falls_with_the_spread_within_teams(new):
+    ratings = np.linspace(781, 2122, 10).tolist()
+    spread = seeded(new(), **{f"p{n}": rating for n, rating in enumerate(ratings)})
+    level = seeded(new(), **{f"p{n}": 1450 + n for n in range(10)})
+    (wide,), (close,) = (each.matchmake([f"p{n}" for n in range(10)], teams=2).matches for each in (spread, level))
+    assert wide.sides[0].expected == pytest.approx(0.5, abs=0.05)
+    assert wide.quality < 0.5 < 0.98 < close.quality
+
+
+def test_a_banned_player_is_not_seated(new):
+    ledger = new(mode="live")
+    ledger.record(["a", "b", "c", "d", "e"], at="2026-01-05")
+    ledger.record(["a", "b"], at="2026-02-05")
+    ledger.annul("a", start="2026-02-01", reason="test")  # which also moves the pool's latest match back
+    ledger.annul("e", start="2026-03-01", end="2026-03-31", reason="test")
+    made = ledger.matchmake([["a", "b"], "c", "d", "e"], teams=2)
+    assert (keys(made.banned), made.waiting, len(made.matches)) == (["a"], [], 1)
+    assert "a" not in lineups(made)[0]
+    assert "Banned" in made.notes[0]
+    for as_of, banned in (("2026-01-20", []), ("2026-03-15", ["a", "e"]), ("2026-04-15", ["a"])):
+        assert keys(ledger.matchmake(list("abcde"), as_of=as_of).banned) == banned
+        assert set(keys(ledger.opponents("b", as_of=as_of).opponents)) == set("acde") - set(banned)

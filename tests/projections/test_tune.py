@@ -143,13 +143,75 @@ def test_refusals_name_the_way_out(new):
         ledger.tune(also="timezone")
 
 
+def test_the_other_mode_is_always_tried_and_recommended_only_on_request(league):
+    ledger = league(lambda _: 0, weeks=45, games=40, period="year")
+    plain, asked = ledger.tune(), ledger.tune(also="mode")
+    assert (plain.settings.mode, plain.other_mode.mode, asked.settings.mode) == ("period", "live", "live")
+    assert (plain.other_mode.changes, plain.other_mode.log_loss) == (asked.changes, asked.tuned.log_loss)
+    assert plain.other_mode.gain.log_loss == pytest.approx(plain.tuned.log_loss - asked.tuned.log_loss)
+    assert "add also='mode'" in plain.other_mode.summary
+    assert asked.other_mode is None
+
+
+@pytest.fixture
+def circuit(new):
+    """Eight newcomers a week, who gain 400 points in all at a pace of 10 matches, and play in games."""
+    rng, ledger, skill, played = np.random.default_rng(1), new(mode="live"), [], []
+    with ledger.batch():
+        for number in range(60):
+            skill, played = [*skill, *rng.normal(0, 100, 8)], [*played, *[0] * 8]
+            for a, b in rng.permutation(np.arange(len(skill))[-120:]).reshape(-1, 2).tolist():
+                gap = skill[a] - skill[b] + 400 * (np.exp(-played[b] / 10) - np.exp(-played[a] / 10))
+                won = int(rng.binomial(21, 1 / (1 + 10 ** (-gap / 1600))))
+                ranks = [1, 2] if won > 10 else [2, 1]
+                ledger.record([f"p{a}", f"p{b}"], ranks=ranks, games=[won, 21 - won], at=week(number))
+                played[a], played[b] = played[a] + 1, played[b] + 1
+    return ledger
+
+
+def test_planted_learning_and_games_are_found(circuit):
+    assert "ignore the margins of victory and that newcomers may improve" in circuit.evaluate().conclusion
+    tuning = circuit.tune()
+    assert tuning.recommended
+    assert tuning.adoptable()["margin_of"] == "games"
+    assert 300 < tuning.settings.learning < 650 and 5 < tuning.settings.learning_matches < 20
+    assert tuning.run_in == pytest.approx(tuning.fitted / 3, abs=60)
+    kept = circuit.tune(keep=["learning", "margin_of"])
+    assert (kept.run_in, kept.changes.keys() & {"learning", "learning_matches", "margin_of"}) == (0, set())
+
+
+def test_the_conclusion_says_what_to_run(league):
+    def conclusion(**settings):
+        return ledger.evaluate(**settings).conclusion
+
+    ledger = league(lambda _: 0, weeks=30)
+    assert conclusion(initial_rd=200).startswith("These ratings beat Elo by")
+    slow = conclusion(initial_rd=30, initial_volatility=0.001)
+    assert slow.startswith("Elo does better here")
+    assert "tune(also=('algorithm', 'mode'))" in slow
+    assert "worse than a coin" in conclusion(algorithm="elo", advantage=900)
+
+
+def test_nothing_to_score_has_a_reason(new):
+    ledger = new()
+    for _ in range(3):
+        ledger.record(["ann", "bo"], at="2026-03-02")
+    assert "All 3 matches are dated 2026-03-02" in ledger.evaluate().conclusion
+    with pytest.raises(InvalidError, match="All 3 matches are dated 2026-03-02"):
+        ledger.tune()
+    ledger.record(["ann", "bo"], at="2026-03-03")
+    assert "one period" in ledger.evaluate().conclusion
+    assert "one period" in ledger.tune().summary
+    assert ledger.evaluate(mode="live").conclusion.startswith("Too few")
+
+
 @pytest.mark.parametrize(
-    ("file", "start", "bar"), [("nfl.csv", "2008-10-26", 0.6257), ("football.csv", "2016-03-29", 0.549)]
+    ("file", "start", "bar"), [("nfl.csv", "2008-10-26", 0.624), ("football.csv", "2016-03-29", 0.543)]
 )
 def test_public_results(new, shared, file, start, bar):
     ledger = new()
     ledger.import_files(shared(file))
-    tuning = ledger.tune(holdout_from=start)
+    tuning = ledger.tune(holdout_from=start, also="mode")
     effects = {effect.setting: effect for effect in tuning.effects}
     assert tuning.recommended
     assert tuning.tuned.log_loss <= bar
