@@ -34,8 +34,9 @@ FROM events INDEXED BY decisions WHERE {DECISIONS}
 """
 
 
-def _in_force(kind: str, **fields: str) -> str:
+def _in_force(kind: str, *names: str, **renamed: str) -> str:
     """A query for the decisions of one type that are in force, with some fields of their payloads."""
+    fields = {name: name for name in names} | renamed
     columns = "".join(f", json_extract(payload, '$.{field}') AS {name}" for name, field in fields.items())
     return f"SELECT event, payload{columns} FROM decision_log WHERE type = '{kind}' AND in_force LIMIT -1"
 
@@ -129,11 +130,26 @@ def _before(edge: str) -> str:
     return f"coalesce({_field('day')} < {edge}_day, rtrim({_field('at')}, 'Z') < rtrim({edge}_at, 'Z'))"
 
 
+def _was_there(side: str) -> str:
+    return f"""(NOT instr({_PAYLOAD}, '"shares"') OR EXISTS (
+        SELECT 1 FROM json_each({side}.value, '$.players') AS member WHERE {_share("member")} > 0
+    ))"""
+
+
+def _came_last(side: str) -> str:
+    return f"""(
+        SELECT json_extract({side}.value, '$.rank') = max(json_extract(field.value, '$.rank'))
+            AND json_extract({side}.value, '$.rank') > min(json_extract(field.value, '$.rank'))
+        FROM json_each({_PAYLOAD}, '$.sides') AS field WHERE {_was_there("field")}
+    )"""
+
+
 def _annulled(side: str) -> str:
     return f"""EXISTS (
         SELECT 1 FROM json_each({side}.value, '$.players') AS mate CROSS JOIN annulments
         WHERE annulments.seated = mate.value AND annulments.pool = {_field("pool")} AND {_share("mate")} > 0
             AND NOT coalesce({_before("start")}, 0) AND coalesce({_before("end")}, 1)
+            AND (NOT coalesce(keep_losses, 0) OR NOT {_came_last(side)})
     )"""
 
 
@@ -143,7 +159,7 @@ _ANYBODY_ANNULLED = f"""banned IS NOT NULL AND EXISTS (
     WHERE instr(banned, ',' || mate.value || ',')
 )"""
 _ANNULMENTS = _in_force(
-    "annul", player="player", pool="pool", start_at="start", start_day="start_day", end_at="end", end_day="end_day"
+    "annul", "player", "pool", "start_day", "end_day", "keep_losses", start_at="start", end_at="end"
 )
 _MATCH_SEATS = f"""
 WITH
@@ -191,10 +207,7 @@ SELECT events.number AS event, json_extract(events.payload, '$.pool') AS pool,
         WHEN {_share("seat")} = 0 THEN 'absent'
         WHEN {_ANYBODY_ANNULLED} AND ({_annulled("side")} OR NOT EXISTS (
             SELECT 1 FROM json_each({_PAYLOAD}, '$.sides') AS other
-            WHERE other.key != side.key AND NOT {_annulled("other")} AND (
-                NOT instr({_PAYLOAD}, '"shares"')
-                OR EXISTS (SELECT 1 FROM json_each(other.value, '$.players') AS rival WHERE {_share("rival")} > 0)
-            )
+            WHERE other.key != side.key AND {_was_there("other")} AND NOT {_annulled("other")}
         )) THEN 'annulled'
         WHEN amended.event THEN 'amended'
         ELSE 'counted'

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 # Validation would turn a Message into a plain string, whose remedies no interface could word any more.
 Note = Annotated[str, SkipValidation]
+DisputeState = Literal["open", "corrected", "dismissed"]
 
 
 class Answer(BaseModel):
@@ -78,3 +79,4 @@ class MatchView(Answer):
     weight: float = 1.0
     left: list[str] = Field(default=[], description="The keys of those who abandoned it.")
     shares: dict[str, float] = Field(default={}, description="By key, the part that a player played, if not all.")
+    dispute: DisputeState | None = Field(description="Where a dispute of it stands, if it has had one.")

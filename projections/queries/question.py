@@ -15,8 +15,8 @@ from ...ledger.names import Name
 from ...ledger.packed import Column, Match
 from ...ledger.times import Moment
 from ...ledger.zones import Zone
-from .. import words
-from ..answers.common import Context, MatchView, SideView
+from .. import disputes, words
+from ..answers.common import Context, DisputeState, MatchView, SideView
 from ..cache.pool import Pool
 from ..history.positions import CLOSE, LAST, Position
 from ..history.timeline import Timeline
@@ -92,10 +92,11 @@ class Question:
         return self.timeline.zone.local(instant or 0) if real else None
 
     def moment(self) -> Context:
+        ends_a_day = not self.dated and self.timeline.ends_with_a_day
         return Context(
             pool=self.pool.name,
             as_of=self.time(self.cut[0]),
-            moment=words.moment(self.cut, self.timeline.zone),
+            moment=words.moment((self.cut[0], CLOSE) if ends_a_day else self.cut, self.timeline.zone),
             known_at=self.known,
             notes=[],
         )
@@ -109,6 +110,10 @@ class Question:
 
     def tournament_name(self, number: int) -> str | None:
         return self.tx.projection.tournaments.of([number])[number] if number else None
+
+    @cached_property
+    def _disputes(self) -> dict[int, DisputeState]:
+        return disputes.states(self.people.decisions, self.pool.name)
 
     def match_view(self, match: Match, names: dict[int, Name]) -> MatchView:
         """`match` and `names` have merged players made one."""
@@ -131,6 +136,7 @@ class Question:
             weight=match.weight,
             left=[names[player].key for player in match.left],
             shares={names[player].key: share for player, share in match.shares.items()},
+            dispute=self._disputes.get(match.event),
         )
 
 
@@ -210,7 +216,7 @@ def _restatement(question: Question, player: int | None) -> Message | None:
         return standings.table.means(standings.setup, count)[:count]
 
     changed = np.abs(means(new) - means(old)) > UNMOVED
-    if not (changed.any() if player is None else changed[player]):
+    if not (changed.any() if player is None else changed[player : player + 1].any()):
         return None
     what = words.count(int(changed.sum()), "rating") if player is None else "this rating"
     as_of = words.moment(question.cut, question.timeline.zone).replace(" ", "T")

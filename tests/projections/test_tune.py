@@ -143,16 +143,6 @@ def test_refusals_name_the_way_out(new):
         ledger.tune(also="timezone")
 
 
-def test_the_other_mode_is_always_tried_and_recommended_only_on_request(league):
-    ledger = league(lambda _: 0, weeks=45, games=40, period="year")
-    plain, asked = ledger.tune(), ledger.tune(also="mode")
-    assert (plain.settings.mode, plain.other_mode.mode, asked.settings.mode) == ("period", "live", "live")
-    assert (plain.other_mode.changes, plain.other_mode.log_loss) == (asked.changes, asked.tuned.log_loss)
-    assert plain.other_mode.gain.log_loss == pytest.approx(plain.tuned.log_loss - asked.tuned.log_loss)
-    assert "add also='mode'" in plain.other_mode.summary
-    assert asked.other_mode is None
-
-
 @pytest.fixture
 def circuit(new):
     """Eight newcomers a week, who gain 400 points in all at a pace of 10 matches, and play in games."""
@@ -178,6 +168,16 @@ def test_planted_learning_and_games_are_found(circuit):
     assert tuning.run_in == pytest.approx(tuning.fitted / 3, abs=60)
     kept = circuit.tune(keep=["learning", "margin_of"])
     assert (kept.run_in, kept.changes.keys() & {"learning", "learning_matches", "margin_of"}) == (0, set())
+
+
+def test_the_other_mode_is_always_tried_and_recommended_only_on_request(circuit):
+    circuit.configure(mode="period", period="month", start="start")
+    plain, asked = circuit.tune(holdout_from=week(30)), circuit.tune(holdout_from=week(30), also="mode")
+    assert (plain.settings.mode, plain.other_mode.mode, asked.settings.mode) == ("period", "live", "live")
+    assert (plain.other_mode.changes, plain.other_mode.log_loss) == (asked.changes, asked.tuned.log_loss)
+    assert plain.other_mode.gain.log_loss == pytest.approx(plain.tuned.log_loss - asked.tuned.log_loss)
+    assert "add also='mode'" in plain.other_mode.summary
+    assert asked.other_mode is None
 
 
 def test_the_conclusion_says_what_to_run(league):
