@@ -257,6 +257,12 @@ class Simulation:
         fact = Fact("split", self.pool, split=keys, details=(old, new))
         if not keys or new in old:
             return
+        standing = self.now.standing(self.pool)
+        for game in (standing[key] for key in keys if key in standing and 0 in standing[key].shares.values()):
+            if sum(name in old | {new} for side in game.sides for name in side) > 1:
+                with pytest.raises(ConflictError, match="twice"):
+                    ledger.split(name, new, start=start, pool=self.pool, **WHY)
+                return
         if self.attempt(fact, lambda **o: ledger.split(name, new, start=start, pool=self.pool, **WHY, **o)):
             self.seen.add(new)
 
@@ -274,6 +280,10 @@ class Simulation:
             changes = {"sides": game.sides, "ranks": game.ranks, "scores": game.scores, "home": game.home}
             home = 0 if game.home is None else game.home + 1
             given = {"sides": game.sides, "ranks": game.ranks, "scores": game.scores or [], "advantage_to": home}
+            changes, given = (
+                changes | histories.parts(game),
+                given | histories.parts(game) | {"games": game.games or []},
+            )
             old = self.now.games(self.pool)[key].sides
             if [{self.now.who[n] for n in side} for side in old] == [{self.now.who[n] for n in s} for s in game.sides]:
                 return

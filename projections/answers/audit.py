@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from .common import Answer, Context, MatchView, Note, Values, Who
+from .common import Answer, Context, ListAnswer, MatchView, Note, Values, Who
 from .ratings import HistoryEntry
 from .writes import Move
 
@@ -24,7 +24,7 @@ class Comparison(Answer):
 
 
 class Line(Answer):
-    kind: str = Field(description="match, guard, adjustment, season or ageing.")
+    kind: str = Field(description="match, guard, learning, adjustment, season or ageing.")
     at: datetime | None
     text: str
     change: float
@@ -37,6 +37,8 @@ class Line(Answer):
     score: float | None = None
     against: list[Comparison] = []
     opponent_change: float | None = Field(default=None, description="What a duel was worth to the opponent.")
+    new_rd: float | None = Field(default=None, description="In a duel, the RD after the update, before any guard.")
+    opponent_new_rd: float | None = None
 
 
 class NotCounted(MatchView):
@@ -44,7 +46,8 @@ class NotCounted(MatchView):
     correction: int | None
 
 
-class Explanation(Context, Who):
+class Explanation(Context, Who, ListAnswer):
+    list_field = "lines"
     period: str
     start: datetime | None
     end: datetime | None
@@ -82,7 +85,8 @@ class LogEntry(Answer):
         return self.model_copy(update=blank | {"payload": payload})
 
 
-class Log(Answer):
+class Log(ListAnswer):
+    list_field = "events"
     events: list[LogEntry]
     more: bool = Field(description="Whether the limit cut the list short.")
 
@@ -99,7 +103,8 @@ class LaterChange(HistoryEntry):
     tournaments: list[str]
 
 
-class Diff(Context):
+class Diff(Context, ListAnswer):
+    list_field = "players"
     from_known: int
     players: list[Moved]
     moved: int

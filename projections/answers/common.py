@@ -1,7 +1,8 @@
 """Parts that many answers share."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
@@ -12,6 +13,27 @@ DisputeState = Literal["open", "corrected", "dismissed"]
 
 class Answer(BaseModel):
     model_config = ConfigDict(defer_build=True)
+
+
+class ListAnswer(Answer):
+    """An answer that is mainly a list. Naming the field that holds the list is all that a subclass must do."""
+
+    list_field: ClassVar[str]
+
+    def to_arrow(self) -> Any:
+        """The list as a pyarrow Table. Times are as the pool's clock showed them, with no offset."""
+        from .frames import table_of
+
+        (row,) = get_args(type(self).model_fields[self.list_field].annotation)
+        return table_of(row, getattr(self, self.list_field))
+
+    def to_pandas(self) -> Any:
+        """The list as a pandas DataFrame."""
+        return self.to_arrow().to_pandas(date_as_object=False)
+
+    def to_polars(self) -> Any:
+        """The list as a polars DataFrame."""
+        return import_module("polars").from_arrow(self.to_arrow())
 
 
 class Who(Answer):
@@ -41,6 +63,7 @@ class SideView(Answer):
     rank: int
     score: float | None
     advantage: bool
+    games: int | None = Field(default=None, description="Games won, in a match of sets.")
 
 
 class MatchView(Answer):
@@ -53,4 +76,7 @@ class MatchView(Answer):
     tournament: str | None
     tournament_number: int | None
     status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")
+    weight: float = 1.0
+    left: list[str] = Field(default=[], description="The keys of those who abandoned it.")
+    shares: dict[str, float] = Field(default={}, description="By key, the part that a player played, if not all.")
     dispute: DisputeState | None = Field(description="Where a dispute of it stands, if it has had one.")

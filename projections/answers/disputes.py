@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from .common import Answer, DisputeState, MatchView, Who
+from .common import Answer, DisputeState, ListAnswer, MatchView, Who
 
 
 class Dispute(Answer):
@@ -23,7 +23,8 @@ class Dispute(Answer):
         return self.model_copy(update={"by": None, "note": None, "reason": None})
 
 
-class Disputes(Answer):
+class Disputes(ListAnswer):
+    list_field = "disputes"
     pool: str
     disputes: list[Dispute] = Field(description="The latest first.")
     total: int
@@ -34,7 +35,8 @@ class LikelyDuplicate(Answer):
     of: Who
 
 
-class Duplicates(Answer):
+class Duplicates(ListAnswer):
+    list_field = "pairs"
     pairs: list[LikelyDuplicate] = Field(description="The newest players first.")
     checked: int = Field(description="How many of the newest players were compared with the rest.")
     players: int

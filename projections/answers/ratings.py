@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ...ledger.settings import Settings
-from .common import Answer, Context, MatchView, Values, Who
+from .common import Answer, Context, ListAnswer, MatchView, Values, Who
 
 
 class Unranked(Values):
@@ -59,7 +59,8 @@ class Row(Movement, Standing):
     fields: dict[str, str] = Field(default={}, description="The member's public fields.")
 
 
-class Leaderboard(Period):
+class Leaderboard(Period, ListAnswer):
+    list_field = "players"
     players: list[Row]
     total: int = Field(description="Players on the whole list.")
     ranked: int
@@ -79,7 +80,8 @@ class PublishedList(Answer):
     reason: str | None = Field(description="Why it replaced that list.")
 
 
-class PublishedLists(Answer):
+class PublishedLists(ListAnswer):
+    list_field = "lists"
     pool: str
     lists: list[PublishedList] = Field(description="By date, and for one date in the order of publishing.")
     due: list[date] = Field(
@@ -104,7 +106,8 @@ class HistoryEntry(Values):
     match: str | None = Field(default=None, description="The match's id, in live mode.")
 
 
-class History(Context, Who):
+class History(Context, Who, ListAnswer):
+    list_field = "entries"
     entries: list[HistoryEntry]
 
 
@@ -112,7 +115,8 @@ class MatchRow(MatchView):
     metadata: dict[str, Any] | None
 
 
-class MatchList(Context):
+class MatchList(Context, ListAnswer):
+    list_field = "matches"
     matches: list[MatchRow]
     more: bool = Field(description="Whether older matches follow.")
 
@@ -125,7 +129,8 @@ class HeadToHead(Context):
     losses: int
 
 
-class Found(Answer):
+class Found(ListAnswer):
+    list_field = "players"
     players: list[Who]
     more: bool = Field(description="Whether the limit cut the list short.")
 
@@ -135,7 +140,8 @@ class Change(Unranked, Who):
     merged_into: str | None
 
 
-class Changes(Answer):
+class Changes(ListAnswer):
+    list_field = "players"
     pool: str
     players: list[Change] = Field(description="An empty page means that the follower is up to date.")
     next: str = Field(description="To pass as `after`.")
@@ -155,7 +161,8 @@ class PoolStatus(Answer):
     closes: datetime | None
 
 
-class Status(Answer):
+class Status(ListAnswer):
+    list_field = "pools"
     title: str | None
     ledger: str
     format: int

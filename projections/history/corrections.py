@@ -9,6 +9,7 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, Match, Matches
+from .absence import absent, without_absent
 from .decisions import EventRange, outside, within
 from .positions import Position, between, spliced
 from .sources import MatchSource
@@ -75,8 +76,12 @@ class Corrections:
 
     def annulment(self, match: Match, side: int) -> Annulment | None:
         """The first that takes a side out of a match."""
-        lost = match.ranks[side] == max(match.ranks) > min(match.ranks)
-        own = (each for player in match.sides[side] for each in self._annulments_by_player.get(player, ()))
+        away, ranks = absent(match), match.ranks
+        if away:
+            ranks = [rank for rank, own in zip(ranks, match.sides, strict=True) if not away.issuperset(own)] or ranks
+        lost = match.ranks[side] == max(ranks) > min(ranks)
+        there = (player for player in match.sides[side] if player not in away)
+        own = (each for player in there for each in self._annulments_by_player.get(player, ()))
         striking = (each for each in own if each.start <= match.at < each.end and not (lost and each.keep_losses))
         return min(striking, key=lambda each: each.event, default=None)
 
@@ -90,9 +95,10 @@ class Corrections:
         """Whether a match counts, given its latest version with merged players made one."""
         if not self.stands(match.event):
             return "voided" if match.event in self.voided else "import undone"
-        left = len(self.without_annulled(match).sides) if self.annulments else len(match.sides)
-        if left < len(match.sides):
-            return "annulled" if left < 2 else "partly annulled"
+        rest = self.without_annulled(match).sides if self.annulments else match.sides
+        if len(rest) < len(match.sides):
+            away = absent(match)
+            return "annulled" if sum(not away.issuperset(side) for side in rest) < 2 else "partly annulled"
         return "amended" if match.event in self._amended_places else "counted"
 
     # Many matches
@@ -139,8 +145,8 @@ class Corrections:
         return chunk.renumbered(self.identities(chunk.player)) if self.merged else chunk
 
     def counted(self, chunk: Matches) -> Matches:
-        """What is rated of sorted matches that stand: merged players are made one, and annulled ones taken out."""
-        chunk = self.unified(chunk)
+        """What is rated of sorted matches that stand: merged players made one, absent and annulled ones taken out."""
+        chunk = self.unified(without_absent(chunk))
         touched = chunk.holding(self._annulled_seats(chunk)) if self.annulments and len(chunk) else ()
         if not len(touched):
             return chunk
