@@ -1,7 +1,9 @@
 """Lists, ratings, histories, matches and status."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import time
 from textwrap import fill
 from typing import Any
 
@@ -194,9 +196,17 @@ def _(status: Status) -> Iterable[Any]:
 
 @records.register
 def _(found: MatchList) -> Iterator[Any]:
+    """The columns after `scores` let an import read each match back exactly."""
     for match in found.matches:
+        sides = match.sides
+        scores = ["" if side.score is None else repr(side.score).removesuffix(".0") for side in sides]
         yield match.model_dump(mode="json", exclude={"sides", "metadata"}) | {
-            "sides": ["+".join(player.name for player in side.players) for side in match.sides],
-            "ranks": [side.rank for side in match.sides],
-            "scores": [f"{side.score:.12g}" for side in match.sides if side.score is not None],
+            "sides": ["+".join(player.name for player in side.players) for side in sides],
+            "ranks": [side.rank for side in sides],
+            "scores": scores if any(scores) else [],
+            "day": match.at.date().isoformat() if match.at.time() == time() else None,
+            "advantage": next((number for number, side in enumerate(sides, 1) if side.advantage), None),
+            "keys": json.dumps([[player.player for player in side.players] for side in sides], ensure_ascii=False),
+            "names": json.dumps([[player.name for player in side.players] for side in sides], ensure_ascii=False),
+            "metadata": json.dumps(match.metadata, ensure_ascii=False) if match.metadata else None,
         }

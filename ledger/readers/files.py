@@ -2,79 +2,150 @@
 
 import os
 import re
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager
+from dataclasses import replace
+from operator import attrgetter, itemgetter
 
 from ..errors import InvalidError
-from . import delimited, pgn, records, trf
-from .columns import Rows
-from .headers import Headers, Layout
-from .pairings import Pairings
-from .placings import Placings
-from .ratings import listed
-from .sheet import RatingList, ReadOptions, Sheet
-from .source import Source, opened
-from .table import Judge, Table
+from .formats import delimited, pgn, records, trf
+from .formats.source import Source, opened
+from .formats.table import Tab, Table
+from .layout.checks import list_roles
+from .layout.finding import layout_of_matches, remember
+from .layout.header import take_header
+from .layout.layout import Layout, Shape
+from .layout.ratings import layout_of_ratings
+from .matches import exported
+from .matches.pairings import Pairings
+from .matches.placings import Placings
+from .matches.ratings import listed
+from .matches.reshape import reshaped
+from .memory import JOINED, Memory
+from .sheet import Person, RatingList, ReadOptions, Sheet
+from .tabs import FindLayout, Tabs
 
 
 def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[Sheet]:
     """The matches in a file, or in standard input for "-". Each tab of a workbook is a sheet of its own."""
-    with _rows(path, options, ratings=False) as (name, rows, layout):
-        shape = (Pairings if len(layout.sides) == 2 else Placings)(rows, layout, options)
-        sheet = shape.sheet(name)
-    if options.source is None and sheet.reading.sheet:
-        sheet.source += f" [{sheet.reading.sheet}]"
-    sheet.span, sheet.undated = shape.dates.span, bool((shape.dates.undated & rows.live).any())
-    if sheet.undated and options.at is not None:
-        first, last = sheet.span or (options.at.at, options.at.at)
-        sheet.span = min(first, options.at.at), max(last, options.at.at)
-    sheet.skipped, sheet.invalid = rows.skipped, rows.invalid
-    return [sheet]
+    sheets: list[Sheet] = []
+    with _opened(path, options, _layout_of_results) as (source, tabs):
+        for tab, name, memory in tabs.chosen():
+            with _in_tab(tab, tabs):
+                layout = tabs.layout(tab, memory)
+                sheet = _sheet(name, layout, options)
+            _settle_encoding(source, layout, sheet.people)
+            sheet.skipped = _tally(layout.table)
+            sheet.left_out, sheet.invalid = layout.table.left_out, layout.table.invalid
+            sheet.memory = layout.memory.text()
+            sheets.append(sheet)
+        sheets[0].reading.notes += tabs.notes
+    return sheets
 
 
 def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingList:
     """The players of a rating list."""
-    with _rows(path, options, ratings=True) as (name, rows, layout):
-        return RatingList(name, rows.table.reading, listed(rows, layout), rows.skipped, rows.invalid)
+    with _opened(path, replace(options, recall=None), layout_of_ratings) as (source, tabs):
+        tab, _, memory = tabs.chosen()[0]
+        with _in_tab(tab, tabs):
+            layout = tabs.layout(tab, memory)
+            players = listed(layout)
+        _settle_encoding(source, layout, (player.person for player in players))
+    table = layout.table
+    table.reading.columns = layout.described()
+    table.reading.notes += tabs.notes
+    return RatingList(tabs.name, table.reading, players, _tally(table), table.invalid, table.left_out)
 
 
 @contextmanager
-def _rows(path: str | os.PathLike[str], options: ReadOptions, ratings: bool) -> Generator[tuple[str, Rows, Layout]]:
-    """Open a file as rows. Whatever goes wrong while they are read is reported with the file's name."""
+def _opened(path: str | os.PathLike[str], options: ReadOptions, find: FindLayout) -> Generator[tuple[Source, Tabs]]:
+    """Whatever goes wrong while the file is read is reported with its name."""
     path = os.fspath(path)
     name = "stdin" if path == "-" else os.path.basename(path) or path
     source_name = name.encode(errors="replace").decode() if options.source is None else options.source
     try:
         with opened(path, options) as source:
-            table = _table(source, lambda row: Headers(row, options).merit(ratings))
-            headers = Headers(table.header, options)
-            layout = headers.of_ratings() if ratings else headers.of_matches()
-            rows = Rows(table)
-            yield source_name, rows, layout
+            if not source.size:
+                raise InvalidError("It is empty.")
+            if source.is_workbook:
+                from .formats import workbook
+
+                tabs = workbook.tabs(source)
+            else:
+                memory = (Memory.recalled(options, source_name) or Memory()).updated(options)
+                source.remembered_encoding = memory.encoding
+                tabs = _text_tabs(source, memory)
+            yield source, Tabs(tabs, source_name, source.is_workbook, options, find)
     except InvalidError as error:
         raise error.at(name) from None
     except OSError as error:
         raise InvalidError(f"{path} cannot be read: {error.strerror or error}.") from None
-    if options.columns or table.reading.format not in ("PGN", "TRF"):  # whose columns are of our own making
-        table.reading.columns = layout.described()
-    rows.invalid.sort()
 
 
-def _table(source: Source, judge: Judge) -> Table:
-    if not source.size:
-        raise InvalidError("It is empty.")
-    if source.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        from . import workbook
+@contextmanager
+def _in_tab(tab: Tab, tabs: Tabs) -> Generator[None]:
+    try:
+        yield
+    except InvalidError as error:
+        raise (error.at(f"sheet {tab.name!r}") if tab.name and len(tabs.tabs) > 1 else error) from None
 
-        return workbook.read(source, judge)
-    # By content, since standard input has no name and files are often misnamed.
+
+def _text_tabs(source: Source, memory: Memory) -> list[Tab]:
+    """By content, since standard input has no name and files are often misnamed."""
     head = next(source.chunks())[:20_000]
     if re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', head):
-        return records.read(source, judge)
+        return records.tabs(source)
     if re.search(r'^[ \t]*\[(Event|Site|Date|Round|White|Black) +"[^\n]*"\]', head, re.MULTILINE) and not (
         re.match(r"[^\n]*[,;\t]\"?pgn\b", head, re.IGNORECASE)  # a table with a game in each row
     ):
-        return pgn.read(source)
+        tags = [*(name for name, _ in memory.skip), *(name for names in memory.named.values() for name in names)]
+        return [Tab("", [lambda: pgn.read(source, tags)])]
     if re.search(r"^001 [ \d]{3}\d [^,;\t\n]{5}.{60}", head, re.MULTILINE):
-        return trf.read(source)
-    return delimited.read(source, judge)
+        return [Tab("", [lambda: trf.read(source, memory.conventions)])]
+    return [Tab("", [lambda: delimited.read(source)])]
+
+
+def _layout_of_results(table: Table, memory: Memory) -> Layout:
+    take_header(table, memory)
+    return Layout(table, memory) if exported.is_exported(table.header) else layout_of_matches(table, memory)
+
+
+def _sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
+    if exported.is_exported(layout.table.header):
+        return exported.exported_sheet(source, layout, options)
+    flat = reshaped(layout)
+    sheet = (Pairings if flat.shape is Shape.TWO_SIDES else Placings)(flat, options).sheet(source)
+    # Reading all the rows may have turned these off.
+    layout.roles.update({role: flat.get(role) for role in ("time", "id") if layout.has(role) and role in flat.roles})
+    layout.table.line_is_match = flat.table.line_is_match
+    remember(layout)
+    if layout.memory.named or not layout.table.columns:  # the columns of PGN and TRF are of our own making
+        lists = any(JOINED in topic and how != "one name" for topic, how in layout.memory.conventions.items())
+        names = dict(zip(layout.side_roles, list_roles(layout), strict=False)) if lists else {}
+        sheet.reading.columns = {names.get(role, role): found for role, found in layout.described().items()}
+    return sheet
+
+
+def _settle_encoding(source: Source, layout: Layout, people: Iterable[Person]) -> None:
+    """Refuse an encoding that leaves a name in doubt, and remember one that the file's names depend on."""
+    if source.is_workbook:
+        return
+    encoding, memory = source.detected, layout.memory
+    if encoding.is_unicode:
+        return
+    names = [text for person in people for text in (person.key, person.name or "") if not text.isascii()]
+    encoding.check_spelling(names)
+    if source.options.encoding or (names and not encoding.rivals):
+        memory.encoding = encoding.name
+
+
+def _tally(table: Table) -> Counter[str]:
+    """Put the rows that fell in the file's order, each once, and count those left out by their reason."""
+    if table.line_is_match:
+        table.invalid[:] = dict.fromkeys(table.invalid)
+        faulty = {problem.line for problem in table.invalid}
+        table.left_out[:] = [problem for problem in dict.fromkeys(table.left_out) if problem.line not in faulty]
+    table.invalid.sort()
+    table.left_out.sort(key=itemgetter(0))
+    return Counter(map(attrgetter("message"), table.left_out))

@@ -1,4 +1,4 @@
-"""The largest files that the readers take. docs/importing.md lists them."""
+"""The largest files that the readers take. docs/files.md lists them."""
 
 from ..errors import InvalidError
 
@@ -15,7 +15,11 @@ FIELD_LENGTH = 1_000_000
 COLUMNS = 20_000
 NESTING = 20
 
+NAMES_IN_A_CELL = 50
+
 TITLE_ROWS = 50  # rows searched for the header
+SAMPLE_ROWS = 1_000  # rows from which the columns' roles are worked out
+SAMPLE_CELLS = 100_000  # a wide table gives fewer rows
 
 
 def exceeded(what: str, limit: int, unit: str, remedy: str = "Check that it is the right file.") -> InvalidError:

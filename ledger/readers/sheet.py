@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
+from ..advice import Remedy
+from ..errors import InvalidError
 from ..packed import Matches
 from ..times import When
 from ..zones import Zone
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 @dataclass(frozen=True)
@@ -15,8 +19,8 @@ class ReadOptions:
     zone: Zone  # for times without an offset
     now: int  # the present, against which dates are checked
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])  # role: headers
-    skip: Sequence[tuple[str, str]] = ()  # leave out rows where this header has this value
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    skip: Sequence[tuple[str, str]] = ()  # (header, value) of rows to leave out; ("", "") forgets others
+    date_order: DateOrder | None = None
     at: When | None = None  # the time of undated rows
     encoding: str | None = None
     no_header: bool = False  # the file starts with data
@@ -49,6 +53,22 @@ class Reading:
     columns: dict[str, list[str]] = field(default_factory=dict[str, list[str]])  # role: headers
     dates: str | None = None
     notes: list[str] = field(default_factory=list[str])
+    # Every column as `columns` names it: by its header, or like #3 where that is empty or repeated.
+    headers: list[str] = field(default_factory=list[str])
+    sample: list[list[str]] = field(default_factory=list[list[str]])  # the first rows, a cell for each header
+
+
+class UnclearColumnsError(InvalidError):
+    """A table was found, but its columns were not understood. `reading` holds what was."""
+
+    def __init__(self, cause: str, *remedies: Remedy, reading: Reading | None = None) -> None:
+        super().__init__(cause, *remedies)
+        self.reading = reading or Reading("table")
+
+    def at(self, place: str) -> Self:
+        placed = super().at(place)
+        placed.reading = self.reading
+        return placed
 
 
 @dataclass
@@ -57,7 +77,7 @@ class Sheet:
 
     source: str  # the file's name, with that of its tab in a workbook
     reading: Reading
-    people: list[Person]  # in order of first appearance
+    people: list[Person]  # in order of first appearance; an id is here once for each name that it is given
     matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
     ids: Sequence[str | None] | None = None  # one per match, none repeated
     metadata: list[str | None] | None = None  # one JSON object per match
@@ -65,8 +85,10 @@ class Sheet:
     left_out: list[Problem] = field(default_factory=list[Problem])  # the same rows, each with its reason
     invalid: list[Problem] = field(default_factory=list[Problem])
     memory: str = "{}"  # a JSON object that says how it was read, to be kept with the source
-    span: tuple[int, int] | None = None  # of every match, and of every other dated row that --skip does not name
-    undated: bool = False  # some match took its time from --at
+    span: tuple[int, int] | None = None  # of every match, and of every other dated row that `skip` does not name
+    undated: bool = False  # some match took its time from `at`
+    # A tournament's first and last day, where its games have no dates of their own and took the first.
+    tournament_days: tuple[int, int] | None = None
 
 
 class Listed(NamedTuple):
@@ -84,3 +106,4 @@ class RatingList:
     players: list[Listed]
     skipped: Counter[str] = field(default_factory=Counter[str])
     invalid: list[Problem] = field(default_factory=list[Problem])
+    left_out: list[Problem] = field(default_factory=list[Problem])

@@ -1,0 +1,1 @@
+"""Which column holds what, worked out from a sample of the rows."""

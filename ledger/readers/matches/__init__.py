@@ -1,0 +1,1 @@
+"""From all the rows of a table, whose layout is known, to matches or ratings."""

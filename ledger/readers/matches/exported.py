@@ -1,0 +1,149 @@
+"""The CSV that the `matches` command writes, read back as the same matches."""
+
+import re
+from math import inf, isnan
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from ... import limits, times
+from ...errors import InvalidError
+from ...packed import Match, Matches
+from ...spelling import checked, fold
+from ..language.values import number
+from ..layout.layout import Layout
+from ..sheet import Person, Problem, ReadOptions, Sheet
+from .rows import numbering
+
+_HEADERS = {"id", "event", "pool", "at", "summary", "status", "sides", "ranks", "scores"}
+_COUNTED = ("counted", "amended", "")
+_GUARDED = re.compile(r"'(?=\s*[=+\-@＝＋－＠])")  # what keeps a spreadsheet from running a cell as a formula
+_NAMES = TypeAdapter(list[list[str]])
+
+
+class _Exported(NamedTuple):
+    event: float
+    match: Match  # whose sides are still empty
+    sides: list[list[Person]]
+    id: str | None
+    metadata: str | None
+
+
+def is_exported(header: list[str]) -> bool:
+    return {name.strip().lower() for name in header} >= _HEADERS
+
+
+def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
+    table = layout.table
+    table.reading.format = "CSV of a ledger's matches"
+    keys = [name.strip().lower() for name in table.header]
+    found: list[_Exported] = []
+    ids: set[str | None] = set()
+    instants: list[int] = []
+    for lines, rows in table.batches:
+        for line, row in zip(lines, rows, strict=True):
+            if not table.holds_data(row):
+                continue
+            texts = [cell[1:] if _GUARDED.match(cell) else cell for cell in row] + [""] * (len(keys) - len(row))
+            if unwanted := [
+                f"{f.label} is {value}" for f, value in layout.unwanted if fold(texts[f.position]) == fold(value)
+            ]:
+                table.left_out.append(Problem(line, unwanted[0]))
+                continue
+            cells = dict(zip(keys, texts, strict=False))
+            try:
+                one = _row(line, cells, options)
+                if one.id and one.id in ids and cells["status"] in _COUNTED:
+                    raise InvalidError(f"An earlier row has the id {one.id!r} too.")
+            except InvalidError as error:
+                table.invalid.append(Problem(line, error.message))
+                continue
+            instants.append(one.match.at)
+            if cells["status"] in _COUNTED:
+                found.append(one)
+                ids.add(one.id)
+            else:
+                table.left_out.append(Problem(line, cells["status"][:40]))
+
+    # The command lists the newest first, and matches of the same time are rated in the order of their events.
+    found.sort(key=lambda one: one.event)
+    people = numbering()
+    matches = [one.match._replace(sides=[[people[person] for person in side] for side in one.sides]) for one in found]
+    sheet = Sheet(source, table.reading, list(people), Matches.of(matches), [one.id for one in found])
+    sheet.metadata = [one.metadata for one in found] if any(one.metadata for one in found) else None
+    sheet.span = (min(instants), max(instants)) if instants else None
+    return sheet
+
+
+def _row(line: int, cells: dict[str, str], options: ReadOptions) -> _Exported:
+    sides = _sides(cells)
+    ranks = _numbers(cells["ranks"], len(sides), "ranks")
+    if len(sides) < 2 or not all(rank.is_integer() and 1 <= rank <= limits.RANK for rank in ranks):
+        raise InvalidError("It needs two or more sides, each with a rank.")
+    scores = _numbers(cells["scores"], len(sides), "scores") if cells["scores"].strip() else None
+    advantage = cells.get("advantage", "").strip() or "0"
+    if not advantage.isdecimal() or len(advantage) > 4 or int(advantage) > len(sides):
+        raise InvalidError(f"The advantage {advantage!r:.40} is not the number of a side.")
+    day, at = cells.get("day", "").strip(), cells["at"].strip()
+    # A time that was edited since the file was written outranks the day beside it.
+    when = times.when(day if day and at.startswith(f"{day}T00:00:00") else at, options.zone)
+    times.check_played(when.at, options.now)
+    match = Match(
+        at=when.at,
+        day=when.day,
+        sides=[],
+        ranks=[1 + sum(other < rank for other in ranks) for rank in ranks],
+        scores=scores and [None if isnan(score) else score for score in scores],
+        favoured=int(advantage) - 1,
+        event=line,
+    )
+    match_id = checked(cells["id"], "id") if cells["id"].strip() else None
+    return _Exported(float(np.nan_to_num(number(cells["event"]), nan=inf)), match, sides, match_id, _metadata(cells))
+
+
+def _numbers(text: str, count: int, what: str) -> list[float]:
+    values = [number(part.strip(), ".") for part in text.split(";")]
+    if len(values) != count or inf in values:
+        raise InvalidError(f"The {what} {text!r:.60} are not a number for each of its {count} sides.")
+    return values
+
+
+def _sides(cells: dict[str, str]) -> list[list[Person]]:
+    """By their keys, or by their names where the file has no keys."""
+    if not cells.get("keys"):
+        sides = [[Person(name.strip()) for name in side.split("+")] for side in cells["sides"].split(";")]
+    else:
+        try:
+            keys, names = (_NAMES.validate_json(cells.get(column, "")) for column in ("keys", "names"))
+            sides = [
+                [Person(key, None if name == key else name, True) for key, name in zip(*side, strict=True)]
+                for side in zip(keys, names, strict=True)
+            ]
+        except (ValidationError, ValueError):
+            raise InvalidError("Its keys and names are not lists of the same sides.") from None
+        shown = "; ".join("+".join(side) for side in names)
+        if shown != cells["sides"] and shown.isprintable():
+            raise InvalidError("Its sides differ from its keys and names. To go by the sides, empty the keys.")
+    people = [person for side in sides for person in side]
+    if not all(sides) or len(sides) > limits.SIDES or len(people) > limits.SEATS:
+        raise InvalidError(f"A match has up to {limits.SIDES:,} sides and {limits.SEATS:,} players, and no empty side.")
+    for person in people:
+        checked(person.key)
+        checked(person.name or person.key)
+    if len({person.key if person.exact else fold(person.key) for person in people}) < len(people):
+        raise InvalidError("A player appears twice in this match. Nobody plays against themselves.")
+    return sides
+
+
+def _metadata(cells: dict[str, str]) -> str | None:
+    if not (text := cells.get("metadata", "").strip()):
+        return None
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        value = None
+    if not isinstance(value, dict) or len(text) > limits.TEXT_LENGTH:
+        raise InvalidError(f"Its metadata is not a JSON object of at most {limits.TEXT_LENGTH:,} characters.")
+    return orjson.dumps(value).decode()
