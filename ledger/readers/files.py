@@ -26,6 +26,8 @@ from .memory import JOINED, Memory
 from .sheet import Person, RatingList, ReadOptions, Sheet
 from .tabs import FindLayout, Tabs
 
+_NAMES_SPELLED = 1_000  # that are tried in other encodings
+
 
 def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[Sheet]:
     """The matches in a file, or in standard input for "-". Each tab of a workbook is a sheet of its own."""
@@ -135,8 +137,7 @@ def _settle_encoding(source: Source, layout: Layout, people: Iterable[Person]) -
     if encoding.is_unicode:
         return
     names = [text for person in people for text in (person.key, person.name or "") if not text.isascii()]
-    encoding.check_spelling(names)
-    if source.options.encoding or (names and not encoding.rivals):
+    if encoding.check_spelling(names[:_NAMES_SPELLED]) or source.options.encoding:
         memory.encoding = encoding.name
 
 

@@ -35,7 +35,7 @@ HEADERS: dict[str, dict[str, str]] = {
         "aside": "referee ref umpire arbiter judge official scorer marker coach manager captain toss mvp reporter"
         " reported recorded entered submitted witness birth born dob birthday updated modified joined venue city"
         " country",
-        "filler": "of the is for s no nr num number",
+        "filler": "of the is for s no nr num number count",
     },
     "German": {
         "home": "heim gastgeber", "away": "gast gäste auswärts", "white": "weiss", "black": "schwarz",
@@ -54,7 +54,7 @@ HEADERS: dict[str, dict[str, str]] = {
         "home": "domicile dom recevant locaux", "away": "extérieur ext visiteur visiteurs",
         "white": "blancs blanc", "black": "noirs noir", "red": "rouge", "blue": "bleu",
         "winner": "vainqueur gagnant gagnants", "loser": "perdant perdants vaincu", "opponent": "adversaire",
-        "player": "joueur joueurs joueuse pilote", "team": "équipe", "partner": "partenaire",
+        "player": "j joueur joueurs joueuse pilote", "team": "équipe", "partner": "partenaire",
         "name": "nom", "first name": "prénom", "sets": "manches", "goals": "buts", "games": "jeux",
         "set": "manche", "result": "résultat", "status": "statut commentaire", "time": "heure",
         "year": "année", "month": "mois", "day": "jour", "tournament": "tournoi compétition",

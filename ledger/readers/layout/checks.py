@@ -6,8 +6,8 @@ from ..memory import LIST_ROLES
 from .entrants import match_keys
 from .fields import Field, quoted
 from .layout import Layout, Shape, add_columns
-from .results import further_sets
 from .seats import PLAYER_WORDS, seats_of
+from .sets import further_sets
 
 # A game in a crosstable, such as W 4, 12b½ or 4+/w0.
 _ROUND_CELL = re.compile(

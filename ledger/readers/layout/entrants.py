@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import isfinite
+from statistics import pvariance
 
 from ..language.placings import are_places, as_number, is_placing
 from ..language.results import plain_words, result_key
@@ -170,11 +172,11 @@ def find_finishers(layout: Layout) -> bool:
     places: dict[int, Field] = {}
     for field in layout.free():
         title = field.title
+        is_place = title.only("ordinal") or title.says("rank", "number", "player", "name")
         if title.key == "winner" and field.is_text:
             places.setdefault(1, field)
-        elif (title.mark or "").isdecimal() and title.only("number", "rank", "player", "name") and not field.is_numeric:
-            if title.has("rank") or title.only("ordinal"):
-                places[int(title.mark or 0)] = field
+        elif is_place and title.mark and title.mark.isdecimal() and not field.is_numeric:
+            places[int(title.mark)] = field
     ranked = all(field.title.has("rank") for field in places.values())
     if len(places) < (2 if ranked else 3) or sorted(places) != list(range(1, len(places) + 1)):
         return False
@@ -247,11 +249,22 @@ def person_columns(layout: Layout) -> list[Field]:
     ]
 
 
+def _are_running(people: list[Field]) -> bool:
+    """Whether each number stays near the one above it, as ratings and running totals do. Their sums are level too."""
+    steps = spread = 0.0
+    for field in people:
+        values = [value for (value,) in _values([field])]
+        steps += sum((later - earlier) ** 2 for earlier, later in pairwise(values))
+        spread += len(values) * pvariance(values) if values else 0
+    everything = [value for values in _values(people) for value in values]
+    return steps < spread or min(everything) > 0.7 * max(everything)
+
+
 def find_per_person(layout: Layout) -> bool:
     """Only where the rows show which way round the numbers go: they are places, or always have the same sum."""
     people = person_columns(layout)
     rows = _values(people)
-    if len(people) < 3 or not rows:
+    if len(people) < 3 or not rows or 2 * sum(field.title.known for field in people) > len(people):
         return False
     sums = [round(sum(values), 3) for values in rows]
     balanced = _mostly([total == max(sums, key=sums.count) for total in sums[:100]], 0.8)
@@ -260,7 +273,7 @@ def find_per_person(layout: Layout) -> bool:
     zeros = 10 * sum(values.count(0) for values in rows) > sum(map(len, rows))
     if len(rows) > 2 and _mostly([are_places(values) for values in rows]):
         layout.roles["rank"] = people
-    elif len(rows) > 2 and balanced and not fractions and not zeros:
+    elif len(rows) > 2 and balanced and not fractions and not zeros and not _are_running(people):
         layout.roles["score"] = people
     elif any(len(values) < len(people) for values in rows) or not any(field.is_text for field in layout.free()):
         raise layout.unclear(

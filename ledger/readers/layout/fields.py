@@ -11,7 +11,7 @@ from ..formats.table import Row
 from ..language import dates
 from ..language.scores import is_score
 from ..language.titles import Title, title_of
-from ..language.values import blank, is_number
+from ..language.values import blank, is_number, not_a_game
 
 Test = Callable[[str], object]
 
@@ -82,6 +82,10 @@ def is_date(text: str) -> bool:
 def is_written_date(text: str) -> bool:
     """A date that could not be a plain number."""
     return is_date(text) and (not is_number(text) or (len(text) == 8 and text.startswith(("19", "20"))))
+
+
+def is_scoreline(text: str) -> bool:
+    return is_score(text) or bool(not_a_game(text))
 
 
 def is_figure(text: str) -> bool:

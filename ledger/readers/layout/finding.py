@@ -7,10 +7,9 @@ from ...advice import Remedy, given
 from ...errors import InvalidError
 from ..formats.table import Table
 from ..memory import LIST_ROLES, PLAYER_ROLES, REREAD, Memory, base_role
-from . import checks, context, entrants, sides
+from . import checks, context, entrants, results, sets, sides, unlabelled
 from .fields import Field, labels, quoted
 from .layout import Layout, Shape, add_columns
-from .results import find_results, further_sets
 from .seats import completed, seats_of
 
 # Each role, and the most columns that it takes.
@@ -97,7 +96,10 @@ def _work_out(layout: Layout) -> None:
             if not side:
                 raise layout.unclear(f"No column clearly holds side {role}.", add_columns("Add", **{role: ["HEADER"]}))
         layout.host = sides.find_host(layout)
-        find_results(layout)
+        for find in (results.find_by_headers, sets.find_sets, unlabelled.find_by_cells):
+            find(layout)
+            if layout.has("result", "score", "score_a") or layout.winner_first:
+                break
     context.find_context(layout)
     if layout.shape is Shape.PER_PERSON:  # so that a column that is added later is known to be new
         layout.roles["ignore"] = layout.get("ignore") + entrants.person_columns(layout)
@@ -179,15 +181,11 @@ def _recall(layout: Layout) -> None:
     context.find_context(layout)
     for role in ("result", "score", "score_a", "score_b"):
         if len(layout.get(role)) > 1 and layout.shape is Shape.TWO_SIDES:
-            layout.roles[role] = sorted(layout.get(role) + further_sets(layout, role), key=_set_order)
+            layout.roles[role] = sets.in_order(layout.get(role) + sets.further_sets(layout, role))
     if per_person:
         layout.roles["rank" if layout.has("rank") else "score"] += entrants.person_columns(layout)
     elif any(field.title.has("number", "partner") for field in layout.free()):
         _add_seats(layout)
-
-
-def _set_order(field: Field) -> tuple[bool, list[int]]:
-    return field.title.has("tiebreak"), [int(word.text) for word in field.title.words if word.text.isdecimal()]
 
 
 def _may_shrink(layout: Layout, role: str, per_person: bool) -> bool:

@@ -6,7 +6,7 @@ from statistics import median_high
 from .. import limits
 from ..formats.table import Row, Table
 from ..language.titles import title_of
-from ..language.values import is_number
+from ..language.values import blank, is_number, not_a_game
 from ..language.vocabulary import squeeze
 from ..memory import Memory
 from .fields import is_figure
@@ -65,8 +65,9 @@ def _is_data(row: Row, below: list[Row]) -> bool:
     alike = unlike = 0
     for at, text in enumerate(row):
         cells = [other[at] for other in below[:20] if at < len(other) and other[at]]
-        if text and cells and all(map(is_figure, cells)):
-            alike, unlike = alike + is_figure(text), unlike + (not is_figure(text))
+        if text and 2 * sum(map(is_figure, cells)) > len(cells):
+            alike += is_figure(text)
+            unlike += not is_figure(text) and not blank(text) and not not_a_game(text)
     if alike or unlike:
         return not unlike
     words = {cell for other in below for cell in other}

@@ -14,7 +14,7 @@ from ..language.results import ResultColumn
 from ..language.vocabulary import squeeze
 from ..memory import Memory, base_role
 from ..sheet import UnclearColumnsError
-from .fields import Field, fields_of, labels, quoted
+from .fields import Field, fields_of, labels
 from .header import take_header
 
 _SHOWN_ROWS = 5
@@ -159,7 +159,9 @@ def _without_header(remedy: Remedy) -> Remedy:
     """Positions hold only while the first row is taken for data, so advice that names columns says that too."""
     return Remedy(
         *(
-            given(no_header=True, **part.parameters) if isinstance(part, Call) and "columns" in part.parameters else part
+            given(no_header=True, **part.parameters)
+            if isinstance(part, Call) and "columns" in part.parameters
+            else part
             for part in remedy.parts
         )
     )

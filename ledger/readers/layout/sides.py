@@ -118,7 +118,12 @@ def _precedence(sides: Sides) -> int:
 
 
 def share_names(one: Field, other: Field) -> bool:
-    return len(one.names & other.names) >= max(2, 0.3 * min(len(one.names), len(other.names)))
+    shared = one.names & other.names
+    if len(shared) == 1:  # a club's own fixtures have it in every row, at home or away
+        return len(one.cells) > 3 and all(
+            not shared.isdisjoint(row) for row in zip(one.folded, other.folded, strict=True)
+        )
+    return len(shared) >= max(2, 0.3 * min(len(one.names), len(other.names)))
 
 
 def echoes(field: Field, others: Sequence[Field]) -> bool:
@@ -130,11 +135,13 @@ def echoes(field: Field, others: Sequence[Field]) -> bool:
 
 def name_groups(layout: Layout) -> list[list[Field]]:
     """The sets of columns that share their names with each other, and differ within a row."""
+    has_loser = any(field.title.has("loser") for field in layout.free())
     texts = [
         field
         for field in layout.free()
         if len(field.names) > 1
         and not field.title.has("aside", "result", "status")
+        and (has_loser or not field.title.has("winner"))
         and (field.is_text or (field.title.has("id") and could_name(field)))
     ]
     groups: list[list[Field]] = []

@@ -1,5 +1,6 @@
 """Who won a match of two sides, from its result, its scores, or both."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import nan
 
@@ -57,7 +58,8 @@ class ResultWords:
 
 
 def _joined_sets(*cells: str) -> str:
-    return " ".join(scores.tidy(cell, slashes=True).replace(" ", "") for cell in cells if not blank(cell.strip()))
+    sets = (scores.tidy(cell, slashes=True) for cell in cells if not blank(cell.strip()))
+    return re.sub(" ?([-–:]) ?", r"\1", " ".join(sets))
 
 
 def _joined_sets_and_tiebreak(*cells: str) -> str:

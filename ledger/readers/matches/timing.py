@@ -162,7 +162,7 @@ class Times:
         values, kinds = np.arange(len(texts)) + times.FOREVER, np.zeros(len(texts), np.uint8)
         for number, (text, found) in enumerate(zip(texts, readings, strict=True)):
             if form := next((form for form in found if form == order or form not in dates.ORDERS), None):
-                self._forms.add(dates.ORDERS[form] if form in dates.ORDERS else form)
+                self._forms.add(dates.ORDERS[order] if order and form == order else form)
                 values[number], kinds[number] = _value(found[form])
             elif dates.incomplete(text):
                 values[number] = _UNDATED
