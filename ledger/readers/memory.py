@@ -94,7 +94,9 @@ class Memory(BaseModel):
         if changed.keys() & PLAYER_ROLES:  # the sides may now have another shape
             replaced |= PLAYER_ROLES - {_OPPOSITES.get(role) for role in new} | new.keys()
 
-        memory = self.choices() if changed.keys() & (PLAYER_ROLES | _RESULT_ROLES) else self.model_copy(deep=True)
+        losing = {role for role, found in self.columns.items() if not moved.isdisjoint(found)}
+        afresh = (changed.keys() | losing) & (PLAYER_ROLES | _RESULT_ROLES)
+        memory = self.choices() if afresh else self.model_copy(deep=True)
         memory.named = {
             role: found
             for role, found in self.named.items()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
+from typing import cast
 
 from ...advice import Remedy, given
 from ...errors import InvalidError
@@ -58,9 +59,10 @@ def _foreign_names() -> tuple[dict[str, int], set[str]]:
     weekdays: set[str] = set()
     for locale in words.LOCALES:
         for width in ("wide", "abbreviated"):
-            weekdays.update(squeeze(name.split("-")[0]) for name in get_day_names(width, locale=locale).values())
+            days = cast(Mapping[int, str], get_day_names(width, locale=locale))
+            weekdays.update(squeeze(name.split("-")[0]) for name in days.values())
             for context in ("format", "stand-alone"):
-                for month, name in get_month_names(width, context, locale).items():
+                for month, name in cast(Mapping[int, str], get_month_names(width, context, locale)).items():
                     for length in range(3, len(name) + 1):
                         months.setdefault(squeeze(name)[:length], set()).add(month)
     return {name: min(found) for name, found in months.items() if len(found) == 1} | {"mrz": 3}, weekdays

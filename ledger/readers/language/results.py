@@ -96,13 +96,14 @@ class ResultColumn:
 
     def _numbers(self, numbers: set[str], has_x: bool, settled: Mapping[str, int]) -> Code:
         first, second = (LOSS, WIN) if [title.mark for title in self.sides] == ["2", "1"] else (WIN, LOSS)
-        options = [_POINTS]
+        options: list[Code] = [_POINTS]
         if self.names_winner and self.sides:  # the number of the winning side, unless sides are counted from 0
             options = [{"1": first, "2": second}] if "0" not in numbers - settled.keys() else []
         if has_x and "0" not in numbers:
             options.insert(0, _POOLS)
         fixed = numbers & settled.keys()
-        return next((code for code in options if all(code.get(key) == settled[key] for key in fixed)), {})
+        fitting = [code for code in options if all(code.get(key) == settled[key] for key in fixed)]
+        return fitting[0] if fitting else {}
 
     def _letters(self, letters: set[str], settled: Mapping[str, int]) -> Code:
         def agrees(code: Code) -> bool:

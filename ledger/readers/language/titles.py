@@ -100,7 +100,7 @@ def title_of(header: str) -> Title:
     for piece in pieces:
         if piece in words.ORDINAL_ENDINGS and found and found[-1].text.isdecimal():
             found[-1] = Word(found[-1].text, frozenset({"number", "ordinal"}))
-        elif (word := _word(piece)).meanings != {"filler"}:
+        elif (word := _word(piece)).meanings != frozenset({"filler"}):
             found.append(word)
     return Title(key, tuple(found))
 

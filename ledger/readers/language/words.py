@@ -115,7 +115,8 @@ HEADERS: dict[str, dict[str, str]] = {
         "round": "тур", "match": "матч игра", "rank": "место", "rating": "рейтинг",
     },
     "Korean": {
-        "home": "홈 안방", "away": "원정 방문 어웨이", "white": "백", "black": "흑", "red": "홍 레드", "blue": "청 블루",
+        "home": "홈 안방", "away": "원정 방문 어웨이", "white": "백", "black": "흑",
+        "red": "홍 레드", "blue": "청 블루",
         "east": "동", "south": "남", "west": "서", "north": "북",
         "winner": "승자 승리 우승 우승자 이긴", "loser": "패자 패배", "opponent": "상대",
         "player": "선수 플레이어 참가자 회원", "team": "팀 구단", "partner": "파트너", "name": "이름 성명 명 닉네임",

@@ -5,13 +5,13 @@ import re
 from ..memory import LIST_ROLES
 from .entrants import match_keys
 from .fields import Field, quoted
-from .layout import Layout, Shape, add_columns
+from .layout import Layout, Shape, add_columns, turn_off
 from .seats import PLAYER_WORDS, seats_of
 from .sets import further_sets
 
 # A game in a crosstable, such as W 4, 12b½ or 4+/w0.
 _ROUND_CELL = re.compile(
-    r"(?<![\w.-])([WDL] {0,3}\d{1,3}|\d{1,3}[+=-](/[wb]\d?)?|\d{1,3}[wb][01½=+-]|[+=-]\d{1,3}[wb]?)(?![\w.-])"
+    r"(?<![\w.-])([WDL] {0,3}\d{1,3}|\d{1,3}[+=-](/[wb]\d?)?|\d{1,3}[wb][01½=+-]|[+=-]\d{1,3}[wb])(?![\w.-])"
 )
 
 
@@ -102,7 +102,7 @@ def _check_repeated_matches(layout: Layout) -> None:
         raise layout.unclear(
             f"The rows with one {match.label!r} all have the same sides and result, so they seem to be one match. "
             "Keep one row for each match.",
-            add_columns("If each row is a match of its own, add", id=[]),
+            turn_off("If each row is a match of its own, add", "id"),
         )
 
 

@@ -21,6 +21,8 @@ LIST_SEPARATORS = (";", "|", ",")
 _SCORE_WORDS = ("score", "points", "goals")
 _MATCH_KEYS = ("matchid", "gameid", "raceid", "match", "game", "race", "contest", "heat")
 _LAST_MATCH_KEYS = ("eventid", "id")
+_NOT_PERSON_KEYS = ("#", "no", "nr", "num", "number", "index", "sum", "check", "note", "notes", "week", "season")
+_NOT_PERSON_WORDS = (*_SCORE_WORDS, "final", "match", "round", "group", "id", "date", "year", "player", "status")
 _RANK_KEYS = ("rank", "place", "position", "pos")
 
 
@@ -227,7 +229,7 @@ def find_across(layout: Layout) -> bool:
     layout.offer("score", scores)
     if not layout.has("rank", "score"):
         layout.offer("winner", winner[:1])
-    rows = [list(filter(None, row)) for row in zip(*(field.folded for field in teams), strict=True)]
+    rows = [[field.folded[row] for field in teams if field.folded[row]] for row in range(len(layout.rows))]
     if _mostly([len(set(row)) < len(row) for row in rows], 0.5):
         layout.offer("team", teams)
     return True
@@ -243,8 +245,8 @@ def person_columns(layout: Layout) -> list[Field]:
         for field in layout.free()
         if field.header
         and not is_number(field.header)
-        and not (field.title.understood and field.title.known and not field.title.mark)
-        and field.title.words
+        and field.title.key not in _NOT_PERSON_KEYS
+        and not (field.title.understood and field.title.has(*_NOT_PERSON_WORDS))
         and (field.shows(is_placing) or not field.counts)
     ]
 
@@ -279,8 +281,8 @@ def find_per_person(layout: Layout) -> bool:
         raise layout.unclear(
             f"If {quoted(people)} are people, their numbers do not show whether the highest or the lowest wins. "
             "The cell of someone who did not play must be empty.",
-            add_columns("If the highest wins, add", score=people[:30]),
-            add_columns("If the lowest wins, add", rank=people[:30]),
+            add_columns("If the highest wins, add", score=people),
+            add_columns("If the lowest wins, add", rank=people),
         )
     else:
         return False

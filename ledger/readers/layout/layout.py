@@ -168,12 +168,15 @@ def _without_header(remedy: Remedy) -> Remedy:
 
 
 def naming(**roles: Sequence[Field | str]) -> dict[str, list[str]]:
-    """The `columns` of a remedy. A role with no columns is turned off."""
+    """The `columns` of a remedy."""
     return {
-        role: [field if isinstance(field, str) else field.label for field in fields] or [""]
-        for role, fields in roles.items()
+        role: [field if isinstance(field, str) else field.label for field in fields] for role, fields in roles.items()
     }
 
 
 def add_columns(lead: str, **roles: Sequence[Field | str]) -> Remedy:
     return Remedy(f"{lead} ", given(columns=naming(**roles)), ".")
+
+
+def turn_off(lead: str, *roles: str) -> Remedy:
+    return Remedy(f"{lead} ", given(columns={role: [""] for role in roles}), ".")

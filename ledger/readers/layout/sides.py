@@ -12,8 +12,8 @@ from .seats import PLAYER_WORDS, is_bare_number, kind_of, one_kind, seats_of
 
 Sides = tuple[list[Field], list[Field]]
 
-_OPPOSITES = [("white", "black"), ("left", "right"), ("home", "away"), ("1", "2"), ("a", "b")]
-_OPPOSITES += [pair for pair in combinations(COLOURS, 2) if pair not in _OPPOSITES]
+_USUAL = [("white", "black"), ("left", "right"), ("home", "away"), ("1", "2"), ("a", "b")]
+_OPPOSITES = list(dict.fromkeys([*_USUAL, *combinations(COLOURS, 2)]))
 _NEXT = {"2": "3", "b": "c"}
 _MOST_COMPARED = 100  # columns of text
 
@@ -62,8 +62,9 @@ def find_winner_and_loser(layout: Layout) -> bool:
 def find_other_side(layout: Layout) -> None:
     """Where the user named only one of a and b."""
     role, at = ("b", 1) if layout.has("a") else ("a", 0)
-    marks = [pair[at] for pair in _OPPOSITES[:5]] + ["opponent"] * at
-    layout.offer(role, next(filter(None, (members(layout, mark) for mark in marks)), []))
+    marks = [pair[at] for pair in _USUAL] + ["opponent"] * at
+    for mark in marks:
+        layout.offer(role, members(layout, mark))
 
 
 def _candidates(layout: Layout) -> Iterator[Sides]:
@@ -163,10 +164,10 @@ def split(group: list[Field]) -> Sides | None:
     if len(group) == 2:
         a, b = sorted(group, key=lambda field: field.title.has("away", "loser") - field.title.has("home", "winner"))
         return [a], [b]
-    marks = [field.title.mark for field in group]
-    first_words = [field.title.words[0].text if field.title.words else None for field in group]
+    marks = [field.title.mark or "" for field in group]
+    first_words = [field.title.words[0].text if field.title.words else "" for field in group]
     for keys in (first_words, [field.title.key[:1] for field in group], marks):
-        if len(set(keys)) == 2 and 2 * keys.count(keys[0]) == len(keys) and None not in keys:
+        if len(set(keys)) == 2 and 2 * keys.count(keys[0]) == len(keys) and "" not in keys:
             a = [field for field, key in zip(group, keys, strict=True) if key == keys[0]]
             if not all(field.title.has("player") and len(field.title.words) < 3 for field in a):
                 return a, [field for field in group if field not in a]

@@ -97,7 +97,7 @@ def _verdict(
     by_seat = [is_joined[seat] for seat in seats]
     among = np.count_nonzero(np.any(by_seat, axis=0)) if len(seats) > 1 else len(seats[0])
     # Pairs play against pairs, where a name that happens to have the sign meets any other.
-    meet = 0 < among <= 2 * np.count_nonzero(np.all(by_seat, axis=0))
+    meet = bool(0 < among <= 2 * np.count_nonzero(np.all(by_seat, axis=0)))
 
     if sign == ",":  # as in "Smith, Ann"
         mostly_known = of_known_players > 1 and 2 * of_known_players >= len(lists)

@@ -13,7 +13,7 @@ from ..language.results import MEANINGS, Code, plain_words, result_key, result_o
 from ..language.scores import DRAW, LOSS, NONE, UNCLEAR, WIN
 from ..language.values import blank, not_a_game
 from ..layout.fields import Field
-from ..layout.layout import Layout, add_columns
+from ..layout.layout import Layout, add_columns, turn_off
 from .people import People
 from .rows import Cells, Rows, numbering
 
@@ -51,8 +51,7 @@ class ResultWords:
         return column.side_words() | codes | settled
 
     def remedy(self, cells: Cells, unclear: Column) -> Remedy:
-        texts = cells.texts()
-        words = [texts[code][:40] for code in np.unique(cells.codes[unclear])[:4].tolist()]
+        words = [text[:40] for text in cells.texts_under(unclear)[:4]]
         meanings = given(words=dict.fromkeys(words, "MEANING"))
         return Remedy("Say whether each such word means win, draw, loss or skip, with ", meanings, ".")
 
@@ -133,7 +132,7 @@ class Outcomes:
 
     def _without_scores(self, lead: str) -> Remedy:
         roles = [role for role in ("score", "score_a", "score_b") if self.layout.has(role)] or ["result"]
-        return add_columns(lead, **{role: [] for role in roles})
+        return turn_off(lead, *roles)
 
     def _agreed(self, claims: dict[str, Column]) -> Column:
         result = np.full(len(self.rows.live), NONE, "b")
@@ -188,8 +187,8 @@ class Outcomes:
             words = self.words.given
         else:
             # Where the column holds names or ids, a number that is neither player's means nothing.
-            coded = np.unique(cells.codes[rows.live & (named == NONE if by_name else True)]).tolist()
-            words = self.words.of(fields[0], [texts[at] for at in coded if not (by_name and texts[at].isdecimal())])
+            coded = cells.texts_under(rows.live & (named == NONE) if by_name else rows.live)
+            words = self.words.of(fields[0], [text for text in coded if not (by_name and text.isdecimal())])
         result = cells.spread((result_of(text, words, only_scores) for text in texts), "b")
         if by_name:
             result = np.where(named == NONE, result, named)
@@ -234,7 +233,7 @@ class Outcomes:
             numbers = cells.spread((key in ("-1", "0", "1", "2", "3") for key in keys), bool) & live
             remedies = [self.words.remedy(cells, numbers)]
             if self.layout.has("score", "score_a"):
-                remedies.append(add_columns("To go by the scores, add", result=[]))
+                remedies.append(turn_off("To go by the scores, add", "result"))
             example = cells.quoter()(int(odd.argmax()))
             cause = f"The column {field.label!r} holds {example}, so its numbers could mean several things."
             raise self.layout.unclear(cause, *remedies)
@@ -274,7 +273,7 @@ class Outcomes:
         cells = self.cells[role]
         remedies = [] if by_name else [self.words.remedy(cells, unclear)]
         if role != "sets" and (len(self.cells.keys() - {"draw"}) > 1 or self.layout.winner_first):
-            remedies.append(add_columns("To ignore the column, add", **{role: []}))
+            remedies.append(turn_off("To ignore the column, add", role))
         quote = cells.quoter()
         wrong = "names neither side" if by_name else "is not clear. Write 1, 0.5, 0, 1-0 or the winner's name"
         self.rows.reject_cells(

@@ -12,7 +12,7 @@ from ...advice import Message, Remedy, given
 from ...packed import Column, Matches
 from ...spelling import checked
 from ..language.scores import LOSS, WIN
-from ..layout.layout import Layout, add_columns
+from ..layout.layout import Layout, add_columns, turn_off
 from ..layout.seats import seats_of
 from ..limits import exceeded
 from ..sheet import ReadOptions, Sheet
@@ -94,7 +94,7 @@ class Pairings(MatchTable):
         ids = self._ids() if layout.has("id") else None
 
         player, result = rows.keep(player), rows.keep(result)
-        sides = (np.arange(player.shape[1]) >= split).astype(np.int16)
+        sides = np.array([0] * split + [1] * (player.shape[1] - split), np.int16)
         present = player != NOBODY
         full = present.all()
 
@@ -158,7 +158,7 @@ class Pairings(MatchTable):
         rows.reject_by(np.arange(len(rows.live) if ids.faults else 0), ids.faults)
         repeated = ids.repeats(rows.live)
         if layout.is_named("id") or layout.memory.columns.get("id"):
-            remedy = add_columns("To do without ids, add", id=[])
+            remedy = turn_off("To do without ids, add", "id")
             rows.reject(repeated, lambda row: Message(f"An earlier row has the id {ids.texts[row]!r} too.", remedy))
         elif repeated.any():
             rows.notes.append(

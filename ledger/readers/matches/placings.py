@@ -12,7 +12,7 @@ from ..language import placings
 from ..language.results import result_of
 from ..language.scores import DRAW, LOSS, NONE, WIN, is_score
 from ..language.values import number
-from ..layout.layout import Layout, add_columns
+from ..layout.layout import Layout, add_columns, turn_off
 from ..sheet import ReadOptions, Sheet
 from .common import MatchTable
 from .outcomes import ResultWords
@@ -185,7 +185,7 @@ class Placings(MatchTable):
         rows = self.rows
         rows.reject(
             standing != standing[leader],
-            Message("Teammates have different results.", add_columns("If each plays alone, add", team=[])),
+            Message("Teammates have different results.", turn_off("If each plays alone, add", "team")),
         )
         row, seat = np.nonzero((player != NOBODY) & rows.live[:, None])
         first, pair = combine([self.match[row], self.people.alike[player[row, seat]]])

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, repeat
+from itertools import compress, count, repeat
 from math import inf
 from typing import Any, Protocol, overload
 
@@ -16,7 +16,7 @@ from ...spelling import fold
 from ..formats.table import Row
 from ..language import values
 from ..layout.fields import Field, quoted
-from ..layout.layout import Layout, add_columns
+from ..layout.layout import Layout, turn_off
 from ..sheet import Problem
 
 Join = Callable[..., str]  # makes one cell of several in a row
@@ -47,6 +47,11 @@ class Cells:
 
     def texts(self) -> list[str]:
         return [text.strip() for text in self.numbers]
+
+    def texts_under(self, rows: Column) -> list[str]:
+        """The distinct texts of the rows under a mask."""
+        present = np.bincount(self.codes[rows], minlength=len(self.numbers)) > 0
+        return list(compress(self.texts(), present.tolist()))
 
     def spread(self, values: Iterable[Any], dtype: Any) -> Column:
         """From one value per distinct text to one per row."""
@@ -165,8 +170,7 @@ class Rows:
     def skip(self, rows: Column, reason: str) -> None:
         """Leave out the rows under a mask as something other than a game, unless they have fallen already."""
         if lines := self.line[rows & self.live].tolist():
-            # Three times as quick as calling Problem, which matters where most of a large file is left out.
-            self.left_out += map(tuple.__new__, repeat(Problem), zip(lines, repeat(reason)))
+            self.left_out += map(Problem._make, zip(lines, repeat(reason)))
             self.live &= ~rows
 
     def skip_by(self, cells: Cells, reasons: Sequence[str | None], among: Column | None = None) -> None:
@@ -193,7 +197,7 @@ class Rows:
 
     def flags(self, cells: Cells, role: str) -> Column:
         found, quote = cells.each(values.flag, "b"), cells.quoter()
-        remedy = add_columns("To ignore the column, add", **{role: []})
+        remedy = turn_off("To ignore the column, add", role)
         self.reject_cells(found < 0, self.layout.get(role), lambda row: f"{quote(row)} is not true or false.", remedy)
         return found > 0
 

@@ -34,6 +34,14 @@ class Reader:
             self(content, **options)
         return for_commands(caught.value.message)
 
+    def again(self, earlier, content, **options):
+        """The next import of the source that gave the sheet `earlier`."""
+        return self(content, recall={earlier.source: earlier.memory}.get, **options)
+
+    def problems(self, sheet):
+        """The invalid rows, in the words of the command line."""
+        return [(line, for_commands(message)) for line, message in sheet.invalid]
+
     def told(self, sheet):
         """Each match with its sides as listed, such as "ann+bo:1 cy:2", where the number is the rank."""
         return [

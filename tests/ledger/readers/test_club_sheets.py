@@ -36,8 +36,8 @@ def test_a_partner_without_a_side_is_refused(read):
     assert "--column a=" in read.refusal("home,partner 1,away,partner 2,result / ann,bo,cy,di,1", at=AT)
 
 
-@pytest.mark.parametrize("rows", ["Ann/Bo,Cy/Di", "Ann&Cy,Bo&Di", "Ann,Bo / Cy,Di / Ann/Bo,Cy/Di"])
-def test_pairs_in_one_cell_are_refused(read, rows):
+@pytest.mark.parametrize("rows", ["Ann/Bo,Cy/Di", "Ann&Cy,Bo&Di"])
+def test_pairs_that_may_be_single_names_are_refused(read, rows):
     assert "several players" in read.refusal(f"winner,loser / {rows}", at=AT)
 
 
@@ -97,7 +97,7 @@ def test_a_short_last_set_may_be_whole(read, score):
 
 def test_the_way_out_of_an_unclear_score_works(read):
     text = "a,b,score,winner / ann,bo,close,ann"
-    assert read(text, at=AT).invalid[0].message.endswith("--column score=")
+    assert read.problems(read(text, at=AT))[0][1].endswith("--column score=.")
     assert read.games(text, columns={"score": [""]}) == [WON]
 
 

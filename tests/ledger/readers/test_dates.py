@@ -1,4 +1,7 @@
+from datetime import date
+
 import pytest
+from rating_ledger.ledger.packed import NO_DAY
 
 
 def sheet_of(*dates, header="date"):
@@ -88,3 +91,62 @@ def test_the_span_covers_rows_that_are_not_games_but_not_those_left_out(read):
 def test_a_sheet_tells_that_it_was_dated_by_option(read, text):
     sheet = read(text, at="2026-01-01")
     assert (sheet.span, sheet.undated) == ((1767225600_000000, 1767225600_000000), True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2025年3月14日 19時30分",
+        "2025/03/14(金) 19:30",
+        "２０２５／３／１４　１９：３０",
+        "2025. 3. 14. 오후 7:30:00",
+        "2025년 3월 14일 금요일 19시 30분",
+        "2025年3月14日 星期五 下午7:30",
+        "vendredi 14 mars 2025 à 19h30",
+        "Fr, 14.03.2025 19:30 Uhr",
+        "sexta-feira, 14 de março de 2025 às 19:30",
+        "14 de marzo de 2025 19:30",
+        "2025-03-14 19.30",
+    ],
+)
+def test_dates_in_other_languages(read, text):
+    assert read.times(read(sheet_of(text))) == ["2025-03-14 19:30:00"]
+
+
+def test_a_date_is_found_by_its_cells(read):
+    assert read.times(read(sheet_of("14.03.2025", header="päivä"))) == ["2025-03-14"]
+    assert read.times(read(sheet_of("2025;3;14", header="year;month;day"))) == ["2025-03-14"]
+    assert "--column time=x" in read.refusal(sheet_of("2025-03-14;2025-03-15", header="x;y"))
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "is_day"),
+    [
+        ("date", "2024-07-14", True),
+        ("date", "2024-07-14 00:00:00", True),
+        ("date", "14/07/2024 00:00", True),
+        ("date", "45487", True),
+        ("date_utc", "2024-07-14", True),
+        ("date;time", "2024-07-14;", True),
+        ("date", "2024-07-14T00:00:00+02:00", False),
+        ("date", "1720908000", False),
+        ("date_utc", "2024-07-13 22:00:00", False),
+        ("date;time", "2024-07-14;00:00+02:00", False),
+    ],
+)
+def test_a_day_is_kept_apart_from_its_midnight(read, header, cell, is_day):
+    (match,) = read(sheet_of(cell, header=header), zone="Europe/Berlin").matches
+    day = (date(2024, 7, 14) - date(1970, 1, 1)).days
+    assert (match.at, match.day) == (1720908000_000000, day if is_day else NO_DAY)
+
+
+@pytest.mark.parametrize("text", ["winner,loser / ann,bo", "match,player,rank / 1,ann,1 / 1,bo,2"])
+def test_the_given_time_is_a_day_only_if_it_was_one(read, text):
+    assert read(text, at="1970-01-03").matches.day.tolist() == [2]
+    assert read(text, at="1970-01-03T00:00Z").matches.day.tolist() == [NO_DAY]
+
+
+def test_a_column_that_holds_no_dates_is_blamed_once(read):
+    refusal = read.refusal(sheet_of("week 1", "week 2", "week 3"))
+    assert "Most rows cannot be read by 'date'" in refusal
+    assert "--column time= --at DATE" in refusal

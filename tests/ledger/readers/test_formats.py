@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import sys
+import zipfile
 from datetime import date, datetime
 from pathlib import Path
 
@@ -223,3 +224,49 @@ def test_public_results(read, name, matches):
     at = "2025-01-01" if name in ("llmfao.csv", "undated.pgn") else None
     (sheet,) = read_results(DATA / name, read.options(at=at, now="2026-12-31"))
     assert (len(sheet.matches), sheet.invalid) == (matches, [])
+
+
+def undated_trf():
+    lines = trf(("ann", "", "2 w 1", "2 b 1"), ("bo", "", "1 b 0", "1 w 0")).splitlines()
+    return "\n".join([*lines[:2], "052 2026/03/04", *lines[3:]])
+
+
+def test_trf_without_round_dates_takes_the_first_day(read):
+    sheet = read(undated_trf())
+    assert (read.times(sheet), sheet.undated, sheet.tournament_days) == (["2026-03-02"] * 2, False, (20514, 20516))
+    assert sheet.metadata[0] == '{"tournament":"Open","round":"1"}'
+
+
+def test_trf_that_was_given_a_time_does_not_change_to_its_first_day(read):
+    sheet = read(undated_trf(), at="2026-03-04")
+    assert read.times(sheet) == ["2026-03-04"] * 2
+    assert "--at" in read.refusal(undated_trf(), recall=lambda _: sheet.memory)
+
+
+def test_a_workbook_with_a_password_says_so(read):
+    directory = "EncryptedPackage".encode("utf-16-le").ljust(128, b"\0")
+    assert "has a password" in read.refusal(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0") + directory)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("META-INF/manifest.xml", "<manifest:encryption-data/>")
+    assert "has a password" in read.refusal(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("José Muñoz", "cp1252"), ("Hélène Crète", "cp1252"), ("Paweł Żak", "cp1250")]
+)
+def test_an_encoding_is_right_or_asked_for(read, name, encoding):
+    content = f"winner,loser\n{name},bo\n".encode(encoding)
+    try:
+        assert read.games(content) == [f"{name}:1 bo:2"]
+    except InvalidError:
+        assert f"For {name!r}, add --encoding {encoding}" in read.refusal(content, at="2026-01-01")
+
+
+def test_json_with_rounds_of_matches(read):
+    rounds = [{"name": "Final", "matches": [{"team1": "ann", "team2": "bo", "score": {"ht": [1, 0], "ft": [1, 2]}}]}]
+    sheet = read(json.dumps({"rounds": rounds}), at="2026-01-01")
+    assert (read.told(sheet), sheet.metadata) == (["ann:2 bo:1"], ['{"round":"Final"}'])
+
+
+def test_json_places_under_names(read):
+    assert read.games('[{"result": {"ann": 2, "bo": 1, "cy": 3}}]') == ["ann:2 bo:1 cy:3"]

@@ -77,7 +77,7 @@ def test_tennis_files_keep_namesakes_apart(read):
     assert sheet.people == [("1", "Ann", True), ("2", "Ann", True), ("3", "Bo", True), Person("Cy")]
     assert sheet.skipped == {"walkover": 1}
     assert sheet.invalid == [(5, "Several players are called 'Ann'. Add the id.")]
-    assert sheet.metadata[0] == '{"event":"Open","round":"R16"}'
+    assert sheet.metadata[0] == '{"tournament":"Open","round":"R16"}'
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_rows_that_are_not_games_are_counted(read):
 
 def test_skip_leaves_rows_out_by_a_cell(read):
     sheet = read("winner,loser,kind / ann,bo,Friendly / bo,ann,cup", at=AT, skip=[("Kind", "friendly")])
-    assert (read.told(sheet), sheet.skipped) == (["bo:1 ann:2"], {"--skip kind=friendly": 1})
+    assert (read.told(sheet), sheet.skipped) == (["bo:1 ann:2"], {"kind is friendly": 1})
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_skip_leaves_rows_out_by_a_cell(read):
 )
 def test_an_invalid_row_is_listed_and_leaves_no_trace(read, row, said):
     sheet = read(f"date,a,b,result,score_a,score_b / {row} / 2026-01-02,ann,bo,1,,")
-    ((line, message),) = sheet.invalid
+    ((line, message),) = read.problems(sheet)
     assert line == 2
     assert said in message
     assert (read.told(sheet), sheet.people) == ([WON], [Person("ann"), Person("bo")])
@@ -159,10 +159,10 @@ def test_a_row_that_could_be_misread_is_invalid(read, text):
     [
         ("x,y,z / ann,bo,1", "--column a=HEADER"),
         ("white,black / ann,bo", "--column result=HEADER"),
-        ("player1,player2,player3,player4,result / a,b,c,d,1", "--column a=HEADER"),
+        ("player1,player2,player3,player4,result / a,b,c,d,1", "--column a=player1 --column a=player2"),
         ("a,b,result,result / ann,bo,1,0", "Several columns"),
-        ("a,b,result / ann,bo,2 / ann,bo,1 / ann,bo,0 / ann,bo,2", "--column result="),
-        ("away,home,score / ann,bo,3-1", "--column a=HEADER"),
+        ("a,b,result / ann,bo,2 / ann,bo,1 / ann,bo,0 / ann,bo,2", "--word 2=MEANING"),
+        ("away,home,score / ann,bo,3-1", "--column a=away --column b=home"),
         ("winner,loser / ann+bo,cy+di", "--column winner=winner --column loser=loser"),
         ("team,opponent,result / ann,bo,W / bo,ann,L", "--skip"),
     ],

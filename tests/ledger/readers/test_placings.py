@@ -63,7 +63,7 @@ def test_entries_without_a_game_are_skipped(read):
 
 def test_a_team_column_can_be_ignored(read):
     text = "race,driver,position,team / r,ann,1,x / r,bo,2,x"
-    assert "--column team=" in read(text, at=AT).invalid[0].message
+    assert "--column team=" in read.problems(read(text, at=AT))[0][1]
     assert read.games(text, columns={"team": []}) == ["ann:1 bo:2"]
 
 

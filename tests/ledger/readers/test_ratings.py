@@ -16,6 +16,17 @@ def test_an_id_identifies(read):
 
 
 def test_other_headers_are_named_by_option(read):
-    with pytest.raises(InvalidError, match="--column rating=HEADER"):
+    with pytest.raises(InvalidError, match=r"columns=\{'rating': \['HEADER'\]\}"):
         read.ratings("player,DWZ / ann,1700")
     assert read.ratings("player,DWZ / ann,1700", columns={"rating": ["dwz"]}).players[0].rating == 1700
+
+
+@pytest.mark.parametrize("columns", [{}, {"player": ["ICU ID"]}, {"player": ["Name", "ICU ID"]}])
+def test_a_federations_id_is_used_with_the_name(read, columns):
+    found = read.ratings("Club ID,ICU ID,Name,Rating / 4,101,ann,2010 / 4,102,bo,1900", columns=columns)
+    assert [player.person for player in found.players] == [("101", "ann", True), ("102", "bo", True)]
+
+
+def test_two_kinds_of_id_are_a_choice(read):
+    with pytest.raises(InvalidError, match="could each identify"):
+        read.ratings("ICU ID,ECF ID,Name,Rating / 1,7,ann,2010 / 2,8,bo,1900")
