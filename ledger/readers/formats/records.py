@@ -144,7 +144,8 @@ def _key_with_names(items: list[Any]) -> str | None:
         parts = [part for item in objects if _is_object(part := item.get(key))]
         names = {name for part in parts for name in part}
         labels = [title for title in map(title_of, names) if title.has(*SIDES, "final") or title.mark]
-        numbers = all(isinstance(value, str) and is_placing(value) for part in parts for value in part.values())
+        values = [value for part in parts for value in part.values()]
+        numbers = 2 * sum(isinstance(value, str) and is_placing(value) for value in values) > len(values)
         changing = any(part.keys() - parts[0].keys() and parts[0].keys() - part.keys() for part in parts)
         if len(names) > 1 and numbers and (changing or not labels):
             return key

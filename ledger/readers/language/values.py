@@ -69,7 +69,8 @@ def flag(text: str) -> int:
 
 
 def _with_mark(text: str, mark: str) -> float | None:
-    if len(text) > 40 or not _NUMBER[mark].fullmatch(text):
+    found = _NUMBER[mark].fullmatch(text) if len(text) <= 40 else None
+    if not found or (found[2] and found[4]):  # 2.010E+03 has an exponent, so its point groups no thousands
         return None
     try:
         value = float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", "."))

@@ -190,7 +190,9 @@ def find_finishers(layout: Layout) -> bool:
 
 def players_across(layout: Layout) -> list[list[Field]]:
     """Three or more players in a row, each with their columns."""
-    marks = dict.fromkeys(field.title.mark for field in layout.free() if field.title.mark)
+    marks = list(dict.fromkeys(field.title.mark for field in layout.free() if field.title.mark))
+    if all(map(str.isdecimal, marks)):
+        marks.sort(key=int)
     sides = [side for mark in marks if mark not in ("winner", "loser") and (side := members(layout, mark))]
     sides = [side for side in sides if len(seats_of(side)) == 1 and (side[-1].is_text or side[-1].title.has(*NOUNS))]
     if len(sides) > 2:
@@ -223,6 +225,12 @@ def find_across(layout: Layout) -> bool:
     winner = [field for field in layout.free() if field.title.says("winner", *NOUNS) and echoes(field, everyone)]
     if not (scores or ranks or winner or layout.has("winner")):
         return False
+    marks = {field.title.mark for field in everyone}
+    families = {field.title.without(field.title.mark).words for field in scores + ranks if field.title.mark}
+    for field in layout.free():
+        mark = field.title.mark
+        if mark and mark not in marks and field.counts and field.title.without(mark).words in families:
+            raise layout.unclear(f"No column holds the player that goes with {field.label!r}.")
     teams = _companions(layout, players, lambda title: title.says("team", "id", "name"))
     layout.roles["player"] = everyone
     layout.offer("rank", ranks)

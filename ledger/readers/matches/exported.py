@@ -1,10 +1,10 @@
 """The CSV that the `matches` command writes, read back as the same matches."""
 
 import re
+from collections.abc import Iterator
 from math import inf, isnan
 from typing import NamedTuple
 
-import numpy as np
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,9 +15,9 @@ from ...spelling import checked, fold
 from ..language.values import number
 from ..layout.layout import Layout
 from ..sheet import Person, Problem, ReadOptions, Sheet
-from .rows import numbering
+from .rows import numbering, skip_reason
 
-_HEADERS = {"id", "event", "pool", "at", "summary", "status", "sides", "ranks", "scores"}
+_HEADERS = {"id", "event", "at", "status", "sides", "ranks", "scores"}
 _COUNTED = ("counted", "amended", "")
 _GUARDED = re.compile(r"'(?=\s*[=+\-@＝＋－＠])")  # what keeps a spreadsheet from running a cell as a formula
 _NAMES = TypeAdapter(list[list[str]])
@@ -35,37 +35,47 @@ def is_exported(header: list[str]) -> bool:
     return {name.strip().lower() for name in header} >= _HEADERS
 
 
-def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
+def _cells(layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not left out, by header."""
     table = layout.table
-    table.reading.format = "CSV of a ledger's matches"
     keys = [name.strip().lower() for name in table.header]
-    found: list[_Exported] = []
-    ids: set[str | None] = set()
-    instants: list[int] = []
     for lines, rows in table.batches:
         for line, row in zip(lines, rows, strict=True):
             if not table.holds_data(row):
                 continue
             texts = [cell[1:] if _GUARDED.match(cell) else cell for cell in row] + [""] * (len(keys) - len(row))
-            if unwanted := [
-                f"{f.label} is {value}" for f, value in layout.unwanted if fold(texts[f.position]) == fold(value)
-            ]:
-                table.left_out.append(Problem(line, unwanted[0]))
-                continue
             cells = dict(zip(keys, texts, strict=False))
-            try:
-                one = _row(line, cells, options)
-                if one.id and one.id in ids and cells["status"] in _COUNTED:
-                    raise InvalidError(f"An earlier row has the id {one.id!r} too.")
-            except InvalidError as error:
-                table.invalid.append(Problem(line, error.message))
-                continue
-            instants.append(one.match.at)
-            if cells["status"] in _COUNTED:
-                found.append(one)
-                ids.add(one.id)
+            unwanted = [
+                (field, value) for field, value in layout.unwanted if fold(texts[field.position]) == fold(value)
+            ]
+            if unwanted:
+                table.left_out.append(Problem(line, skip_reason(*unwanted[0])))
+            elif not cells["sides"].strip():
+                table.left_out.append(Problem(line, "no players"))
             else:
-                table.left_out.append(Problem(line, cells["status"][:40]))
+                yield line, cells
+
+
+def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
+    table = layout.table
+    table.reading.format = "CSV of a ledger's matches"
+    found: list[_Exported] = []
+    ids: set[str | None] = set()
+    instants: list[int] = []
+    for line, cells in _cells(layout):
+        try:
+            one = _row(line, cells, options)
+        except InvalidError as error:
+            table.invalid.append(Problem(line, error.message))
+            continue
+        instants.append(one.match.at)
+        if cells["status"] not in _COUNTED:
+            table.left_out.append(Problem(line, cells["status"][:40]))
+        elif one.id and one.id in ids:
+            table.invalid.append(Problem(line, f"An earlier row has the id {one.id!r} too."))
+        else:
+            found.append(one)
+            ids.add(one.id)
 
     # The command lists the newest first, and matches of the same time are rated in the order of their events.
     found.sort(key=lambda one: one.event)
@@ -100,7 +110,8 @@ def _row(line: int, cells: dict[str, str], options: ReadOptions) -> _Exported:
         event=line,
     )
     match_id = checked(cells["id"], "id") if cells["id"].strip() else None
-    return _Exported(float(np.nan_to_num(number(cells["event"]), nan=inf)), match, sides, match_id, _metadata(cells))
+    event = number(cells["event"])
+    return _Exported(inf if isnan(event) else event, match, sides, match_id, _metadata(cells))
 
 
 def _numbers(text: str, count: int, what: str) -> list[float]:

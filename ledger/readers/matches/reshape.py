@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from math import inf
 
 from ...errors import InvalidError
 from ..formats.table import Row, batched
 from ..language.titles import title_of
-from ..language.values import blank
+from ..language.values import blank, number
 from ..layout.entrants import VERSUS, list_separator
 from ..layout.fields import Field
 from ..layout.layout import Layout, Shape
@@ -93,14 +94,16 @@ def _across(layout: Layout) -> Unpacking:
     for role in ("rank", "score", "team", "winner"):
         if fields := layout.get(role):
             own["result" if role == "winner" else role] = [_made(role, fields[0])]
-            for number, own_columns in enumerate(columns):
-                own_columns.append(fields[0 if role == "winner" else number])
+            for seat, own_columns in enumerate(columns):
+                own_columns.append(fields[0 if role == "winner" else seat])
 
     def unpack(row: Row) -> Iterator[Row]:
         for fields in columns:
             cells = [row[field.position] if field else "" for field in fields]
             if not all(blank(cell.strip()) and cell.strip() != "?" for cell in cells[: len(parts)]):
                 yield cells
+            elif results := [cell for cell in cells[len(parts) :] if 0 < abs(number(cell.strip(), ".")) < inf]:
+                raise InvalidError(f"The result {results[0]!r:.40} has no player beside it.")
 
     return own, unpack
 

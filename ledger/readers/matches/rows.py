@@ -110,7 +110,7 @@ class Rows:
         return cells
 
     def read(self) -> None:
-        filters = [(self.cells(field), field.label, value) for field, value in self.layout.unwanted]
+        filters = [(self.cells(field), field, value) for field, value in self.layout.unwanted]
         header = self.table.header
         width = max(self.table.width, *(max(positions) + 1 for positions, _, _ in self._collectors))
         probe = self._collectors[0][0][0]
@@ -130,9 +130,9 @@ class Rows:
         self._collectors.clear()
         self.line = np.frombuffer(lines, np.int32)
         self.live = np.ones(len(lines), bool)
-        for cells, label, value in filters:
+        for cells, field, value in filters:
             unwanted = cells.spread((fold(text) == fold(value) for text in cells.numbers), bool)
-            self.skip(unwanted, f"{label} is {value or 'empty'}")
+            self.skip(unwanted, skip_reason(field, value))
         self.wanted = self.live.copy()
         self._reject_shifted()
 
@@ -233,6 +233,10 @@ class Rows:
 
     def keep(self, column: Column) -> Column:
         return column if self.live.all() else column[self.live]
+
+
+def skip_reason(field: Field, value: str) -> str:
+    return f"{field.label} is {value or 'empty'}"
 
 
 def too_many_cells(separator: str | None) -> str:

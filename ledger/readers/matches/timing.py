@@ -51,6 +51,8 @@ def _iso(cells: Sequence[str]) -> tuple[list[int], int]:
     """`_value` for many ISO 8601 timestamps, at a fraction of its cost."""
     if set(map(itemgetter(4, 7, 13), cells)) != {("-", "-", ":")}:
         raise ValueError
+    if set(map(len, cells)) == {19} and set(map(itemgetter(16), cells)) == {":"}:  # whole seconds, and no offset
+        return np.array(cells, "datetime64[us]").view(np.int64).tolist(), _CLOCK
     moments = list(map(datetime.fromisoformat, cells))
     if any(map(attrgetter("tzinfo"), moments)):
         return [(moment - _UTC_EPOCH) // _TICK for moment in moments], _INSTANT

@@ -182,3 +182,9 @@ def test_every_row_left_out_is_listed_once(read):
     assert sheet.left_out == [Problem(2, "no result"), Problem(3, "bye"), Problem(4, "kind is fun")]
     across = read("p1,score1,p2,score2,p3,score3 / ann,,bo,,cy, / ann,1,bo,2,cy,3", at=AT)
     assert (across.left_out, across.skipped) == ([(2, "no result")], {"no result": 1})
+
+
+def test_a_score_needs_its_player(read):
+    sheet = read("p1,score1,p2,score2,p3,score3 / ann,1,bo,2,,3 / ann,1,bo,2,,0", at=AT)
+    assert (sheet.invalid, read.told(sheet)) == ([(2, "The result '3' has no player beside it.")], ["ann:2 bo:1"])
+    assert "goes with 'score4'" in read.refusal("p1,score1,p2,score2,p3,score3,score4 / a,1,b,2,c,3,4", at=AT)

@@ -10,6 +10,10 @@ def test_a_rating_list(read):
     assert found.invalid == [(6, "This player is on line 2 too. Keep one of the rows.")]
 
 
+def test_an_exponent_has_no_thousands(read):
+    assert read.ratings("name,rating / ann,2.010E+03").players[0].rating == 2010
+
+
 def test_an_id_identifies(read):
     found = read.ratings('[{"id": 7, "name": "ann", "rating": 1500.125}]')
     assert found.players == [(1, Person("7", "ann", True), 1500.125, None, None)]
