@@ -20,7 +20,11 @@ def read(source: Source) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
     head = list(islice(_lines(source), limits.TITLE_ROWS))
     separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
-    return Table(Reading(_SEPARATORS[separator], source.encoding), _batches(source, separator), separator=separator)
+    # Times and scores have colons too, so those part the cells only where nothing else does.
+    if 2 * sum(separator in line for line in head) < sum(line.count(":") > 2 for line in head):
+        separator = ":"
+    name = _SEPARATORS.get(separator, "CSV with colons")
+    return Table(Reading(name, source.encoding), _batches(source, separator), separator=separator)
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int, int]:
@@ -41,7 +45,7 @@ def _lines(source: Source) -> Iterator[str]:
     def narrow(lines: list[str]) -> list[str]:
         # Counted before parsing, where an empty cell takes eight times the room.
         if max(map(len, lines), default=0) > limits.COLUMNS and any(
-            line.count(separator) >= limits.COLUMNS for line in lines for separator in _SEPARATORS
+            line.count(separator) >= limits.COLUMNS for line in lines for separator in (*_SEPARATORS, ":")
         ):
             raise limits.exceeded("A row", limits.COLUMNS, "columns")
         return lines

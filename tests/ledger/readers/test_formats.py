@@ -38,6 +38,10 @@ def test_a_table_as_saved(read, content):
     assert read.games(content) == GAMES
 
 
+def test_colons_part_cells_where_nothing_else_does(read):
+    assert read.games("date:a:b:result / 20260302:ann:bo:1") == ["ann:1 bo:2"]
+
+
 def test_an_accent_late_in_a_large_file_decides_the_encoding(read):
     content = CSV.replace("\n", "\n" + "2026-03-02,ann,bo\n" * 50_000, 1)
     assert read.games(content.encode("cp1252"))[-1:] == GAMES
