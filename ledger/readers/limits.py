@@ -13,6 +13,7 @@ JSON_BYTES = 250 * MB  # one document, which has to be parsed whole
 LINE_LENGTH = 4_000_000
 FIELD_LENGTH = 1_000_000
 COLUMNS = 20_000
+KNOWN_COLUMNS = 300  # whose headers are all words that the readers know, such as winner7
 NESTING = 20
 
 NAMES_IN_A_CELL = 50

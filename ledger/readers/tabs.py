@@ -12,6 +12,9 @@ from .layout.layout import Layout
 from .memory import REREAD, Memory
 from .sheet import ReadOptions, UnclearColumnsError
 
+# How the refusals begin of a part that was never meant as a table, such as a tab of notes or a document's root.
+_NOT_TABLES = ("It is not a table", "Record ", "The number of ")
+
 FindLayout = Callable[[Table, Memory], Layout]
 
 
@@ -92,14 +95,14 @@ class Tabs:
             return visible
         fitting: list[Tab] = []
         refusals: list[tuple[Tab, InvalidError]] = []
-        for tab in visible:
+        for tab in sorted(visible, key=lambda tab: not tab.name):
+            if fitting and not tab.name:  # a document's root holds its lists, and is no rival to them
+                continue
             try:
                 if self.layout(tab, self._memory(tab)).table.reading.sample:
                     fitting.append(tab)
             except InvalidError as error:
                 refusals.append((tab, error))
-        if len(fitting) > 1 and not self._is_workbook:  # a document's root holds its lists, and is no rival to them
-            fitting = [tab for tab in fitting if tab.name]
         if len(fitting) > 1 and not every:
             choices = Remedy("Add ", given(sheet=fitting[0].name), " for one, or ", given(all_sheets=True), ".")
             raise InvalidError(f"Several sheets fit: {_names(fitting)}.", choices)
@@ -134,6 +137,6 @@ def _has_sides(error: InvalidError) -> bool:
 def _promise(error: InvalidError) -> tuple[int, int, int]:
     """How near a refused table came to being read. Anything but its columns, such as a limit, is told first."""
     if not isinstance(error, UnclearColumnsError):
-        return (0, 0, 0) if error.cause.startswith(("It is not a table", "Record ")) else (2, 0, 0)
+        return (0, 0, 0) if error.cause.startswith(_NOT_TABLES) else (2, 0, 0)
     known = sum(title_of(header).known for header in error.reading.headers[:100])
     return bool(error.reading.sample), len(error.reading.columns), known

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from . import words
@@ -33,7 +33,12 @@ class Word(NamedTuple):
     @property
     def tag(self) -> str:
         """The same for all the words for one side, such as `away`, `visitor` and `Gast`."""
-        return next((side for side in SIDES if side in self.meanings), self.text)
+        return _side_among(self.meanings) or self.text
+
+
+@cache
+def _side_among(meanings: frozenset[str]) -> str | None:
+    return next((side for side in SIDES if side in meanings), None)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class Title:
         """Whether every word of it is in the vocabulary."""
         return bool(self.words) and all(word.meanings for word in self.words)
 
-    @property
+    @cached_property
     def mark(self) -> str | None:
         """The side that it belongs to: "home" in `home_score`, and "2" in `Team 2 Player 1` and `set1_p2`."""
         return None if self._mark_at is None else self.words[self._mark_at].tag

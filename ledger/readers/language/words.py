@@ -21,7 +21,7 @@ HEADERS: dict[str, dict[str, str]] = {
         "sets": "sets", "score": "score scores scored", "goals": "goals goal runs",
         "games": "games legs frames maps racks", "points": "points point pts vp", "wins": "wins win won",
         "set": "set game leg frame", "tiebreak": "tiebreak tiebreaker matchtiebreak supertiebreak",
-        "final": "final ft fulltime total", "result": "result results res outcome wl wdl",
+        "final": "final ft full fulltime total", "result": "result results res outcome wl wdl",
         "draw": "draw drawn tie tied", "neutral": "neutral neutralvenue neutralsite neutralground",
         "status": "status termination comment forfeit walkover bye",
         "date": "date datetime timestamp", "time": "time kickoff", "start": "start started utc",

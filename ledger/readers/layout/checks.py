@@ -16,7 +16,13 @@ _ROUND_CELL = re.compile(
 
 
 def check_counts(layout: Layout) -> None:
-    """Roles that go together must have as many columns as each other."""
+    """Roles that go together must have as many columns as each other, and each must suit the shape."""
+    unsuited = ("player", "rank", "team", "sides", "finisher")
+    if layout.shape is not Shape.TWO_SIDES:
+        has_result = layout.shape in (Shape.ROW_PER_PLAYER, Shape.VERSUS)
+        unsuited = ("score_a", "score_b") if has_result else ("score_a", "score_b", "result")
+    if role := next(filter(layout.has, unsuited), None):
+        raise layout.unclear(f"The role {role} does not go with the other columns.")
     if layout.shape is Shape.ACROSS:
         players = len(seats_of(layout.get("player")))
         for role in ("score", "rank", "team"):
@@ -92,15 +98,17 @@ def _check_sets(layout: Layout) -> None:
 
 
 def _check_repeated_matches(layout: Layout) -> None:
-    """A table of moves, goals or players repeats its match's id, sides and result on many rows."""
+    """A table of moves, goals or players repeats its match's id and result on many rows."""
     match = layout.one("id")
     if not match or not match.title.has("match") or layout.is_named("id") or match.counts.total() < 6:
         return
-    roles = (*layout.side_roles, "result", "score", "score_a", "score_b")
-    rows = set(zip(match.cells, *(field.cells for role in roles for field in layout.get(role)), strict=True))
+    outcome = [field for role in ("result", "score", "score_a", "score_b") for field in layout.get(role)]
+    if layout.winner_first or all(len(field.counts) < 2 for field in outcome):
+        outcome = [field for side in layout.sides for field in side]
+    rows = set(zip(match.cells, *(field.cells for field in outcome), strict=True))
     if len(rows) == len(match.counts) <= match.counts.total() // 2:
         raise layout.unclear(
-            f"The rows with one {match.label!r} all have the same sides and result, so they seem to be one match. "
+            f"The rows with one {match.label!r} all have the same result, so they seem to be one match. "
             "Keep one row for each match.",
             turn_off("If each row is a match of its own, add", "id"),
         )

@@ -23,6 +23,7 @@ _MATCH_KEYS = ("matchid", "gameid", "raceid", "match", "game", "race", "contest"
 _LAST_MATCH_KEYS = ("eventid", "id")
 _NOT_PERSON_KEYS = ("#", "no", "nr", "num", "number", "index", "sum", "check", "note", "notes", "week", "season")
 _NOT_PERSON_WORDS = (*_SCORE_WORDS, "final", "match", "round", "group", "id", "date", "year", "player", "status")
+_MOST_ACROSS = 100  # players in a row that are found without being named
 _RANK_KEYS = ("rank", "place", "position", "pos")
 
 
@@ -193,6 +194,8 @@ def players_across(layout: Layout) -> list[list[Field]]:
     marks = list(dict.fromkeys(field.title.mark for field in layout.free() if field.title.mark))
     if all(map(str.isdecimal, marks)):
         marks.sort(key=int)
+    if len(marks) > _MOST_ACROSS:
+        return []
     sides = [side for mark in marks if mark not in ("winner", "loser") and (side := members(layout, mark))]
     sides = [side for side in sides if len(seats_of(side)) == 1 and (side[-1].is_text or side[-1].title.has(*NOUNS))]
     if len(sides) > 2:

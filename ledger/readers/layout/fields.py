@@ -15,6 +15,7 @@ from ..language.values import blank, is_number, not_a_game
 
 Test = Callable[[str], object]
 
+POSITION = re.compile(r"#\d{1,6}")
 _ENOUGH = 3  # cells, to overrule a header
 _TESTED = 60  # distinct texts of a column
 _ANY_YEAR = 2000  # whether a text is a date does not depend on its century
@@ -98,7 +99,7 @@ def fields_of(header: Row, rows: Sequence[Row]) -> list[Field]:
     seen = Counter(texts)
     fields: list[Field] = []
     for at, text in enumerate(texts):
-        label = text if text and seen[text] == 1 else f"#{at + 1}"
+        label = text if text and seen[text] == 1 and not POSITION.fullmatch(text) else f"#{at + 1}"
         # pandas tells two columns called PTS apart by calling the second PTS.1.
         stem = text[:-2] if re.search(r"\.\d$", text) and text[:-2] in seen else text
         fields.append(Field(at, text, label, title_of(stem), rows))

@@ -73,7 +73,8 @@ def name_columns(layout: Layout, allowed: Mapping[str, int]) -> None:
 
 
 def _named(layout: Layout, name: str) -> Field:
-    if field := layout.find(name):
+    called = [field for field in layout.fields if field.header == name]  # a header may itself be #1
+    if field := called[0] if len(called) == 1 else layout.find(name):
         return field
     raise layout.unclear(f"No column is called {name!r}. Give its header, or its position such as #2.")
 

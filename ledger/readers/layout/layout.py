@@ -1,6 +1,5 @@
 """A table's columns by role, as far as they are known."""
 
-import re
 from collections.abc import Iterable, Sequence
 from copy import copy
 from enum import Enum, auto
@@ -14,7 +13,7 @@ from ..language.results import ResultColumn
 from ..language.vocabulary import squeeze
 from ..memory import Memory, base_role
 from ..sheet import UnclearColumnsError
-from .fields import Field, fields_of, labels
+from .fields import POSITION, Field, fields_of, labels
 from .header import take_header
 
 _SHOWN_ROWS = 5
@@ -41,6 +40,11 @@ class Layout:
         sample = [(line, (row + [""] * len(header))[: len(header)]) for line, row in sample]
         self.rows: list[Row] = []  # the sample
         self.fields = fields_of(header, self.rows)
+        if sum(field.title.understood and field.title.known for field in self.fields) > limits.KNOWN_COLUMNS:
+            remedy = "Give each player a row of their own."
+            raise limits.exceeded(
+                "The number of columns for players and results", limits.KNOWN_COLUMNS, "columns", remedy
+            )
         self.roles: dict[str, list[Field]] = {}  # a role with no columns is not looked for
         self.original = self  # the layout of the file itself, where this one's rows have been reshaped
         self.host = -1  # of two sides, the one with the advantage
@@ -59,11 +63,11 @@ class Layout:
         return blank
 
     def find(self, name: str) -> Field | None:
-        """The column with this header, or at a position such as #3."""
+        """The column at a position such as #3, or with this header."""
         name = name.strip()
+        if POSITION.fullmatch(name):
+            return next((field for field in self.fields if field.position == int(name[1:]) - 1), None)
         found = [field for field in self.fields if field.header == name]
-        if not found and re.fullmatch(r"#\d{1,6}", name):
-            found = [field for field in self.fields if field.position == int(name[1:]) - 1]
         found = found or [field for field in self.fields if squeeze(field.header) == squeeze(name)]
         if len(found) > 1:
             places = " or ".join(f"#{field.position + 1}" for field in found)

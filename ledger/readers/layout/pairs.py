@@ -21,13 +21,14 @@ class Pair(NamedTuple):
     a: Field
     b: Field
     rest: Title  # their header, without the side
-    by_initial: bool = False
+    by_initial: bool = False  # as in WPts and LPts
+    by_position: bool = False  # as in Pts and Pts
 
     @property
     def unit(self) -> str | None:
         if not self.rest.only(*UNITS, *BESIDE_UNITS):
             return None
-        return next((unit for unit in UNITS if self.rest.has(unit)), None)
+        return next((unit for unit in UNITS if self.rest.has(unit)), "points" if self.rest.has("final") else None)
 
 
 def _tag_pairs(layout: Layout) -> Iterator[tuple[str | None, str, bool]]:
@@ -51,11 +52,13 @@ def pairs_of(layout: Layout) -> list[Pair]:
     numeric = [field for field in layout.free() if field.admits(lambda text: is_number(text) or not_a_game(text))]
     found: dict[Field, Pair] = {}
     for x, y, by_initial in _tag_pairs(layout):
-        seconds = {_rest(field, y): field for field in reversed(numeric) if _is_tagged(field, y)}
-        for field in numeric:
-            other = seconds.get(_rest(field, x)) if x is None or _is_tagged(field, x) else None
-            if other and other is not field:
-                found.setdefault(field, Pair(field, other, field.title.without(x), by_initial))
+        # First headers that differ only by the side, and then the likes of `team_score` and `opp_score`.
+        for ignored in ((), ("player", "team")):
+            seconds = {f.title.without(y).besides(*ignored): f for f in reversed(numeric) if _is_tagged(f, y)}
+            for field in numeric:
+                other = seconds.get(field.title.without(x).besides(*ignored))
+                if other and other is not field and (x is None or _is_tagged(field, x)):
+                    found.setdefault(field, Pair(field, other, field.title.without(x), by_initial))
     # The same header twice, or headers that begin like those of the sides, in the order of the sides.
     a, b = (side[0] for side in layout.sides)
     alike: dict[tuple[str, ...], list[Field]] = {}
@@ -67,17 +70,13 @@ def pairs_of(layout: Layout) -> list[Pair]:
         if len(fields) == 2 and fields[0].header:
             first, second = fields if (a.position < b.position) else reversed(fields)
             if first.title.words == second.title.words or _stem(first, a) > _stem(first, b):
-                found.setdefault(first, Pair(first, second, first.title))
+                found.setdefault(first, Pair(first, second, first.title, by_position=True))
     return list(found.values())
 
 
 def _is_tagged(field: Field, tag: str) -> bool:
     words = field.title.words
     return any(word.tag == tag and not (at and words[at - 1].means("set")) for at, word in enumerate(words))
-
-
-def _rest(field: Field, tag: str | None) -> tuple[str, ...]:
-    return field.title.without(tag).besides("player", "team")
 
 
 def _stem(field: Field, side: Field) -> int:

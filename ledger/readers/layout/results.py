@@ -51,9 +51,13 @@ def _find_result(layout: Layout) -> None:
     results = [field for field in free if field.title.without(field.title.mark).says("result", *BESIDE_UNITS)]
     results = [field for field in results if not (field.title.mark and _holds_scores(field))]
     results = [field for field in results if not field.shows(_is_slashed)]
+    if any(pair.unit not in (None, "result") for pair in pairs_of(layout)):  # these say all that `home_result` does
+        results = [field for field in results if not field.title.mark or field.title.key in ("result1", "resulta")]
     winners = [field for field in free if field.title.has("winner") and not field.title.has("aside")]
     winners = [field for field in winners if len(field.title.besides("winner", "name", "id", *BESIDE_UNITS)) < 2]
     winners = [field for field in winners if not field.title.has(*UNITS, "rating", "rank", "set", "number")]
+    if layout.host >= 0:  # "false" under `home_winner` may be a draw
+        winners = [field for field in winners if field.title.mark == "winner"]
     flags = [field for field in free if field.title.says("wins", "match")]
     if layout.winner_first:
         winners = flags = []
@@ -125,14 +129,16 @@ def _find_scores(layout: Layout) -> None:
     if named or layout.has("score"):
         return
     by_unit: dict[str, Pair] = {}
-    for pair in sorted(pairs_of(layout), key=lambda pair: not pair.rest.has("final")):
+    decided = layout.has("result") or layout.winner_first
+    # The plainest headers first, so that `score1` is taken before `team_score1`.
+    for pair in sorted(pairs_of(layout), key=lambda pair: (not pair.rest.has("final"), len(pair.rest.words))):
+        unit = pair.unit if pair.rest.words else "wins"  # plain "home" and "away", beside the teams
         # In tennis files WPts are ranking points.
-        ranking = layout.winner_first and pair.by_initial and pair.unit != "score"
-        weak = pair.unit in ("result", "wins") and (layout.has("result") or layout.winner_first)
-        if pair.unit and not ranking and not weak:
-            by_unit.setdefault(pair.unit, pair)
-        elif not pair.rest.words and not layout.has("result"):  # "home" and "away", beside the teams
-            by_unit.setdefault("wins", pair)
+        ranking = layout.winner_first and pair.by_initial and unit != "score"
+        # Where another column says who won, numbers are kept as scores only if their headers leave no doubt.
+        doubtful = unit in ("result", "wins") or pair.by_position or pair.rest.only("final")
+        if unit and not ranking and not (decided and doubtful):
+            by_unit.setdefault(unit, pair)
     unit = next((unit for unit in UNITS if unit in by_unit), None)
     if unit is None:
         return

@@ -141,7 +141,7 @@ def name_groups(layout: Layout) -> list[list[Field]]:
         field
         for field in layout.free()
         if len(field.names) > 1
-        and not field.title.has("aside", "result", "status")
+        and not field.title.has("aside", "result", "status", "score", "date", "time")
         and (has_loser or not field.title.has("winner"))
         and (field.is_text or (field.title.has("id") and could_name(field)))
     ]

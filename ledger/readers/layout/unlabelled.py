@@ -88,15 +88,14 @@ def _is_clock_or_season(field: Field) -> bool:
 
 
 def _unnamed_pairs(layout: Layout) -> list[Pair]:
-    """The only two columns of small numbers, where they stand beside each other or beside the sides."""
-    a, b = (side[0] for side in layout.sides)
+    """Two columns of small numbers that follow the sides, one each or both together, or stand between them."""
+    a, b = (side[0].position for side in layout.sides)
     small = [field for field in layout.free() if field.shows(lambda text: 0 <= number(text) < 200)]
-    small = [field for field in small if not field.title.known and not _counts_rows(field)]
-    if len(small) != 2:
-        return []
-    first, second = small if a.position < b.position else small[::-1]
-    beside = abs(first.position - a.position) == abs(second.position - b.position) == 1
-    return [Pair(first, second, first.title)] if beside or small[1].position == small[0].position + 1 else []
+    at = {field.position: field for field in small if not field.title.known and not _counts_rows(field)}
+    places = [(a + 1, b + 1), (a + 1, b - 1), (b + 1, b + 2)] if a < b else []
+    found = [(x, y) for x, y in places if x != y and x in at and y in at]
+    # Where more numbers follow, nothing shows which two are the scores.
+    return [Pair(at[x], at[y], at[x].title) for x, y in found if y + 1 not in at]
 
 
 def _counts_rows(field: Field) -> bool:

@@ -147,6 +147,7 @@ def zip_bomb():
         (lambda: "winner,loser\n" + "x" * 5_000_000, "4,000,000 characters"),
         (lambda: 'winner,loser\n"' + "x\n" * 600_000, "1,000,000 characters"),
         (lambda: "winner,loser\n" + "," * 3_000_000, "20,000 columns"),
+        (lambda: ",".join(f"winner{n},loser{n}" for n in range(200)), "300 columns"),
         (lambda: "[" * 100_000, "20 levels"),
         (lambda: '[{"winner":' + "[" * 30 + "]" * 30 + "}]", "20 levels"),
     ],

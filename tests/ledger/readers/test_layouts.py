@@ -16,6 +16,7 @@ GAMES = ["ann:1 bo:2", "bo:2 cy:1", "cy:1 ann:1", "ann:2 cy:1", "bo:1 ann:2"]
         ("Heimmannschaft,Gastmannschaft,Heimtore,Gasttore", 0),
         ("Équipe domicile,Équipe extérieur,Buts domicile,Buts extérieur", 0),
         ("time_casa,time_fora,gols_casa,gols_fora", 0),
+        ("home,away,full-home,full-away", 0),
         ("hometeam,awayteam,hscore,ascore", 0),
         ("선수１,선수２,점수１,점수２", -1),
         ("Player,Opponent,Points For,Points Against", -1),
@@ -131,7 +132,7 @@ def test_one_set_does_not_pass_for_the_match(read):
 
 
 def test_a_row_for_each_goal_is_not_a_row_for_each_match(read):
-    rows = " / ".join(["1,ann,bo,ann"] * 3 + ["2,bo,cy,cy"] * 3)
+    rows = " / ".join(["1,ann,bo,home", "1,ann,cy,home", "1,ann,bo,home"] + ["2,bo,cy,away"] * 3)
     assert "seem to be one match" in read.refusal(f"match_id,home,away,winner / {rows}", at=AT)
 
 
@@ -188,3 +189,8 @@ def test_a_score_needs_its_player(read):
     sheet = read("p1,score1,p2,score2,p3,score3 / ann,1,bo,2,,3 / ann,1,bo,2,,0", at=AT)
     assert (sheet.invalid, read.told(sheet)) == ([(2, "The result '3' has no player beside it.")], ["ann:2 bo:1"])
     assert "goes with 'score4'" in read.refusal("p1,score1,p2,score2,p3,score3,score4 / a,1,b,2,c,3,4", at=AT)
+
+
+def test_a_players_score_is_taken_before_their_teams(read):
+    sheet = read("player1,player2,teamscore1,teamscore2,score1,score2 / ann,bo,65,35,0,20", at=AT)
+    assert (read.told(sheet), sheet.matches[0].scores) == (["ann:2 bo:1"], [0, 20])
