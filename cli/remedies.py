@@ -8,7 +8,13 @@ from typing import Any, cast
 from ..ledger.advice import Call, worded
 
 # The commands and options that are not named like their methods and parameters.
-COMMANDS = {"add_pool": "init", "close_periods": "close", "create": "init", "import_files": "import"}
+COMMANDS = {
+    "add_pool": "init",
+    "close_periods": "close",
+    "create": "init",
+    "import_files": "import",
+    "seed_file": "seed --file",
+}
 OPTIONS = {
     "columns": "column",
     "end": "to",

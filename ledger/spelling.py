@@ -26,6 +26,11 @@ def plain(form: str) -> str:
     return form if form.isascii() else unicodedata.normalize("NFC", "".join(letters)).translate(_WITHOUT_STROKES)
 
 
+def name_parts(name: str) -> set[str]:
+    """The words of a name, without case, accents or order."""
+    return set(_WORD.findall(plain(fold(name))))
+
+
 def is_name(text: str) -> bool:
     """Whether anything could be called this."""
     return len(text) <= limits.NAME_LENGTH and not _CONTROL.search(text)

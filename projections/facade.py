@@ -323,7 +323,10 @@ class RatingLedger:
         by: str | None = None,
         dry_run: bool = False,
     ) -> ImportResult:
-        """Seed every player of a rating list, at `rd` where it gives none. One `undo` reverses them all."""
+        """Seed every player of a rating list, at `rd` where it gives none. One `undo` reverses them all.
+
+        Of a TRF or PGN, only those are seeded who have no rating here yet.
+        """
         how = reading.Instructions(columns, no_header, skip, encoding, sheet or ())
         entry = reading.Entry(reason, by, dry_run)
         return reading.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid)
@@ -391,6 +394,26 @@ class RatingLedger:
                 return member_queries.member(tx, player, typed=typed is not False, public=public)
         with self._file.writing(by, dry_run) as tx:
             return members.update_member(tx, player, set or {}, several(alias), reason, typed=bool(typed))
+
+    def members(
+        self,
+        file: File,
+        *,
+        columns: Columns | None = None,
+        no_header: bool = False,
+        skip: Sequence[tuple[str, str]] = (),
+        skip_invalid: bool = False,
+        date_order: DateOrder | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> ImportResult:
+        """Add or update the members of a membership list. Each column beside the name and the ids is a field."""
+        how = reading.Instructions(columns, no_header, skip, encoding, sheet or (), date_order=date_order)
+        entry = reading.Entry(reason, by, dry_run)
+        return reading.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid)
 
     def list_members(
         self, *, where: Where = (), public: bool = False, limit: int | None = PAGE, offset: int = 0, all: bool = False

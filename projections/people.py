@@ -37,6 +37,10 @@ class People:
             raise InvalidError(f"{text!r} could be more than one player. Give one of their keys: {keys}.")
         return found[0].player if found else None
 
+    def known_only_as(self, form: str) -> int | None:
+        """The player who has this name as their key, as those have who were entered without an id."""
+        return next((each.player for each in self._spelled(form) if spelling.fold(each.key) == form), None)
+
     def _spelled(self, form: str) -> list[Spelled]:
         """Those who had the name by the moment of knowledge or, failing that, those who have had it since."""
         spelled = [each for each in self._index.spelled(form) if not self._has_lapsed(each)]

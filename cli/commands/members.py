@@ -13,9 +13,19 @@ from ..options import command
 @options.where
 @options.paging
 @options.offset
-def members(ledger: RatingLedger, **given: Any) -> Any:
+@click.option("--file", metavar="FILE", help="A membership list: a name, any ids, and a column for each field.")
+@options.reading
+@click.option("--sheet", metavar="NAME", help="Which tab of a workbook.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2009.")
+@options.together(options.reason, options.by, options.dry_run)
+def members(ledger: RatingLedger, file: str | None, **given: Any) -> Any:
     """List the members with their fields, or load them from a file."""
-    return ledger.list_members(**given)
+    listing = {name: given.pop(name) for name in ("where", "limit", "all", "offset")}
+    if file is None:
+        return ledger.list_members(**listing)
+    if listing["where"]:
+        raise click.UsageError("Give --file or --where, not both. To leave out rows of the file, use --skip.")
+    return ledger.members(file, **given)
 
 
 @command("club.db ann", "club.db ann --set club=Cork --set born=2009-04-17 --alias 2500101")

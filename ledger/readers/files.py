@@ -16,14 +16,16 @@ from .layout.checks import list_roles
 from .layout.finding import layout_of_matches, remember
 from .layout.header import take_header
 from .layout.layout import Layout, Shape
+from .layout.members import layout_of_members
 from .layout.ratings import layout_of_ratings
 from .matches import exported
+from .matches.members import enrolled
 from .matches.pairings import Pairings
 from .matches.placings import Placings
 from .matches.ratings import listed
 from .matches.reshape import reshaped
 from .memory import JOINED, Memory
-from .sheet import Person, RatingList, ReadOptions, Sheet
+from .sheet import MemberList, Person, RatingList, ReadOptions, Sheet
 from .tabs import FindLayout, Tabs
 
 _NAMES_SPELLED = 1_000  # that are tried in other encodings
@@ -47,7 +49,7 @@ def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[She
 
 
 def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingList:
-    """The players of a rating list."""
+    """The players of a rating list, or of a TRF or PGN with the ratings that it gives them."""
     with _opened(path, replace(options, recall=None), layout_of_ratings) as (source, tabs):
         tab, _, memory = tabs.chosen()[0]
         with _in_tab(tab, tabs):
@@ -58,6 +60,22 @@ def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingLi
     table.reading.columns = layout.described()
     table.reading.notes += tabs.notes
     return RatingList(tabs.name, table.reading, players, _tally(table), table.invalid, table.left_out)
+
+
+def read_members(path: str | os.PathLike[str], options: ReadOptions) -> MemberList:
+    """The rows of a membership list."""
+    with _opened(path, replace(options, recall=None), layout_of_members) as (source, tabs):
+        tab, _, memory = tabs.chosen()[0]
+        with _in_tab(tab, tabs):
+            layout = tabs.layout(tab, memory)
+            if layout.table.reading.format in ("TRF", "PGN"):
+                raise InvalidError("It holds games, and is not a membership list.")
+            members = enrolled(layout, options.now, options.date_order)
+        _settle_encoding(source, layout, (Person(member.name) for member in members if member.name))
+    table = layout.table
+    table.reading.columns = layout.described()
+    table.reading.notes += tabs.notes
+    return MemberList(tabs.name, table.reading, members, _tally(table), table.invalid, table.left_out)
 
 
 @contextmanager
@@ -77,7 +95,7 @@ def _opened(path: str | os.PathLike[str], options: ReadOptions, find: FindLayout
             else:
                 memory = (Memory.recalled(options, source_name) or Memory()).updated(options)
                 source.remembered_encoding = memory.encoding
-                tabs = _text_tabs(source, memory)
+                tabs = _text_tabs(source, memory, of_games=find is _layout_of_results)
             yield source, Tabs(tabs, source_name, source.is_workbook, options, find)
     except InvalidError as error:
         raise error.at(name) from None
@@ -93,8 +111,11 @@ def _in_tab(tab: Tab, tabs: Tabs) -> Generator[None]:
         raise (error.at(f"sheet {tab.name!r}") if tab.name and len(tabs.tabs) > 1 else error) from None
 
 
-def _text_tabs(source: Source, memory: Memory) -> list[Tab]:
-    """By content, since standard input has no name and files are often misnamed."""
+def _text_tabs(source: Source, memory: Memory, *, of_games: bool) -> list[Tab]:
+    """By content, since standard input has no name and files are often misnamed.
+
+    A PGN or TRF is seen as a table `of_games`, or else as one of its players.
+    """
     head = next(source.chunks())[:20_000]
     if re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', head):
         return records.tabs(source)
@@ -102,9 +123,9 @@ def _text_tabs(source: Source, memory: Memory) -> list[Tab]:
         re.match(r"[^\n]*[,;\t]\"?pgn\b", head, re.IGNORECASE)  # a table with a game in each row
     ):
         tags = [*(name for name, _ in memory.skip), *(name for names in memory.named.values() for name in names)]
-        return [Tab("", [lambda: pgn.read(source, tags)])]
+        return [Tab("", [lambda: pgn.read(source, tags) if of_games else pgn.entrants(source)])]
     if re.search(r"^001 [ \d]{3}\d [^,;\t\n]{5}.{60}", head, re.MULTILINE):
-        return [Tab("", [lambda: trf.read(source, memory.conventions)])]
+        return [Tab("", [lambda: trf.read(source, memory.conventions) if of_games else trf.entrants(source)])]
     return [Tab("", [lambda: delimited.read(source)])]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal, NamedTuple, Self
 
 from ..advice import Remedy
@@ -97,6 +98,7 @@ class Listed(NamedTuple):
     rating: float
     rd: float | None
     volatility: float | None
+    first_day: date | None = None  # of their games, where the ratings are from a file of games
 
 
 @dataclass
@@ -107,3 +109,25 @@ class RatingList:
     skipped: Counter[str] = field(default_factory=Counter[str])
     invalid: list[Problem] = field(default_factory=list[Problem])
     left_out: list[Problem] = field(default_factory=list[Problem])
+
+    @property
+    def of_games(self) -> bool:
+        """Whether these are the ratings that a tournament's file gives its players."""
+        return self.reading.format in ("TRF", "PGN")
+
+
+class Enrolled(NamedTuple):
+    line: int
+    name: str | None
+    ids: list[str]
+    fields: dict[str, str]  # by header
+
+
+@dataclass
+class MemberList:
+    source: str
+    reading: Reading
+    members: list[Enrolled]
+    skipped: Counter[str]
+    invalid: list[Problem]
+    left_out: list[Problem]

@@ -1,17 +1,19 @@
 """What importing results and importing ratings share: reading options, invalid rows and the answer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from ...ledger.advice import Message, Remedy, given
 from ...ledger.errors import InvalidError
-from ...ledger.readers.sheet import RatingList, Sheet
+from ...ledger.readers.sheet import MemberList, RatingList, Sheet
 from .. import words
 from ..answers.writes import FileRead, ImportResult, LeftOut, NewPlayer, Written
 
 LISTED = 20
+
+File = Sheet | RatingList | MemberList
 
 
 class Counts(NamedTuple):
@@ -21,9 +23,7 @@ class Counts(NamedTuple):
     voided: int = 0
 
 
-def file_read(file: Sheet | RatingList, first: list[str]) -> FileRead:
-    people = file.people if isinstance(file, Sheet) else [row.person for row in file.players]
-    names = (person.name or person.key for person in people)
+def file_read(file: File, first: list[str]) -> FileRead:
     reading = file.reading
     return FileRead(
         source=file.source,
@@ -33,13 +33,20 @@ def file_read(file: Sheet | RatingList, first: list[str]) -> FileRead:
         columns=reading.columns,
         dates=reading.dates,
         first=first,
-        accented=list(islice((name for name in names if not name.isascii()), 5)),
+        accented=list(islice((name for name in _names(file) if not name.isascii()), 5)),
         notes=reading.notes,
     )
 
 
+def _names(file: File) -> Iterator[str]:
+    if isinstance(file, MemberList):
+        return (member.name for member in file.members if member.name)
+    people = file.people if isinstance(file, Sheet) else [row.person for row in file.players]
+    return (person.name or person.key for person in people)
+
+
 def import_result(
-    outcome: Written, files: Sequence[Sheet | RatingList], read: list[FileRead], counts: Counts, added_players: int
+    outcome: Written, files: Sequence[File], read: list[FileRead], counts: Counts, added_players: int
 ) -> ImportResult:
     invalid = _problems(files)
     skipped = sum((file.skipped for file in files), Counter({"invalid": len(invalid)}))
@@ -64,18 +71,18 @@ def _noteworthy(players: list[NewPlayer]) -> list[NewPlayer]:
     return [player for place, player in enumerate(players) if place < LISTED or player.similar]
 
 
-def _left_out(file: Sheet | RatingList) -> list[LeftOut]:
+def _left_out(file: File) -> list[LeftOut]:
     rows = [(line, why, False) for line, why in file.left_out] + [(line, why, True) for line, why in file.invalid]
     return [LeftOut(source=file.source, line=line, reason=why, invalid=invalid) for line, why, invalid in sorted(rows)]
 
 
-def _problems(files: Sequence[Sheet | RatingList]) -> list[Message]:
+def _problems(files: Sequence[File]) -> list[Message]:
     return [
         Message(message).at(f"{file.source}, line {line}") for file in files for line, message in sorted(file.invalid)
     ]
 
 
-def refuse_invalid(files: Sequence[Sheet | RatingList], *, skip_invalid: bool) -> None:
+def refuse_invalid(files: Sequence[File], *, skip_invalid: bool) -> None:
     if skip_invalid or not (problems := _problems(files)):
         return
     lines = listed([problem.cause for problem in problems[:LISTED]], len(problems))

@@ -14,6 +14,7 @@ from ..importing import sources
 from ..ledger_file import LedgerFile, in_bulk
 from .files import refuse_invalid
 from .import_files import Choices, import_sheets, zone_for
+from .member_lists import load_members
 from .seed_lists import seed_file
 
 File = str | PathLike[str]
@@ -73,6 +74,18 @@ def seed_from_file(
     refuse_invalid([listing], skip_invalid=skip_invalid)
     with file.writing(entry.by, entry.dry_run) as tx:
         return seed_file(tx, pool, listing, rd, entry.reason, skip_invalid=skip_invalid)
+
+
+def members_from_file(
+    file: LedgerFile, path: File, how: Instructions, entry: Entry, *, skip_invalid: bool
+) -> ImportResult:
+    from ...ledger.readers.files import read_members
+
+    with file.reading() as tx:
+        pool = tx.projection.pool_names()[0]  # members are shared by all pools
+    listing = read_members(path, _options(file, pool, {}, how))
+    with file.writing(entry.by, entry.dry_run) as tx:
+        return load_members(tx, listing, entry.reason, skip_invalid=skip_invalid)
 
 
 def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Instructions) -> ReadOptions:

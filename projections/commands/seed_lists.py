@@ -4,10 +4,10 @@ from math import nan
 
 import numpy as np
 
-from ...ledger import events
+from ...ledger import events, times
 from ...ledger.advice import Remedy, given
 from ...ledger.errors import InvalidError
-from ...ledger.readers.sheet import Problem, RatingList
+from ...ledger.readers.sheet import Listed, Problem, RatingList
 from .. import words
 from ..answers.writes import ImportResult, Written
 from ..cache.pool import Pool
@@ -35,7 +35,9 @@ def seed_file(
     impact, who = Impact(tx, [pool], len(listing.players)), tx.decisions().who
     seeds: dict[int, tuple[int, Seed]] = {}  # by line
     lines: dict[int, int] = {}  # by player
-    for line, person, rating, rd, volatility in listing.players:
+    if listing.of_games:
+        _keep_newcomers(tx, pool, listing)
+    for line, person, rating, rd, volatility, _ in listing.players:
         try:
             number, seed = roster.number(person), Seed.checked(rating, rd or default_rd, volatility)
             if lines.setdefault(who(number), line) != line:
@@ -56,6 +58,26 @@ def seed_file(
     first_rows = [f"{row.person.name or row.person.key}: {row.rating:g}" for row in listing.players[:3]]
     counts = Counts(imported=count, already_present=len(seeds) - count)
     return import_result(outcome, [listing], [file_read(listing, first_rows)], counts, len(added))
+
+
+def _keep_newcomers(tx: Writing, pool: Pool, listing: RatingList) -> None:
+    """Leave out those who have a rating here: who are seeded, or had played before their games in the file."""
+    people, timeline = tx.people(), pool.timeline
+    first_match = np.full(tx.names.count(), times.FOREVER)
+    for chunk in timeline.matches():
+        np.minimum.at(first_match, chunk.player, np.repeat(chunk.at, np.diff(chunk.starts)))
+    first_match[timeline.scenario.seeds["player"]] = times.NEVER
+
+    def is_new(row: Listed) -> bool:
+        number = people.find(row.person.key, typed=not row.person.exact)
+        start = times.FOREVER if row.first_day is None else times.when(row.first_day, timeline.zone).at
+        return number is None or first_match[people.decisions.who(number)] >= start
+
+    newcomers = list(filter(is_new, listing.players))
+    known = [Problem(row.line, "already rated here") for row in set(listing.players) - set(newcomers)]
+    listing.left_out += known
+    listing.skipped.update(problem.message for problem in known)
+    listing.players = newcomers
 
 
 def seed_from_pool(tx: Writing, pool_name: str, origin: Scope, rd: float | None, reason: str | None) -> Written:

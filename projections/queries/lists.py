@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger import limits, spelling, times
+from ...ledger import spelling, times
 from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.members import Where, conditions
@@ -13,13 +13,13 @@ from ...ledger.names import Name
 from ...ledger.times import Moment
 from .. import words
 from ..answers.ratings import Figures, Found, Leaderboard, Period, PlayerRating, Row
-from ..cache.groups import Groups
 from ..cache.snapshots import Reached
 from ..core import model
 from ..history.positions import BEFORE, CLOSE
 from ..people import who
 from ..transaction import Reading
 from . import published, records
+from .groups import groups_of
 from .paging import Page
 from .published import Publication
 from .question import Question, Scope, ask
@@ -188,16 +188,7 @@ def current_list(question: Question, listing: Listing, page: Page, around: str |
 
 
 def _mark_groups(question: Question, rows: dict[int, Row]) -> None:
-    tx, pool, timeline, count = question.tx, question.pool, question.timeline, question.tx.names.count()
-    if not rows or count > limits.GROUPED_PLAYERS:
-        return
-    if timeline is pool.timeline and question.cut >= timeline.last_match:
-        groups = pool.groups.of(timeline, pool.records.matches, tx.store.tip.number, count)
-    else:
-        groups = tx.projection.remembered(
-            ("groups", timeline, question.cut), lambda: Groups(timeline, question.cut, count)
-        )
-    for row, group in zip(rows.values(), groups.numbers()[list(rows)].tolist(), strict=True):
+    for row, group in zip(rows.values(), groups_of(question, list(rows)), strict=True):
         row.group = group if group > 1 else None
 
 

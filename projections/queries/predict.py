@@ -8,6 +8,7 @@ from ...ledger.entries import MatchEntry
 from ..answers.matching import PredictedSide, Prediction, Stakes
 from ..core import forecast
 from ..transaction import Reading
+from .groups import groups_of
 from .question import Scope, ask
 from .upcoming import BeforeMatch, entrants_of
 
@@ -21,7 +22,11 @@ def predict(tx: Reading, entry: MatchEntry, scope: Scope, *, newcomers: bool) ->
     rules, context = before.rules, before.context(entrants)
     if rules.margin_scale:
         context.notes.append("The stakes are for a result without scores. A narrow win earns less.")
-    odds = forecast.odds(_split(before.entering(entrants.numbers), sizes), rules, entry.favoured)
+    entering = before.entering(entrants.numbers)
+    rated = [number for number, player in zip(entrants.numbers, entering, strict=True) if player.matches]
+    if len(set(groups_of(question, rated))) > 1:
+        context.notes.append("No chain of matches links these players, so their ratings cannot be compared.")
+    odds = forecast.odds(_split(entering, sizes), rules, entry.favoured)
     table, setup = before.excerpt(entrants.numbers)
     on_previews = None
     if table.players["pending"].any():

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...errors import InvalidError
+from ...spelling import fold
 from .. import limits
 from ..sheet import Reading
 from .source import Source
-from .table import Row, Table, batched
+from .table import ENTRANTS, Row, Table, batched
 
 # The second form of the value takes the quotation marks that some programs fail to escape.
 _TAG = re.compile(r'\[\s*(\w+)\s*"([^"\\]*(?:\\.[^"\\]*)*|.*?)"\s*\]\s*')
@@ -36,6 +37,23 @@ def read(source: Source, further_tags: Iterable[str]) -> Table:
     keys = [name.lower() for name in header]
     rows = ((line, _row(tags, keys)) for line, tags in _games(source.lines()))
     return Table(Reading("PGN", source.encoding), batched(rows), header, columns=_COLUMNS)
+
+
+def entrants(source: Source) -> Table:
+    """Each player, with the rating that they have in the earliest game that gives one."""
+    rated: list[tuple[str, int, Row]] = []
+    for line, tags in _games(source.lines()):
+        for colour in ("white", "black"):
+            keys = [f"{colour}fideid", colour, f"{colour}elo", "date"]
+            fide_id, name, rating, day = _row(tags, keys)
+            if rating.isdecimal() and int(rating):
+                rated.append((day, line, [fide_id, name, rating, day[:10].replace(".", "-")]))
+    first: dict[str, tuple[int, Row]] = {}
+    ids = {fold(name): fide_id for _, _, (fide_id, name, *_) in rated if fide_id}
+    for _, line, row in sorted(rated):
+        row[0] = row[0] or ids.get(fold(row[1]), "")
+        first.setdefault(row[0] or fold(row[1]), (line, row))
+    return Table(Reading("PGN", source.encoding), batched(sorted(first.values())), list(ENTRANTS))
 
 
 def _row(tags: dict[str, str], keys: list[str]) -> Row:

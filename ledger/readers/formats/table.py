@@ -15,6 +15,11 @@ Row = list[str]
 BATCH = 512
 
 
+# The header of the table of players that a PGN or TRF gives.
+FIRST_DAY = "first game"
+ENTRANTS = ["id", "name", "rating", FIRST_DAY]
+
+
 class Batch(NamedTuple):
     lines: Sequence[int]
     rows: list[Row]

@@ -12,7 +12,7 @@ from ...spelling import fold
 from ..language import dates
 from ..sheet import Problem, Reading
 from .source import Source
-from .table import Row, Table, batched
+from .table import ENTRANTS, Row, Table, batched
 
 _COLUMNS = {
     "time": ["date"],
@@ -39,10 +39,12 @@ class _Player(NamedTuple):
     line: int
     name: str
     fide_id: str
+    rating: str
     games: dict[int, _Game]  # by round
 
 
-def read(source: Source, conventions: Mapping[str, str]) -> Table:
+def _parsed(source: Source) -> tuple[dict[int, _Player], dict[str, str]]:
+    """The players by start number, and the lines about the tournament by their code."""
     players: dict[int, _Player] = {}
     facts: dict[str, str] = {}
     for line, text in enumerate(source.lines(), 1):
@@ -52,6 +54,21 @@ def read(source: Source, conventions: Mapping[str, str]) -> Table:
                 raise InvalidError(f"Line {line} repeats start number {number}. Keep one tournament in a file.")
         elif text.startswith(("012", "042", "052", "132")):
             facts[text[:3]] = text.rstrip()
+    return players, facts
+
+
+def entrants(source: Source) -> Table:
+    """Each player, with the rating that they entered with."""
+    players, facts = _parsed(source)
+    year, first_day = times.to_datetime(source.options.now).year, facts.get("042", "")[4:].strip()
+    first_round = _round_dates(facts.get("132", ""), first_day, year).get(1) or first_day
+    day = min(map(date.isoformat, dates.readings(first_round, year).values()), default="")
+    rows = ((each.line, [each.fide_id, each.name, each.rating, day]) for each in players.values())
+    return Table(Reading("TRF", source.encoding), batched(rows), list(ENTRANTS))
+
+
+def read(source: Source, conventions: Mapping[str, str]) -> Table:
+    players, facts = _parsed(source)
     header = [name for names in _COLUMNS.values() for name in names]
     table = Table(Reading("TRF", source.encoding), iter(()), header, columns=_COLUMNS)
     year = times.to_datetime(source.options.now).year
@@ -82,7 +99,8 @@ def _player(line: int, text: str) -> tuple[int, _Player]:
         for round_, cell in enumerate(cells, 1)
         if cell and cell[0].strip()
     }
-    return int(number), _Player(line, text[14:47].strip(), fide_id if fide_id.isdecimal() else "", games)
+    name, rating = text[14:47].strip(), text[48:52].strip()
+    return int(number), _Player(line, name, fide_id if fide_id.isdecimal() else "", rating, games)
 
 
 def _round_dates(line: str, first_day: str, year: int) -> dict[int, str]:

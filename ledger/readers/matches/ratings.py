@@ -1,11 +1,13 @@
 """Tables with one row for each player's rating."""
 
 import re
+from datetime import date
 from math import isnan, nan
 
 import numpy as np
 
 from ...spelling import fold
+from ..formats.table import FIRST_DAY
 from ..layout.layout import Layout
 from ..layout.seats import seats_of
 from ..sheet import Listed
@@ -23,6 +25,7 @@ def listed(layout: Layout) -> list[Listed]:
     rows = Rows(layout)
     people = People(rows, seats_of(layout.get("player"))[:1], lists=False)
     cells = {role: rows.cells(field) for role in ("rating", "rd", "volatility") if (field := layout.one(role))}
+    first_days = rows.cells(field) if (field := layout.find(FIRST_DAY)) else None
     rows.read()
     (player,) = people.identify()
     rows.skip(people.unknown, "unknown player")
@@ -44,7 +47,8 @@ def listed(layout: Layout) -> list[Listed]:
         first[same] != np.arange(len(player)),
         lambda row: f"This player is on line {rows.line[first[same[row]]]} too. Keep one of the rows.",
     )
-    columns = (rows.keep(column).tolist() for column in (rows.line, player, rating, rd, volatility))
+    days = first_days.each(_day, object) if first_days else np.full(len(player), None)
+    columns = (rows.keep(column).tolist() for column in (rows.line, player, rating, rd, volatility, days))
     return [
         Listed(
             line,
@@ -52,6 +56,14 @@ def listed(layout: Layout) -> list[Listed]:
             points,
             None if isnan(spread) else spread,
             None if isnan(sigma) else sigma,
+            day,
         )
-        for line, who, points, spread, sigma in zip(*columns, strict=True)
+        for line, who, points, spread, sigma, day in zip(*columns, strict=True)
     ]
+
+
+def _day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:  # as in a PGN's 2026.??.??
+        return None

@@ -1,0 +1,132 @@
+"""Loading a membership list: finding each row's player, and bringing their name, ids and fields up to date."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from ...ledger import events, spelling
+from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.errors import InvalidError
+from ...ledger.members import checked_fields, field_key
+from ...ledger.readers.sheet import Enrolled, MemberList, Person, Problem
+from .. import words
+from ..answers.writes import ImportResult
+from ..transaction import Writing
+from .files import Counts, file_read, import_result, refuse_invalid
+from .members import Update, append_updates, real_changes
+from .outcome import optional_reason, written
+from .players import Roster, announce_imported, append_rename
+
+_FIRST_SHOWN = 3
+
+
+class _Row(NamedTuple):
+    update: Update
+    new_name: str | None
+
+
+def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_invalid: bool) -> ImportResult:
+    reason, finder, rows = optional_reason(reason), _Finder(tx, listing), list[_Row]()
+    for member in listing.members:
+        try:
+            rows.append(finder.row(member))
+        except InvalidError as error:
+            listing.invalid.append(Problem(member.line, error.message))
+    refuse_invalid([listing], skip_invalid=skip_invalid)
+
+    first, roster = tx.next_event(), finder.roster
+    roster.add_all()
+    added = range(roster.first_new, tx.names.count())
+    updates = real_changes(tx, [row.update for row in rows])
+    append_updates(tx, updates, None)
+    renamed = {row.update.player: row.new_name for row in rows if row.new_name}
+    old_names = tx.people().names(renamed)
+    for player, name in renamed.items():
+        append_rename(tx, events.Renamed(player=player), name, None)
+    changed = {update.player for update in updates} | renamed.keys() | set(added)
+    if changed:
+        pool = tx.projection.pool_names()[0]
+        tx.append(events.Imported(pool=pool, first=first, rows=len(changed)), reason=reason, source0=listing.source)
+
+    new_players, notes = announce_imported(tx, added)
+    if changes := [f"{old.name} is now {renamed[n]}" for n, old in old_names.items() if old.name != old.key]:
+        notes.append(f"{words.some(changes, '; ')}.")
+    if any(field_key(title) in ("rating", "elo") for title in listing.reading.columns.get("field", ())):
+        seed = Remedy("To start the members at those ratings, use ", call("seed_file", listing.source), ".")
+        notes.append(Message("The rating is kept as a field, and changes no rating here.", seed))
+    summary = f"Added {words.count(len(added), 'member')} and updated {len(changed) - len(added):,}"
+    outcome = written(tx, summary, notes=notes, new_players=new_players)
+    counts = Counts(imported=len(changed), already_present=len(rows) - len(changed))
+    first_rows = list(map(_described, listing.members[:_FIRST_SHOWN]))
+    return import_result(outcome, [listing], [file_read(listing, first_rows)], counts, len(added))
+
+
+def _described(member: Enrolled) -> str:
+    who = [member.name or "", *(f"[{key}]" for key in member.ids)]
+    return " ".join(who).strip() + "".join(f", {title} {value}" for title, value in member.fields.items() if value)
+
+
+class _Finder:
+    """Says whom each row is about. Any of its ids finds a player. A name finds one who has no id yet."""
+
+    def __init__(self, tx: Writing, listing: MemberList) -> None:
+        self.roster, self._people = Roster(tx), tx.people()
+        self._who = self._people.decisions.who
+        self._namesakes = Counter(spelling.fold(member.name) for member in listing.members if member.name)
+        aliases = tx.names.aliases()
+        self._with_alias = {self._who(player) for event, player, _ in aliases if not tx.decisions().reversal(event)}
+        self._lines: dict[int | str, int] = {}  # on which each player and each id was met
+
+    def row(self, member: Enrolled) -> _Row:
+        fields = checked_fields(member.fields)
+        holders = {key: self._people.find(key, typed=False) for key in member.ids}
+        player = self._by_ids(holders)
+        new_name = None if player is None else self._new_name(player, member)
+        if player is None:
+            player = self._by_name(member)
+        marks: list[int | str] = (
+            [*member.ids] if member.ids or player is not None else [spelling.fold(member.name or "")]
+        )
+        marks += [] if player is None else [player]
+        if earlier := next((self._lines[mark] for mark in marks if mark in self._lines), None):
+            remedy = Remedy(
+                "If members share a column, name those that are ids with ", given(columns={"id": ["HEADER"]}), "."
+            )
+            raise InvalidError(f"This member, or one of their ids, is on line {earlier} too.", remedy)
+        self._lines |= dict.fromkeys(marks, member.line)
+        aliases = [key for key, holder in holders.items() if holder is None]
+        if player is None:
+            person = Person(aliases.pop(0), member.name, exact=True) if aliases else Person(member.name or "")
+            player = self.roster.number(person)
+        return _Row(Update(player, fields, aliases), new_name)
+
+    def _by_ids(self, holders: dict[str, int | None]) -> int | None:
+        players = {self._who(holder): key for key, holder in holders.items() if holder is not None}
+        if len(players) > 1:
+            owners = " and ".join(f"{key} is {self._people.name(player).name}" for player, key in players.items())
+            raise InvalidError(f"Its ids are of different players: {owners}. Correct it, or merge them.")
+        return next(iter(players), None)
+
+    def _by_name(self, member: Enrolled) -> int | None:
+        if not member.name:
+            return None
+        if not member.ids:
+            found = self._people.find(member.name, typed=True)
+            return None if found is None else self._who(found)
+        form = spelling.fold(member.name)
+        found = self._people.known_only_as(form)
+        if found is None or self._who(found) in self._with_alias:
+            return None
+        if self._namesakes[form] > 1:
+            cause = f"Several members are called {member.name!r}, and the ledger has one such player without an id."
+            raise InvalidError(cause, Remedy("Say which with ", call("member", member.name, alias="ID"), "."))
+        return self._who(found)
+
+    def _new_name(self, player: int, member: Enrolled) -> str | None:
+        """A name that has changed in part is taken over. One that has changed altogether is a wrong id."""
+        shown = self._people.name(player)
+        if not member.name or spelling.name_parts(shown.name) == spelling.name_parts(member.name):
+            return None
+        if shown.name in member.ids or spelling.name_parts(shown.name) & spelling.name_parts(member.name):
+            return member.name
+        cause = f"It gives {member.name!r} the id of {shown.in_full!r}."
+        raise InvalidError(cause, Remedy("If they are the same person, use ", call("rename"), " first."))
