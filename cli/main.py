@@ -79,4 +79,4 @@ def main() -> None:
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # start-up makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is there need to look for any on the way out
-    cli(prog_name="rating-ledger")
+    cli(prog_name="rating-ledger", windows_expand_args=False)  # or a player called Ca$$h would become Ca$h

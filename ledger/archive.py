@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 import orjson
 
-from . import connection, limits
+from . import connection, limits, new_files
 from .advice import Remedy, call
 from .errors import InvalidError
 from .events import FORMAT
@@ -24,7 +24,7 @@ _MAY_BE_LONG = re.compile(r'"type": ?"(list|erase|import|upgrade)"')  # these gr
 def export(store: Store, path: Path, checkpoint: str, progress: Callable[[int], None]) -> None:
     sql = f"""SELECT {", ".join(_FIELDS)}, lower(hex(hash)), field, lower(hex(salt)), text
         FROM events LEFT JOIN texts ON event = number ORDER BY number"""
-    with connection.new_file(path) as draft, draft.open("wb") as file:
+    with new_files.new_file(path) as draft, draft.open("wb") as file:
         file.write(orjson.dumps({"rating-ledger": FORMAT, "checkpoint": checkpoint}) + b"\n")
         for values, rows in groupby(store.conn.execute(sql), lambda row: row[:8]):
             line: dict[str, Any] = dict(zip((*_FIELDS, "hash"), values, strict=True))

@@ -52,20 +52,21 @@ def broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
         for start in range(0, last, _STEP):
             count, joined, hashes = coming.result()
             coming = thread.submit(_block, store, start + _STEP)
-            rows = joined.split(b"\0")
+            rows = joined.split(b"\x1e")
             links = [link := sha256(link + row).digest() for row in rows]
-            if not (len(rows) == count == min(_STEP, last - start) and b"".join(links) == hashes):
+            if not (len(rows) == count == min(_STEP, last - start) and b"".join(links).hex().upper() == hashes):
                 coming.result()
                 return _first_bad(store, start)
             progress(start + count)
     return None
 
 
-def _block(store: Store, after: int) -> tuple[int, bytes, bytes]:
-    sql = f"""SELECT total(length(hash) = 32), CAST(group_concat({HASHED}, char(0)) AS BLOB),
-        CAST(group_concat(hash, '') AS BLOB) FROM events WHERE number > ? AND number <= ?"""
+def _block(store: Store, after: int) -> tuple[int, bytes, str]:
+    """The texts hold no NUL, at which SQLite before 3.37 would cut them short."""
+    sql = f"""SELECT total(length(hash) = 32), CAST(group_concat({HASHED}, char(30)) AS BLOB),
+        group_concat(hex(hash), '') FROM events WHERE number > ? AND number <= ?"""
     count, joined, hashes = store.conn.execute(sql, (after, after + _STEP)).fetchone()
-    return int(count), joined or b"", hashes or b""
+    return int(count), joined or b"", hashes or ""
 
 
 def _first_bad(store: Store, after: int) -> Fault:

@@ -1,16 +1,18 @@
 """Opening, creating and locking the SQLite file."""
 
 import os
-import secrets
+import re
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from .advice import Remedy, call
-from .errors import ConflictError, InvalidError, StorageError
+from .errors import StorageError
 from .events import APPLICATION_ID, FORMAT
 
 PathLike = str | os.PathLike[str]
@@ -18,11 +20,26 @@ PathLike = str | os.PathLike[str]
 PATIENCE = 3600  # seconds to wait for another writer, which may be a long import
 # The last is how Python reports an SQLite message that quotes damaged bytes.
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
-_SIDE_FILES = ("-wal", "-shm", "-journal")
+_ACCESS_IGNORES_ACLS = os.name == "nt"
 
 
 def writable(path: Path) -> bool:
-    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    allowed = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    return allowed and (not _ACCESS_IGNORES_ACLS or _opens_for_writing(path))
+
+
+def _opens_for_writing(path: Path) -> bool:
+    """Only for Windows: elsewhere, closing a file would drop the locks that SQLite holds on it."""
+    try:
+        path.open("rb+").close()
+    except PermissionError:
+        return False
+    return True
+
+
+def uri(path: Path) -> str:
+    """SQLite takes no host name, so that of a share goes into the path."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
 
 
 def fingerprint(path: Path) -> tuple[int, bool]:
@@ -43,9 +60,11 @@ def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
     """A `draft` is private to this process and worthless until it is finished, so it needs no durability."""
     # Without a write-ahead log to read, a reader must not try to create one.
     mode = "mode=rw" if writable(path) else "mode=ro" if fingerprint(path)[1] else "immutable=1"
+    if mode == "mode=ro" and not Path(f"{path.resolve()}-shm").exists():
+        return _copied_with_its_log(path.resolve())
     # A short timeout in a loop, because SQLite's own wait ignores Ctrl-C.
     conn = sqlite3.connect(
-        f"{path.resolve().as_uri()}?{mode}", timeout=1.0, uri=True, isolation_level=None, check_same_thread=False
+        f"{uri(path.resolve())}?{mode}", timeout=1.0, uri=True, isolation_level=None, check_same_thread=False
     )
     try:
         for pragma in (
@@ -63,6 +82,15 @@ def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
         conn.close()
         raise
     return conn
+
+
+def _copied_with_its_log(path: Path) -> sqlite3.Connection:
+    """SQLite reads a log only through an index, which it cannot make beside a file that is read-only."""
+    with TemporaryDirectory() as folder:
+        duplicate = Path(folder, "ledger")
+        for suffix in ("", "-wal"):
+            shutil.copyfile(f"{path}{suffix}", f"{duplicate}{suffix}")
+        return private_copy(connect(duplicate))
 
 
 def patiently(conn: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
@@ -162,7 +190,7 @@ def _migrated(path: Path, conn: sqlite3.Connection) -> sqlite3.Connection:
     if not writable(path):
         conn = private_copy(conn)
     patiently(conn, "BEGIN IMMEDIATE")
-    _migrate(conn)
+    migrate(conn)
     conn.commit()
     return conn
 
@@ -175,7 +203,7 @@ def private_copy(conn: sqlite3.Connection) -> sqlite3.Connection:
     return private
 
 
-def _migrate(conn: sqlite3.Connection) -> None:
+def migrate(conn: sqlite3.Connection) -> None:
     # Imported here because it takes as long to load as a whole question takes to answer.
     from sqlite_utils import Database
 
@@ -186,68 +214,6 @@ def _migrate(conn: sqlite3.Connection) -> None:
 
 def too_new(what: str, version: int) -> StorageError:
     return StorageError(f"{what} has format {version}, and this release reads up to {FORMAT}. Upgrade rating-ledger.")
-
-
-def refuse_existing(path: Path) -> None:
-    if str(path) == ":memory:":
-        raise InvalidError("A ledger is always a file, so it cannot be :memory:. Use a path in a temporary folder.")
-    if os.path.lexists(path):
-        raise ConflictError(f"{path} already exists, and is never overwritten. Choose another name.")
-    if (log := Path(f"{path}-wal")).exists() and log.stat().st_size:  # SQLite would apply it to the new file
-        raise ConflictError(f"{log} is the log of an earlier ledger. Move it with that ledger, or delete it.")
-
-
-@contextmanager
-def new_file(path: Path) -> Generator[Path]:
-    """Yield an empty file that takes the name `path` once the block succeeds, and otherwise vanishes."""
-    with explained(path):
-        refuse_existing(path)
-        draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
-        draft.touch(exist_ok=False)
-        try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            refuse_existing(path)
-            for suffix in _SIDE_FILES:  # of a deleted ledger, which another program may still have open
-                Path(f"{path}{suffix}").unlink(missing_ok=True)
-            try:
-                os.link(draft, path)  # unlike a rename, this never replaces a file that appeared meanwhile
-            except OSError:  # that happened, or the file system has no links
-                refuse_existing(path)
-                draft.rename(path)
-            _sync_folder(path.parent)
-        finally:
-            for suffix in ("", *_SIDE_FILES):
-                Path(f"{draft}{suffix}").unlink(missing_ok=True)
-
-
-@contextmanager
-def new_ledger(path: Path) -> Generator[sqlite3.Connection]:
-    """Yield a database with the current schema and no events, as for `new_file`."""
-    with new_file(path) as draft:
-        conn = connect(draft, draft=True)
-        with closing(conn):
-            _migrate(conn)
-            yield conn
-            conn.execute("PRAGMA journal_mode = WAL").fetchall()
-
-
-def copy(path: Path, conn: sqlite3.Connection, target: Path, progress: Callable[[int, int], None]) -> None:
-    """Copy what a transaction sees to a new file, which is no more open to others than the original."""
-    with new_file(target) as draft, closing(connect(draft, draft=True)) as duplicate:
-        draft.chmod(path.stat().st_mode & 0o777 | 0o200)
-        conn.backup(duplicate, pages=20_000, progress=lambda _, left, pages: progress(pages - left, pages))
-        duplicate.execute("PRAGMA journal_mode = WAL").fetchall()
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from ..ledger import connection
+from ..ledger import connection, new_files
 from ..ledger.errors import InvalidError, LedgerError, StorageError
 from ..ledger.store import Store, Tip, login_name
 from .cache import parts
@@ -42,7 +42,7 @@ class LedgerFile:
     @contextmanager
     def draft(cls, path: Path) -> Generator[Self]:
         """A ledger with no events, which takes the name `path` once the block succeeds."""
-        with connection.new_ledger(path) as conn:
+        with new_files.new_ledger(path) as conn:
             file = cls(Store(path, conn, draft=True))
             parts.start_afresh(file.store)
             yield file

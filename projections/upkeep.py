@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from ..ledger import archive, chain, connection, events
+from ..ledger import archive, chain, connection, events, new_files
 from ..ledger.advice import Message, Remedy, call
 from ..ledger.chain import Fault, Mark
 from ..ledger.errors import InvalidError, LedgerError
@@ -87,5 +87,5 @@ def backup(file: LedgerFile, path: Path) -> Saved:
     file.refuse_in_batch("backup")
     with file.bare(write=False) as store:
         total = store.tip.number
-        connection.copy(store.path, store.conn, path, partial(file.progress, "Copying"))
+        new_files.copy(store.path, store.conn, path, partial(file.progress, "Copying"))
     return Saved(event=total, path=str(path), summary=f"Copied {words.count(total, 'event')} to {path}.")
