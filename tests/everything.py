@@ -1,7 +1,17 @@
-"""A small ledger that uses every type of event."""
+"""A small ledger that uses every type of event. Run this file to freeze it in formats/, once for each format."""
 
+import gzip
+import json
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+from zoneinfo import ZoneInfo
+
+from rating_ledger.ledger import events, zones
 from rating_ledger.projections import RatingLedger
 
+FORMATS = Path(__file__).with_name("formats")
 WHO = {"by": "secretary"}
 WHY = WHO | {"reason": "A ruling"}
 
@@ -42,3 +52,74 @@ def build(path, folder):
         club.hide("Zoë", **WHY)
         club.rename("bo", "Bo B", **WHY)
         club.erase("Di", typed=True, **WHO)
+        add_events_of_format_2(club)
+
+
+def add_events_of_format_2(club):
+    club.set_title("Fjord Club", **WHO)
+    club.member("ann", set={"club": "Oslo", "born": "2009-04-17"}, alias="2500101", **WHO)
+    club.member("cy", set={"club": "Bergen"}, **WHO)
+    club.show_fields(public="club", **WHO)
+    club.category("Juniors", where="age<=18", **WHO)
+    club.seed("fay", 1820, 90, **WHO)
+    club.add_pool("arena", mode="live", learning=200, margin_scale=4, margin_stretch=2, margin_of="games", **WHO)
+    teams, parts = [["ann", "bo"], ["cy", "ed"]], {"weight": 0.5, "left": ["bo"], "shares": {"cy": 0.4}}
+    club.record(teams, at="2026-04-01T20:00", id="a1", pool="arena", **parts, **WHO)
+    club.record(["cy", "ann"], scores=[2, 1], games=[15, 13], at="2026-04-02", pool="arena", **WHO)
+    club.amend("a1", weight=0.8, shares={"cy": 0.6}, pool="arena", **WHY)
+    club.annul("ed", keep_losses=True, pool="arena", **WHY)
+    for day, name, sides in ((6, "Cup", ["ann", "bo"]), (7, "Cup", ["cy", "bo"]), (8, "Open", ["ann", "cy"])):
+        club.record(sides, at=f"2026-04-{day:02}", id=f"t{day}", tournament=name, **WHO)
+    club.publish(as_of="2026-04-12", **WHO)
+    dispute = club.dispute("t8", note="It was never played", **WHO)
+    club.resolve(dispute.event, correction=club.void(tournament="Open", **WHY).event, **WHO)
+    club.split("bo", "Bo Junior", match="t7", **WHY)
+    club.publish(as_of="2026-04-12", replace=True, **WHY)
+    with _without_summer_time():
+        club.record(["fay", "cy"], at="2026-04-14", **WHO)
+
+
+@contextmanager
+def _without_summer_time():
+    """As if a later time zone database said that Norway had given it up."""
+    zones.revision.cache_clear()
+    with patch.object(zones, "_rules", lambda _: ZoneInfo("Etc/GMT-1")):
+        yield
+    zones.revision.cache_clear()
+
+
+QUESTIONS = [
+    {},
+    {"as_of": "2026-03-15"},
+    {"as_of": "2026-04-12"},
+    {"known_at": 25},
+    {"published": "2026-03-29"},
+    {"published": "2026-04-12"},
+    {"category": "Juniors", "as_of": "2026-04-12"},
+    {"where": "club=Bergen", "public": True},
+    {"pool": "blitz", "as_of": "2026-03-31"},
+    {"pool": "arena"},
+]
+
+
+def freeze(path, name):
+    with RatingLedger.open(path) as club:
+        club.export(FORMATS / f"{name}.jsonl")
+        boards = [
+            [asked, [[r.player, r.name, r.rating, r.rd, r.volatility, r.matches, r.rank] for r in rows]]
+            for asked in QUESTIONS
+            if (rows := club.leaderboard(**asked).players)
+        ]
+        answers = {"checkpoint": club.checkpoint().checkpoint, "leaderboards": boards}
+    (FORMATS / f"{name}.answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", "utf-8")
+    (FORMATS / f"{name}.db.gz").write_bytes(gzip.compress(path.read_bytes()))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        build(new := Path(scratch, "new.db"), Path(scratch))
+        freeze(new, events.FORMAT)
+        (old := Path(scratch, "old.db")).write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+        with RatingLedger.open(old) as upgraded:
+            add_events_of_format_2(upgraded)
+        freeze(old, f"{events.FORMAT}.upgraded")

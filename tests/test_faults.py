@@ -59,8 +59,10 @@ def material(tmp_path_factory):
         days = (f"2026-{chance.choice(months):02}-{chance.randint(1, 28):02}" for _ in range(600))
         rows = (f"{name}{n},{day},p{chance.randrange(40)},q{chance.randrange(40)}\n" for n, day in enumerate(days))
         (folder / name).write_text("id,date,winner,loser\n" + "".join(rows))
+    (folder / "members.csv").write_text("name,club\n" + "".join(f"p{n},club {n % 7}\n" for n in range(1500)))
+    (folder / "edited.csv").write_text((folder / "old.csv").read_text().replace("2026-02", "2025-12"))
     with RatingLedger.create(folder / "base.db") as ledger:
-        ledger.import_files(folder / "old.csv")
+        ledger.import_files(folder / "old.csv", tournament="Winter League")
         ledger.record(["p1", "p2"], at="2026-04-07")
         ledger.export(folder / "base.jsonl")
     return folder
@@ -92,6 +94,17 @@ WRITES = {
     "import": on_ledger(lambda ledger, material: ledger.import_files(material / "new.csv")),
     "close": on_ledger(lambda ledger, _: ledger.close_periods("2026-09-30")),
     "correction": on_ledger(lambda ledger, _: ledger.amend("old.csv0", at="2025-11-03", reason="test")),
+    "sync": on_ledger(
+        lambda ledger, material: ledger.import_files(
+            material / "edited.csv", source="old.csv", tournament="Winter League", sync=True
+        )
+    ),
+    "members": on_ledger(lambda ledger, material: ledger.members(material / "members.csv")),
+    "withdraw": on_ledger(lambda ledger, _: ledger.void(tournament="Winter League", reason="test")),
+    "split": on_ledger(lambda ledger, _: ledger.split("p1", "other", start="2026-02-01", reason="test")),
+    "publish": on_ledger(lambda ledger, _: ledger.publish(as_of="2026-09-30")),
+    "dispute": on_ledger(lambda ledger, _: ledger.dispute("old.csv0", note="Wrong way round. " * 900)),
+    "once": on_ledger(lambda ledger, _: ledger.once("k", "adjust", lambda: ledger.adjust("p1", 9, reason="test"))),
     "rebuild": on_ledger(lambda ledger, _: ledger.rebuild()),
     "erase": on_ledger(lambda ledger, _: ledger.erase("p1")),
     "restore": lambda path, material: RatingLedger.restore(path, material / "base.jsonl").close(),
@@ -187,7 +200,7 @@ def test_after_ctrl_c_the_same_object_carries_on(material, tmp_path, name):
         assert state(path)
 
 
-@pytest.mark.parametrize("name", ["import", "restore", "create"])
+@pytest.mark.parametrize("name", [name for name in WRITES if name not in ("erase", "rebuild")])
 def test_a_full_disk_is_a_clear_refusal(material, tmp_path, name):
     import resource
 
@@ -195,7 +208,7 @@ def test_a_full_disk_is_a_clear_refusal(material, tmp_path, name):
 
     def work():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (33_000, 33_000))
         with pytest.raises(StorageError, match=r"disk|space"):
             WRITES[name](path, material)
 

@@ -7,14 +7,19 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from rating_ledger.ledger import connection
+from rating_ledger.ledger import connection, events
 from rating_ledger.projections import RatingLedger, StorageError
 
 FORMATS = Path(__file__).with_name("formats")
 
 
+def test_the_present_format_is_frozen_with_every_type_of_event():
+    exports = [(FORMATS / f"{events.FORMAT}{kind}.jsonl").read_text("utf-8") for kind in ("", ".upgraded")]
+    assert {json.loads(line)["type"] for text in exports for line in text.splitlines()[1:]} == set(events.TYPES)
+
+
 @pytest.mark.parametrize("way", ["opened", "rebuilt", "restored"])
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [*range(1, events.FORMAT + 1), "2.upgraded"])
 def test_a_frozen_ledger_gives_its_frozen_answers(tmp_path, version, way):
     path, expected = tmp_path / "club.db", json.loads((FORMATS / f"{version}.answers.json").read_text("utf-8"))
     if way == "restored":
