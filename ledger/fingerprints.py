@@ -29,6 +29,7 @@ class Prints(NamedTuple):
     scores: Column  # and with which scores
     whole: Column  # and who had the advantage
     unscored: Column  # a mask
+    games: Column  # who won how many, in a match of sets; otherwise 0
     ids: Column  # 0 where there is none
     tournaments: Column  # likewise
 
@@ -48,8 +49,8 @@ def mix(values: Column) -> Column:
 
 
 def prints(matches: Matches, zone: Zone, ids: Column | None = None) -> Prints:
-    pieces = [_digests(piece) for piece in matches.pieces(500_000)] or [[np.empty(0, np.uint64)] * 5]
-    players, result, scores, whole, unscored = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    pieces = [_digests(piece) for piece in matches.pieces(500_000)] or [[np.empty(0, np.uint64)] * 6]
+    players, result, scores, whole, games, unscored = (np.concatenate(column) for column in zip(*pieces, strict=True))
     return Prints(
         time=mix(matches.at),
         minute=mix(matches.at // _MINUTE),
@@ -61,6 +62,7 @@ def prints(matches: Matches, zone: Zone, ids: Column | None = None) -> Prints:
         scores=scores,
         whole=whole,
         unscored=unscored.astype(bool),
+        games=games,
         ids=np.zeros(len(matches), np.uint64) if ids is None else ids,
         tournaments=_tournament_digests(matches.tournament),
     )
@@ -80,7 +82,9 @@ def _digests(matches: Matches) -> list[Column]:
     result = mix(players + (np.sort(ranks).searchsorted(ranks) - first_side[match]).astype(np.uint64))
     scores = mix(result + np.where(np.isnan(score), np.inf, score + 0.0).view(np.uint64))
     whole = mix(scores + (matches.side[first_seat] == matches.favoured[match]).astype(np.uint64))
-    digests = [np.add.reduceat(column, first_side) for column in (players, result, scores, whole)]
+    won = matches.games[first_seat]
+    games = np.where(np.isnan(won), np.uint64(0), mix(players + won.view(np.uint64)))
+    digests = [np.add.reduceat(column, first_side) for column in (players, result, scores, whole, games)]
     return [*digests, np.logical_and.reduceat(np.isnan(score), first_side)]
 
 

@@ -11,6 +11,7 @@ from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
 from ..ledger.members import Where
 from ..ledger.spelling import checked
+from ..ledger.readers.sheet import File, Frame
 from ..ledger.times import Moment
 from . import upkeep
 from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification
@@ -50,7 +51,7 @@ from .commands import (
 )
 from .commands.import_files import Choices
 from .commands.once import Outcome, once
-from .commands.reading import Columns, DateOrder, File, several
+from .commands.reading import Columns, DateOrder, several
 from .importing import sources
 from .importing.plan import Alike
 from .ledger_file import LedgerFile
@@ -249,7 +250,7 @@ class RatingLedger:
 
     def import_files(
         self,
-        *files: File,
+        *files: File | Frame,
         pool: str = MAIN,
         columns: Columns | None = None,
         no_header: bool = False,
@@ -283,6 +284,13 @@ class RatingLedger:
         )
         choices = Choices(sync, append, alike, skip_invalid, tournament)
         return reading.import_files(self._file, files, pool, how, choices, settings, reading.Entry(reason, by, dry_run))
+
+    def import_frame(self, frame: Any, **options: Any) -> ImportResult:
+        """As `import_files`, with the same options, for a pandas, polars or Arrow table.
+
+        With a `source`, the ledger remembers how it was read and what it said, as it does for a file of that name.
+        """
+        return self.import_files(Frame(frame), **options)
 
     def sources(self, *, pool: str = MAIN) -> Sources:
         """The files that have been imported, each with how it is read."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter, itemgetter
 
+from ..advice import Remedy, call
 from ..errors import InvalidError
 from .formats import delimited, pgn, records, trf
 from .formats.source import Source, opened
@@ -25,13 +26,13 @@ from .matches.placings import Placings
 from .matches.ratings import listed
 from .matches.reshape import reshaped
 from .memory import JOINED, Memory
-from .sheet import MemberList, Person, RatingList, ReadOptions, Sheet
+from .sheet import FRAME, OPEN_FILE, STDIN, File, Frame, MemberList, Person, RatingList, ReadOptions, Sheet
 from .tabs import FindLayout, Tabs
 
 _NAMES_SPELLED = 1_000  # that are tried in other encodings
 
 
-def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[Sheet]:
+def read_results(path: File | Frame, options: ReadOptions) -> list[Sheet]:
     """The matches in a file, or in standard input for "-". Each tab of a workbook is a sheet of its own."""
     sheets: list[Sheet] = []
     with _opened(path, options, _layout_of_results) as (source, tabs):
@@ -48,7 +49,7 @@ def read_results(path: str | os.PathLike[str], options: ReadOptions) -> list[She
     return sheets
 
 
-def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingList:
+def read_ratings(path: File, options: ReadOptions) -> RatingList:
     """The players of a rating list, or of a TRF or PGN with the ratings that it gives them."""
     with _opened(path, replace(options, recall=None), layout_of_ratings) as (source, tabs):
         tab, _, memory = tabs.chosen()[0]
@@ -62,7 +63,7 @@ def read_ratings(path: str | os.PathLike[str], options: ReadOptions) -> RatingLi
     return RatingList(tabs.name, table.reading, players, _tally(table), table.invalid, table.left_out)
 
 
-def read_members(path: str | os.PathLike[str], options: ReadOptions) -> MemberList:
+def read_members(path: File, options: ReadOptions) -> MemberList:
     """The rows of a membership list."""
     with _opened(path, replace(options, recall=None), layout_of_members) as (source, tabs):
         tab, _, memory = tabs.chosen()[0]
@@ -79,12 +80,17 @@ def read_members(path: str | os.PathLike[str], options: ReadOptions) -> MemberLi
 
 
 @contextmanager
-def _opened(path: str | os.PathLike[str], options: ReadOptions, find: FindLayout) -> Generator[tuple[Source, Tabs]]:
+def _opened(given: File | Frame, options: ReadOptions, find: FindLayout) -> Generator[tuple[Source | None, Tabs]]:
     """Whatever goes wrong while the file is read is reported with its name."""
-    path = os.fspath(path)
-    name = "stdin" if path == "-" else os.path.basename(path) or path
+    path = os.fspath(given) if isinstance(given, os.PathLike) else given
+    name = _name(path)
     source_name = name.encode(errors="replace").decode() if options.source is None else options.source
     try:
+        if isinstance(path, Frame):
+            from .formats import columnar
+
+            yield None, Tabs(columnar.frame_tabs(path.table), source_name, False, options, find)
+            return
         with opened(path, options) as source:
             if not source.size:
                 raise InvalidError("It is empty.")
@@ -92,6 +98,10 @@ def _opened(path: str | os.PathLike[str], options: ReadOptions, find: FindLayout
                 from .formats import workbook
 
                 tabs = workbook.tabs(source)
+            elif source.is_parquet:
+                from .formats import columnar
+
+                tabs = columnar.parquet_tabs(source)
             else:
                 memory = (Memory.recalled(options, source_name) or Memory()).updated(options)
                 source.remembered_encoding = memory.encoding
@@ -100,7 +110,20 @@ def _opened(path: str | os.PathLike[str], options: ReadOptions, find: FindLayout
     except InvalidError as error:
         raise error.at(name) from None
     except OSError as error:
-        raise InvalidError(f"{path} cannot be read: {error.strerror or error}.") from None
+        place = path if isinstance(path, str) else name
+        raise InvalidError(f"{place} cannot be read: {error.strerror or error}.") from None
+
+
+def _name(given: object) -> str:
+    if isinstance(given, str):
+        return STDIN if given == "-" else os.path.basename(given) or given
+    if isinstance(given, Frame):
+        return FRAME
+    if not hasattr(given, "read") or getattr(given, "closed", False):
+        remedy = Remedy("For a data frame, use ", call("import_frame"), ".")
+        raise InvalidError(f"This {type(given).__name__} is neither a path nor an open file.", remedy)
+    path = getattr(given, "name", None)
+    return os.path.basename(path) if isinstance(path, str) and os.path.isfile(path) else OPEN_FILE
 
 
 @contextmanager
@@ -150,9 +173,9 @@ def _sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
     return sheet
 
 
-def _settle_encoding(source: Source, layout: Layout, people: Iterable[Person]) -> None:
+def _settle_encoding(source: Source | None, layout: Layout, people: Iterable[Person]) -> None:
     """Refuse an encoding that leaves a name in doubt, and remember one that the file's names depend on."""
-    if source.is_workbook:
+    if source is None or source.is_workbook or source.is_parquet:
         return
     encoding, memory = source.detected, layout.memory
     if encoding.is_unicode:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal, NamedTuple, Self
+from os import PathLike
+from typing import IO, Any, Literal, NamedTuple, Self
 
 from ..advice import Remedy
 from ..errors import InvalidError
@@ -13,6 +14,16 @@ from ..times import When
 from ..zones import Zone
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+File = str | PathLike[str] | IO[bytes] | IO[str]  # a path, "-" for standard input, or an open file
+
+# What input without a name of its own is called. These stand for no file in particular.
+NAMELESS = STDIN, OPEN_FILE, FRAME = "stdin", "open file", "data frame"
+
+
+class Frame(NamedTuple):
+    """A pandas, polars or Arrow table, in place of a file."""
+
+    table: Any
 
 
 @dataclass(frozen=True)

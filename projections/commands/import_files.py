@@ -21,6 +21,7 @@ from ..importing import sources
 from ..importing.editions import Editions
 from ..importing.erased import with_erased
 from ..importing.held import Rows
+from ..importing.order import only_order
 from ..importing.plan import Alike, Plan
 from ..importing.planner import Planner
 from ..transaction import Reading, Writing
@@ -98,7 +99,7 @@ def import_sheets(
         summary += f", amended {counts.amended:,} and voided {counts.voided:,}"
     added = range(known, tx.names.count())
     new_players, name_notes = announce_imported(tx, added)
-    notes = [*_notes(plans), *writer.notes, *name_notes]
+    notes = [*_notes(plans), *_order_notes(pool, plans), *writer.notes, *name_notes]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
     result = import_result(outcome, sheets, read, counts, len(added))
     result.tournaments = list(dict.fromkeys(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values()))
@@ -180,6 +181,14 @@ def _refuse_unclear(tx: Writing, pool: Pool, roster: Roster, plan: Plan) -> None
         Remedy("If they are different matches, add ", given(alike="different"), "."),
         Remedy("If they are the same, add ", given(alike="same"), ", and each match will say what its row says."),
     )
+
+
+def _order_notes(pool: Pool, plans: Sequence[Plan]) -> Iterator[str]:
+    for rows in (plan.rows for plan in plans if only_order(pool.timeline, plan.rows.matches)):
+        yield (
+            f"All {len(rows.matches):,} rows of {rows.source} have one date and time, so the order of the rows "
+            "decides the ratings. Check that it is the order in which they happened."
+        )
 
 
 def _notes(plans: Sequence[Plan]) -> Iterator[str]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from os import PathLike
 from typing import Any, Literal, NamedTuple
 
 from ...ledger import spelling, times
 from ...ledger.errors import InvalidError
-from ...ledger.readers.sheet import ReadOptions
+from ...ledger.readers.sheet import File, Frame, ReadOptions
 from ...ledger.times import Moment
 from ..answers.writes import ImportResult
 from ..importing import sources
@@ -17,7 +16,6 @@ from .import_files import Choices, import_sheets, zone_for
 from .member_lists import load_members
 from .seed_lists import seed_file
 
-File = str | PathLike[str]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Columns = Mapping[str, str | Sequence[str]]
 
@@ -46,7 +44,7 @@ class Entry(NamedTuple):
 
 def import_files(
     file: LedgerFile,
-    paths: Sequence[File],
+    paths: Sequence[File | Frame],
     pool: str,
     how: Instructions,
     choices: Choices,

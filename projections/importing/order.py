@@ -29,6 +29,13 @@ def out_of_order(timeline: Timeline, rows: Matches, matches: Column, movable: Co
     return moved
 
 
+def only_order(timeline: Timeline, rows: Matches) -> bool:
+    """Whether the rows all share one instant, so that nothing but their order says which counts first."""
+    if not len(rows) or rows.at.min() < rows.at.max():
+        return False
+    return bool(np.bincount(rows.player).max() > 1 and _order_matters(timeline, rows).any())
+
+
 def _order_matters(timeline: Timeline, rows: Matches) -> Column:
     """It does in live mode, and otherwise in a period in which somebody plays more than `max_batch`."""
     limits = [limit for era in timeline.scenario.eras if (limit := era.settings.number("max_batch"))]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...ledger.fingerprints import Keys, Prints
 from ...ledger.packed import Column
+from ...ledger.readers.sheet import STDIN
 from ...ledger.spelling import fold
 from ...ledger.times import NEVER
 from ...ledger.tournaments import plain_name
@@ -85,7 +86,7 @@ class Planner:
         on_its_days = held.events[pairing.taken | ((held.main.at >= first) & (held.main.at <= last))]
         latest: dict[sources.File, list[sources.File]] = {}
         for file in sources.files_of(tx, pool, shared) if len(shared) >= _FEWEST_SHARED else ():
-            files = sources.files_named(tx, pool, sources.name_of(tx, file) or sources.ANONYMOUS) or [file]
+            files = sources.files_named(tx, pool, sources.name_of(tx, file) or STDIN) or [file]
             if files != own:
                 latest[files[-1]] = files
         found: list[Said] = []
@@ -102,6 +103,8 @@ class Planner:
         paired = slots >= 0
         plan.matches[paired], plan.borrowed[paired] = said.events[slots[paired]], own.borrowed[slots[paired]]
         changed = (paired & ~own.same) | self._in_another_tournament(own)
+        games, games_before = prints.games[paired], said.prints.games[slots[paired]]
+        changed[paired] |= (games != games_before) & (games != 0) & (games_before != 0)
         if not self._sync:
             changed &= ~self._dated_more_exactly(own, prints)
         for row in np.flatnonzero(changed).tolist():

@@ -8,11 +8,11 @@ import orjson
 
 from ...ledger import events, times
 from ...ledger.packed import Column, Matches
+from ...ledger.readers.sheet import NAMELESS, STDIN
 from ..answers.writes import Source, Sources
 from ..cache.pool import Pool
 from ..transaction import Reading
 
-ANONYMOUS = "stdin"  # a name that stands for no file in particular
 
 
 class File(NamedTuple):
@@ -49,7 +49,7 @@ class Said(NamedTuple):
 def files_named(tx: Reading, pool: Pool, name: str) -> list[File]:
     """The imports in force of a source, oldest first."""
     in_force = set(pool.records.imports(tx.decisions())["event"].tolist())
-    found = tx.store.source_texts(name) if name != ANONYMOUS else []
+    found = tx.store.source_texts(name) if name not in NAMELESS else []
     return [File(event, index) for event, index, _ in found if event in in_force]
 
 
@@ -75,7 +75,7 @@ def _brought_back(tx: Reading, pool: Pool, last: File) -> list[Said]:
     """The matches whose rows a source had removed, and that an undo has restored since its last import."""
     if not any(number > last.event for number, _ in tx.log.of(events.Undone)):
         return []
-    own = [event for event, _, _ in tx.store.source_texts(name_of(tx, last) or ANONYMOUS)]
+    own = [event for event, _, _ in tx.store.source_texts(name_of(tx, last) or STDIN)]
     rows = pool.records.series.match_corrections.rows
     rows = rows[(rows["voids"] == 1) & np.isin(imports_of(pool, rows["event"]), own)]
     lapsed = ~tx.decisions().in_force(rows["event"]) & tx.decisions(last.event).in_force(rows["event"])

@@ -8,6 +8,7 @@ import numpy as np
 from ...ledger.errors import ConflictError
 from ...ledger.fingerprints import Keys
 from ...ledger.packed import Column
+from ...ledger.readers.sheet import NAMELESS, STDIN
 from ..cache.pool import Pool
 from ..history.decisions import Decisions
 from ..history.timeline import Timeline
@@ -53,9 +54,9 @@ def _from_the_same_source(tx: Reading, pool: Pool, new: Timeline, returning: Col
     ranges = {last: first for first, last in pool.records.series.import_ranges()}
     imports = sources.imports_of(pool, returning)
     for file in sources.files_of(tx, pool, returning):
-        name = sources.name_of(tx, file) or sources.ANONYMOUS
+        name = sources.name_of(tx, file) or STDIN
         namesakes = {event for event, _, _ in tx.store.source_texts(name) if event in ranges} - {file.event}
-        for other in namesakes if name != sources.ANONYMOUS else ():
+        for other in namesakes if name not in NAMELESS else ():
             earlier, later = sorted((file.event, other))
             if tx.decisions(ranges[later] - 1).is_withdrawn(earlier):
                 theirs = sources.events_between(pool, ranges[other], other)

@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from ...ledger import limits, spelling
+from ...ledger.advice import Remedy, call
 from ...ledger.errors import InvalidError, NotFoundError
 from .. import words
 from ..history.selection import EVERY_MATCH, Selection, Test
@@ -63,8 +64,6 @@ def _test(question: Question, field: str, values: list[str]) -> Test:
 def _in_tournaments(question: Question, names: list[str]) -> Test:
     """A name stands for all its editions, unless it ends in a year or a date."""
     tx, pool = question.tx, question.pool
-    if not len(pool.records.matches.tournaments) and tx.store.matches_by_metadata("tournament"):
-        return _with_metadata(tx, "tournament", names)
     numbers = [edition.number for name in names for edition in called(tx, pool, question.timeline, name)]
     return lambda matches: np.isin(matches.tournament, numbers)
 
@@ -73,9 +72,12 @@ def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:
     """A value that no match has is a slip, and would otherwise leave the answer quietly as it was."""
     events = tx.store.matches_by_metadata(key)
     if not events:
-        keys = tx.store.metadata_keys()
-        known = f"The fields are: {words.some(keys)}." if keys else "No match has any metadata."
-        raise NotFoundError(f"No match has the field {key!r:.60}. {known}")
+        fields = words.some(list(dict.fromkeys(["tournament", *tx.store.metadata_keys()])))
+        keeping = call("import_files", columns={"metadata": key[:60]})
+        raise NotFoundError(
+            f"No match has the field {key!r:.60}. The fields are: {fields}.",
+            Remedy("A file's column is kept with its matches if they are first imported with ", keeping, "."),
+        )
     passes = np.zeros(tx.store.tip.number + 1, bool)
     for value in values:
         if value not in events:

@@ -57,11 +57,11 @@ def other_mode(mode: str, further: Gain, matches: int) -> Message:
     """What the mode that was not asked for would gain, beyond the tuned settings."""
     outcome, _ = judge(further, matches, changed=True)
     tried = f"{mode.capitalize()} mode, tuned likewise,"
+    remedy = Remedy("To let the search change the mode, add ", given(also="mode"), ".")
     if outcome == "adopt":
-        remedy = Remedy("To let the search change the mode, add ", given(also="mode"), ".")
         return Message(f"{tried} would gain a further {further.log_loss:.4f} on the holdout.", remedy)
     if further.log_loss <= -MATTERS:
         return Message(f"{tried} does worse on the holdout, by {-further.log_loss:.4f}.")
     if further.log_loss < MATTERS:
         return Message(f"{tried} would gain next to nothing.")
-    return Message(f"{tried} gains a further {further.log_loss:.4f} on the holdout, which could be noise.")
+    return Message(f"{tried} gains a further {further.log_loss:.4f} on the holdout, which could be noise.", remedy)

@@ -191,6 +191,21 @@ def test_a_subset_is_a_fresh_ledger_of_the_same_matches(new, tiny_caches, seed):
     assert figures(ledger.leaderboard()) == own
 
 
+def test_a_tournament_is_the_one_that_a_match_is_now_in(new):
+    ledger = new()
+    ledger.record(["a", "b"], at="2026-03-02", metadata={"tournament": "Cup"}, id="noted")
+    with pytest.raises(NotFoundError, match="no tournament 'Cup'"):
+        ledger.forecasts(only={"tournament": "Cup"})
+    for id, at in [("first", "2025-03-03"), ("moved", "2026-03-03"), ("second", "2026-03-04")]:
+        ledger.record(["a", "b"], at=at, tournament="Cup", id=id)
+    ledger.amend("moved", tournament="League", **WHY)
+
+    def picked(name):
+        return [row.match for row in ledger.forecasts(only={"tournament": name}).rows[::2]]
+
+    assert [picked(name) for name in ("cup", "Cup 2026", "League")] == [["first", "second"], ["second"], ["moved"]]
+
+
 def test_tune_fits_on_the_subset(new):
     _, _, games = history(1, 90)
     ledger, fresh = filled(new(algorithm="elo"), games), filled(new(algorithm="elo"), games[::3])
@@ -218,7 +233,7 @@ def test_what_an_erasure_leaves_of_metadata_still_picks_matches(new):
     ("subset", "error", "message"),
     [
         ({"without": {"map": "Dune"}}, NotFoundError, "No match has map 'Dune'. Did you mean 'dunes'"),
-        ({"without": {"mop": "dunes"}}, NotFoundError, "The fields are: map, ranked"),
+        ({"without": {"mop": "dunes"}}, NotFoundError, "The fields are: tournament, map, ranked"),
         ({"only": {"tournament": "League"}}, NotFoundError, "no tournament 'League'"),
         ({"only": {"map": "dunes"}, "without": {"map": "dunes"}}, InvalidError, "no matches to forecast. Check only"),
         ({"only": "map=dunes"}, InvalidError, "by field and value"),

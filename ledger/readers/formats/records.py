@@ -32,13 +32,13 @@ def tabs(source: Source) -> list[Tab]:
         def lines() -> Iterator[tuple[int, Any]]:
             return ((line, _parse(text, line)) for line, text in enumerate(source.lines(), 1) if text.strip())
 
-        return [Tab("", [lambda: _table(lines, Reading("JSON Lines", source.encoding))])]
+        return [Tab("", [lambda: table_of(lines, Reading("JSON Lines", source.encoding))])]
     if source.size > limits.JSON_BYTES:
         raise limits.exceeded("The JSON document", limits.JSON_BYTES, "bytes", "Write it as JSON Lines.")
 
     def table(items: list[Any]) -> Table:
         reading = Reading("JSON", source.encoding, notes=["Line numbers count the records."])
-        return _table(lambda: enumerate(items, 1), reading)
+        return table_of(lambda: enumerate(items, 1), reading)
 
     found: dict[str, Tab] = {}
     for name, items in _lists(_parse("".join(source.chunks()), 1)):
@@ -108,7 +108,7 @@ def _within_rounds(rounds: list[Any]) -> list[Any]:
     return []
 
 
-def _table(items: Callable[[], Iterable[tuple[int, Any]]], reading: Reading) -> Table:
+def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Reading) -> Table:
     first = [item for _, item in islice(items(), 100)]
     if all(map(_is_array, first[:1])):
         rows = ((line, list(map(_text, item if _is_array(item) else [item]))) for line, item in items())

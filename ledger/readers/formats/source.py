@@ -38,6 +38,10 @@ class Source:
         return self.head(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
     @cached_property
+    def is_parquet(self) -> bool:
+        return self.head(5) == b"PAR1\x15"  # with the start of its first header, which no text has
+
+    @cached_property
     def detected(self) -> Encoding:
         if self.options.encoding:
             return Encoding(self.options.encoding)
@@ -87,11 +91,16 @@ class Source:
 
 
 @contextmanager
-def opened(path: str, options: ReadOptions) -> Generator[Source]:
+def opened(given: str | IO[Any], options: ReadOptions) -> Generator[Source]:
+    """From a path, or from what is left to read of a file that is already open."""
     with ExitStack() as stack:
-        file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        if path == "-" or not file.seekable():
-            file = _copy(file, stack.enter_context(tempfile.TemporaryFile()), limits.FILE_BYTES)
+        given = sys.stdin.buffer if given == "-" else given
+        file: IO[Any] = stack.enter_context(open(given, "rb")) if isinstance(given, str) else given
+        if file is given or not file.seekable():
+            try:
+                file = _copy(file, stack.enter_context(tempfile.TemporaryFile()), limits.FILE_BYTES)
+            except UnicodeError:
+                raise InvalidError("It is not in the encoding that it was opened with. Open it as binary.") from None
         source = Source(file, options)
         if source.size > limits.FILE_BYTES:
             raise limits.exceeded("Its size", limits.FILE_BYTES, "bytes", "Split it.")
@@ -121,9 +130,9 @@ def _decompress(source: Source, into: IO[bytes]) -> IO[bytes]:
         raise InvalidError(f"It is compressed, but damaged or cut short ({error}). Fetch it again.") from None
 
 
-def _copy(stream: IO[bytes], into: IO[bytes], limit: int) -> IO[bytes]:
+def _copy(stream: IO[Any], into: IO[bytes], limit: int) -> IO[bytes]:
     while chunk := stream.read(_CHUNK):
-        into.write(chunk)
+        into.write(chunk.encode() if isinstance(chunk, str) else chunk)
         if into.tell() > limit:
             raise limits.exceeded("Its unpacked size", limit, "bytes", "Unpack or split it first.")
     return into

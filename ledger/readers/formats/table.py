@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
@@ -74,6 +75,11 @@ class Tab(NamedTuple):
     name: str
     tables: list[Callable[[], Table]]  # each opens one way to see it as a table, the likeliest first
     hidden: bool = False
+
+
+def duration_text(duration: timedelta) -> str:
+    minutes, seconds = divmod(round(duration.total_seconds(), 3), 60)
+    return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
 
 
 def batched(rows: Iterable[tuple[int, Row]]) -> Iterator[Batch]:

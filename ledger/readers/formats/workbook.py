@@ -15,7 +15,7 @@ from ...errors import InvalidError
 from .. import limits
 from ..sheet import Reading
 from .source import Source, room
-from .table import Row, Tab, Table, batched
+from .table import Row, Tab, Table, batched, duration_text
 
 _PASSWORD = "The workbook has a password. Save a copy without one."
 _XLSX_CELL = re.compile(rb"""<(?:\w{1,20}:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
@@ -64,8 +64,7 @@ def _text(cell: Any) -> str:
     if isinstance(cell, datetime):  # held as a fraction of a day, so 19:30 may be 19:29:59.999
         return (cell + timedelta(milliseconds=5)).isoformat(timespec="seconds").removesuffix("T00:00:00")
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+        return duration_text(cell)
     return str(getattr(cell, "value", cell))
 
 

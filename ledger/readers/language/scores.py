@@ -1,7 +1,7 @@
 """Scores in one cell: 3-1, or the sets 6-4 3-6 7-5."""
 
 import re
-from math import inf
+from math import inf, nan
 
 from ...spelling import fold
 from .values import number
@@ -49,6 +49,18 @@ def starts_with_set(text: str) -> bool:
 
 def more_sets(played: list[tuple[int, int]]) -> int:
     return compare(sum(compare(*one) - DRAW for one in played), 0)
+
+
+def games(text: str) -> tuple[float, float]:
+    """What each side won in all the sets of a finished match, or NaN. A match tie-break counts as one game."""
+    if not (played := sets(text)) or broken_off(text):
+        return nan, nan
+    *earlier, (a, b) = played
+    # Among sets to 6 or fewer, a decider that reaches 10 was played in points, unless it went on by twos past 10.
+    in_points = text.endswith("]") or max(a, b) == 10 or (max(a, b) > 10 and abs(a - b) != 2)
+    if in_points and more_sets(earlier) == DRAW and max(map(max, earlier)) <= 7:
+        a, b = int(a > b), int(b > a)
+    return a + sum(one[0] for one in earlier), b + sum(one[1] for one in earlier)
 
 
 def broken_off(text: str) -> bool:

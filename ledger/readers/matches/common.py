@@ -25,7 +25,8 @@ class MatchTable:
         seats = [seat for side in layout.sides for seat in seats_of(side)]
         self.people = People(self.rows, seats, lists=not layout.table.columns)
         self.times = Times(self.rows, options)
-        self.context = {role: cells for role in ("tournament", "round") if (cells := self.cells(role))}
+        self.context = {field.label: self.rows.cells(field) for field in layout.get("metadata")}
+        self.context |= {role: cells for role in ("tournament", "round") if (cells := self.cells(role))}
         self.statuses = [self.rows.cells(field) for field in layout.get("status")]
 
     def cells(self, role: str) -> Cells | None:

@@ -90,6 +90,7 @@ class Outcomes:
             shared = numbering()  # both columns of scores use one decimal mark
             self.cells |= {"score_a": rows.cells(*a, numbers=shared), "score_b": rows.cells(*b, numbers=shared)}
         self.scores: Column | None = None  # two for each row
+        self.games: Column | None = None  # likewise, for matches of sets
         self._unfinished: list[Column] = []
 
     def read(self, people: People, sides: list[list[Column]], statuses: Sequence[Cells]) -> Column:
@@ -200,6 +201,11 @@ class Outcomes:
             self._unfinished.append(cells.spread(broken, bool))
         if len(fields) == 1 and not by_name:
             self._keep_scores(role, tidied)
+        if any(map(scores.sets, tidied)):
+            games = np.array(list(map(scores.games, tidied)), float)[cells.codes]
+            if self.layout.winner_first:  # the sets may have been written from the loser's side
+                games = np.where((result == LOSS)[:, None], games[:, ::-1], games)
+            self.games = games if self.games is None else np.where(np.isnan(games), self.games, games)
         if self.layout.winner_first:  # sets add nothing to who won, but an unknown word may mean a draw
             result[cells.spread((bool(scores.sets(text)) for text in tidied), bool)] = NONE
             result[(result == UNCLEAR) & (only_scores | cells.spread(map(scores.starts_with_set, tidied), bool))] = NONE

@@ -105,7 +105,7 @@ class Pairings(MatchTable):
         ranks[LOSS, :split] = ranks[WIN, split:] = 2
         player = seated(player)
         people = self.people.appearing(player)
-        scores = self.outcomes.scores
+        tallies = {"score": self.outcomes.scores, "games": self.outcomes.games}
         matches = Matches.build(
             at=rows.keep(self.times.at),
             day=rows.keep(self.times.day),
@@ -115,7 +115,7 @@ class Pairings(MatchTable):
             player=player,
             side=seated(np.tile(sides, (len(result), 1))),
             rank=seated(ranks[result]),
-            score=np.full(len(player), np.nan) if scores is None else seated(rows.keep(scores)[:, sides]),
+            **{name: seated(rows.keep(tally)[:, sides]) for name, tally in tallies.items() if tally is not None},
         )
         return self.finished(source, people, matches, ids, rows.live)
 
