@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
 from ..ledger.members import Where
-from ..ledger.spelling import checked
 from ..ledger.readers.sheet import File, Frame
+from ..ledger.spelling import checked
 from ..ledger.times import Moment
 from . import upkeep
 from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification

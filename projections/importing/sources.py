@@ -14,7 +14,6 @@ from ..cache.pool import Pool
 from ..transaction import Reading
 
 
-
 class File(NamedTuple):
     """One file of one import."""
 

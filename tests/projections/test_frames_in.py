@@ -169,7 +169,7 @@ def test_a_corrected_set_is_an_edit_of_its_row(new):
 
     ledger = new()
     ledger.import_files(sheet("4-6 4-6"), source="ladder")
-    with pytest.raises(ConflictError, match="games 12–8; is now .*games 12–5"):
+    with pytest.raises(ConflictError, match=r"games 12–8; is now .*games 12–5"):
         ledger.import_files(sheet("4-6 1-6"), source="ladder")
     assert ledger.import_files(sheet("4-6 1-6"), source="ladder", sync=True).amended == 1
     assert [side.games for side in ledger.matches("b").matches[0].sides] == [5, 12]
@@ -180,6 +180,8 @@ def test_a_corrected_set_is_an_edit_of_its_row(new):
     [({"mode": "live"}, 1, True), ({"mode": "live"}, 2, False), ({"max_batch": 3}, 1, True), ({}, 1, False)],
 )
 def test_rows_of_one_instant_are_noted_where_their_order_counts(new, settings, dates, noted):
-    votes = pl.DataFrame({"winner": list("abab"), "loser": list("baca"), "date": ["2026-03-02"] * 3 + [f"2026-03-0{1 + dates}"]})
+    votes = pl.DataFrame(
+        {"winner": list("abab"), "loser": list("baca"), "date": ["2026-03-02"] * 3 + [f"2026-03-0{1 + dates}"]}
+    )
     notes = new(**settings).import_frame(votes).notes
     assert any("the order of the rows decides the ratings" in note for note in notes) == noted

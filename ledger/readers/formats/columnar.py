@@ -26,7 +26,9 @@ _UNNAMED_INDEX = "__index_level_"  # how pandas stores row labels that have no n
 def frame_tabs(frame: Any) -> list[Tab]:
     """For anything that pyarrow can make a table of, such as a pandas or polars frame."""
     try:
-        table = _from_pandas(frame) if hasattr(frame, "reset_index") and hasattr(frame, "columns") else arrow.table(frame)
+        table = (
+            _from_pandas(frame) if hasattr(frame, "reset_index") and hasattr(frame, "columns") else arrow.table(frame)
+        )
     except (TypeError, ValueError, arrow.ArrowException) as error:
         raise InvalidError(
             f"This {type(frame).__name__} cannot be read as a table ({error!s:.100}). "
