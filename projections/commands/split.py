@@ -7,13 +7,13 @@ from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import InvalidError
 from ...ledger.packed import Matches
 from ...ledger.times import Moment
-from ..answers.writes import Written
+from ..answers.writes import NewPlayer, Written
 from ..cache.pool import Pool
 from ..history.positions import BEFORE, END
 from ..transaction import Writing
 from .corrections import corrected, refuse_repeats
 from .outcome import Impact, required_reason
-from .players import Roster, announce, person
+from .players import Roster, person
 
 
 def split(
@@ -50,7 +50,8 @@ def split(
     # An absent player is not counted, but their share of 0 would pass to a second seat under their number.
     refuse_repeats(tx, pool, [standing.take(standing.holding(standing.share == 0))])
     note = f"New results under {player!r} will still be theirs, so enter the other person as {new!r} from now on."
-    return corrected(tx, number, impact, [note], announce(tx, [into] if roster.new else [], typed=False))
+    new_players = [NewPlayer(player=each.key, name=each.key, similar=[]) for each in roster.new]
+    return corrected(tx, number, impact, [note], new_players)
 
 
 def _named(tx: Writing, pool: Pool, player: int, ids: Sequence[str]) -> list[int]:

@@ -57,6 +57,8 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Seeded {player} with {words.settings(given)}"
         case events.Imported():
             named = f", with {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
+            if not event.rows:
+                return f"Followed the edits to a file, from event {event.first} on{named}"
             return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on{named}"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
