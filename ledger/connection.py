@@ -18,6 +18,7 @@ from .events import APPLICATION_ID, FORMAT
 PathLike = str | os.PathLike[str]
 
 PATIENCE = 3600  # seconds to wait for another writer, which may be a long import
+_PATIENCE_WITH_READERS = 120  # seconds
 # The last is how Python reports an SQLite message that quotes damaged bytes.
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _ACCESS_IGNORES_ACLS = os.name == "nt"
@@ -133,13 +134,19 @@ def refuse_damaged(path: Path, conn: sqlite3.Connection) -> None:
 
 
 def rewrite(conn: sqlite3.Connection) -> None:
-    """Rebuild the file from its live rows and empty the log, which waits for readers of the old state."""
+    """Rebuild the file from its live rows. The old ones stay in the log until `empty_log`."""
     patiently(conn, "VACUUM")
-    for _ in range(120):  # each try waits a second
-        if not conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            return
-        time.sleep(0.01)
-    raise sqlite3.OperationalError("another program is still reading it")
+
+
+def empty_log(path: Path) -> None:
+    """Wait for the readers of earlier states. A try holds up writers, so each is short and is followed by a pause."""
+    with closing(connect(path)) as conn:
+        conn.execute("PRAGMA busy_timeout = 100")
+        deadline = time.monotonic() + _PATIENCE_WITH_READERS
+        while conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise sqlite3.OperationalError("another program is still reading it")
+            time.sleep(0.3)
 
 
 @contextmanager

@@ -35,9 +35,9 @@ class MatchEntry(Model):
     id: Annotated[str, AfterValidator(lambda text: checked(text, "match id"))] | None = Field(
         default=None, description="Makes the request safe to repeat."
     )
-    # Strict, or pydantic would read a bare date as a midnight and a number as a Unix time.
-    at: str | Annotated[datetime, Strict()] | Annotated[date, Strict()] | None = Field(
-        default=None, description="ISO 8601. The default is now."
+    # Strict, or pydantic would read a bare date as a midnight, and guess whether a number is seconds.
+    at: str | Annotated[datetime, Strict()] | Annotated[date, Strict()] | Annotated[float, Strict()] | None = Field(
+        default=None, description="ISO 8601, or a Unix time in seconds. The default is now."
     )
     pool: Key = "main"
     tournament: Key | None = Field(default=None, description="Its name.")
@@ -79,7 +79,7 @@ class MatchEntry(Model):
             raise InvalidError(f"The advantage goes to a side from 1 to {len(sides)}, not to {advantage_to}.")
         entries = [
             {
-                "players": [side] if isinstance(side, str) else side,
+                "players": [side] if isinstance(side, str | int) else side,
                 "rank": None if ranks is None else ranks[i],
                 "score": None if scores is None else scores[i],
                 "advantage": advantage_to == i + 1,

@@ -38,6 +38,8 @@ def is_name(text: str) -> bool:
 
 def checked(text: str, what: str = "name") -> str:
     """Return a key, name or id unchanged, or refuse it."""
+    if not isinstance(text, str):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise InvalidError(f"The {what} {text!r:.30} is not text. Give it as a str.")
     if len(text) > limits.NAME_LENGTH:
         raise InvalidError(f"The {what} {text[:30]!r}… is longer than {limits.NAME_LENGTH} characters.")
     if not text.strip():

@@ -1,5 +1,6 @@
 """Instants, held as whole microseconds since 1970 UTC, and how people write them."""
 
+import re
 import time
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from .packed import NO_DAY
 from .zones import DAY as DAY
 from .zones import Zone
 
-Moment = str | date | datetime
+Moment = str | date | datetime | float  # a number is a Unix time in seconds
 
 NEVER = -(2**62)  # before every instant
 FOREVER = 2**62  # after every instant
@@ -18,6 +19,7 @@ FOREVER = 2**62  # after every instant
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _EARLIEST = (datetime(limits.FIRST_YEAR, 1, 1, tzinfo=UTC) - _EPOCH) // _TICK
+_UNIX_TIME = re.compile(r"\d{9,20}(\.\d+)?", re.ASCII)  # eight digits are a date
 
 
 class When(NamedTuple):
@@ -79,12 +81,23 @@ def show(instant: int, zone: Zone) -> str:
     return local(instant, zone).isoformat(" ")[:19].removesuffix(" 00:00:00")
 
 
+def from_unix(seconds: float) -> datetime:
+    """From 1973 to 5138. Outside that, a number is far more likely to be milliseconds, or a date such as 20260331."""
+    if not 10**8 <= seconds < 10**11:
+        raise InvalidError(f"{seconds!r:.30} is not a Unix time in seconds. Give seconds, or ISO 8601 text.")
+    return datetime.fromtimestamp(seconds, UTC)
+
+
 def parse(value: Moment) -> date | datetime:
-    """Read ISO 8601 or `now`, keeping a bare date apart from a midnight."""
+    """Read ISO 8601, a Unix time or `now`, keeping a bare date apart from a midnight."""
+    if isinstance(value, int | float):
+        return from_unix(value)
     if isinstance(value, str):
         text = value.strip()
         if text == "now":
             return to_datetime(now())
+        if _UNIX_TIME.fullmatch(text):
+            return from_unix(float(text) if "." in text else int(text))
         try:
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:

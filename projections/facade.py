@@ -825,12 +825,19 @@ class RatingLedger:
         typed: bool = False,
         by: str | None = None,
         dry_run: bool = False,
+        wait: bool = True,
     ) -> Written:
         """Remove a person's names from the file for good, and take them off the lists.
 
         Reasons and metadata of their events go too, and any mention of them. Ratings and checkpoints stay valid.
+        The last copies go once those who are reading have finished. Unless you `wait`, call `finish_erasing`.
         """
-        return erase.erase(self._file, player, reason, by, typed=typed, dry_run=dry_run)
+        return erase.erase(self._file, player, reason, by, typed=typed, dry_run=dry_run, wait=wait)
+
+    @staticmethod
+    def finish_erasing(path: PathLike) -> None:
+        """Wait for a ledger's readers, and remove the last copies of what was erased. Others may write meanwhile."""
+        erase.finish(Path(path))
 
     # Disputes
 

@@ -1,16 +1,18 @@
 """Removing a person's names from the file for good."""
 
 import sqlite3
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from ...ledger import connection, events, receipts
-from ...ledger.advice import Remedy, call
+from ...ledger.advice import Call, Remedy, call
 from ...ledger.errors import StorageError
 from ...ledger.mentions import Mentions
 from ...ledger.names import erased_name
-from ...ledger.store import Store
 from ...ledger.tournaments import METADATA_KEYS
 from .. import words
 from ..answers.writes import Written
@@ -32,14 +34,26 @@ class _Removal(NamedTuple):
     remainder: Any = None  # of metadata, what concerns only others
 
 
-def erase(file: LedgerFile, player: str, reason: str | None, by: str | None, *, typed: bool, dry_run: bool) -> Written:
+def erase(
+    file: LedgerFile, player: str, reason: str | None, by: str | None, *, typed: bool, dry_run: bool, wait: bool
+) -> Written:
+    """No freed page of the file, and after the `wait` no old frame of its log, keeps what was deleted."""
     file.refuse_in_batch("erase")
     with file.lock:
         with file.writing(by, dry_run) as tx:
             answer, key = _erase(tx, player, reason, file.actor(by), typed=typed)
-        if not dry_run:
-            _scrub(file.store, key)
+        if dry_run:
+            return answer
+        with _unfinished(call("erase", key)):
+            connection.rewrite(file.store.conn)
+    if wait:
+        finish(file.store.path, key)
     return answer
+
+
+def finish(path: Path, key: str | None = None) -> None:
+    with _unfinished(call("erase", key) if key else call("erase")):
+        connection.empty_log(path)
 
 
 def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: bool) -> _Erasure:
@@ -106,12 +120,12 @@ def _notes(tx: Writing, removals: list[_Removal], mentions: Mentions) -> list[st
     return [*notes, "Backups, exports and reports made before now still hold the names."]
 
 
-def _scrub(store: Store, key: str) -> None:
-    """Rewrite the file and empty its log, so that no freed page or old frame keeps what was deleted."""
+@contextmanager
+def _unfinished(again: Call) -> Generator[None]:
     try:
-        connection.rewrite(store.conn)
+        yield
     except sqlite3.Error as error:
         raise StorageError(
             f"The names are out of the ledger, but old copies may linger in the file ({error}).",
-            Remedy("Make room, stop other readers, then run ", call("erase", key), " to finish."),
+            Remedy("Make room, stop other readers, then run ", again, " to finish."),
         ) from error

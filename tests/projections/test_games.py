@@ -184,3 +184,21 @@ def test_a_write_with_a_key_is_made_once(new, monkeypatch):
     later = times.now() + 8 * times.DAY
     monkeypatch.setattr(times, "now", lambda: later)
     assert not game.once("k", "other", lambda: game.adjust("bo", 1, **WHY)).repeated
+
+
+@pytest.mark.parametrize("at", [1_772_409_690, 1_772_409_690.0, "1772409690"])
+def test_a_time_may_be_a_unix_time(new, at):
+    game = new(mode="live")
+    assert game.record(["ann", "bo"], at=at).at.isoformat() == "2026-03-02T00:01:30+00:00"
+    assert game.rating("ann", as_of=at).matches == 1
+
+
+@pytest.mark.parametrize("at", [1_772_409_690_000, "1772409690000", 20260302])
+def test_a_number_that_is_not_seconds_is_refused(new, at):
+    with pytest.raises(InvalidError, match="Unix time in seconds"):
+        new().record(["ann", "bo"], at=at)
+
+
+def test_a_key_that_is_not_text_is_refused_in_words(new):
+    with pytest.raises(InvalidError, match="42 is not text"):
+        new().rating(42)

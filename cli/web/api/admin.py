@@ -1,5 +1,8 @@
 """Corrections, settings and lists, which need the admin token."""
 
+import asyncio
+from pathlib import Path
+
 from fastapi import Response
 from pydantic import Field
 
@@ -47,8 +50,9 @@ class Amend(Correction, InPool, NamesPlayers):
     at: Time | None = None
     tournament: str | None = None
     weight: float | None = None
-    left: list[Id] | None = None
-    shares: dict[str, float] | None = None
+    left: list[Id] | None = Field(default=None, description="All who abandoned it. An empty list means nobody.")
+    shares: dict[str, float] | None = Field(default=None, description="These replace all the earlier ones.")
+    games: list[int] | None = None
 
 
 @router.post("/amend", summary="Make a match count with other details", response_model=Written)
@@ -148,7 +152,14 @@ class Erase(Write, NamesPlayers):
 
 @router.post("/erase", summary="Remove a person's names for good", response_model=Written)
 async def erase(body: Erase, writer: Writer) -> Response:
-    return await writer.json(RatingLedger.erase, **dict(body))
+    answer = await writer.json(RatingLedger.erase, wait=False, **dict(body))
+    if not body.dry_run:  # the wait for readers is made here, so that the writer can go on with posts
+        await asyncio.to_thread(RatingLedger.finish_erasing, await writer.run(_path))
+    return answer
+
+
+def _path(ledger: RatingLedger) -> Path:
+    return ledger.path
 
 
 class Seed(InPool, NamesPlayers):

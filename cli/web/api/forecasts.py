@@ -31,26 +31,28 @@ class Pairing(Forecast):
 
 
 class MatchmakeBody(Pairing):
-    players: list[Id] = Field(description="The queue, longest waiting first.")
+    players: list[Id | list[Id]] = Field(
+        description="The queue, longest waiting first. A list within it is a party, which stays on one side."
+    )
     size: int | None = Field(default=None, description="Players in a match. The default is pairs.")
     teams: int | None = Field(default=None, description="Split each match into so many balanced teams.")
 
 
 class OpponentsQuery(Pairing):
-    player: str
+    player: Id
     limit: int = Field(default=10, ge=1, le=MOST_PLAYERS)
     active_days: int | None = None
 
 
 @router.post("/predict", summary="Expected scores, and the points at stake", response_model=Prediction)
 async def predict(body: PredictBody, reader: Reader, visitor: CurrentVisitor) -> Response:
-    _check_crowd(sum(1 if isinstance(side, str) else len(side) for side in body.sides), visitor)
+    _check_crowd(body.sides, visitor)
     return await reader.json(RatingLedger.predict, **dict(body))
 
 
 @router.post("/matchmake", summary="Divide a queue into matches", response_model=Matchmaking)
 async def matchmake(body: MatchmakeBody, reader: Reader, visitor: CurrentVisitor) -> Response:
-    _check_crowd(len(body.players), visitor)
+    _check_crowd(body.players, visitor)
     return await reader.json(RatingLedger.matchmake, **dict(body))
 
 
@@ -59,7 +61,8 @@ async def opponents(query: Annotated[OpponentsQuery, Query()], reader: Reader) -
     return await reader.json(RatingLedger.opponents, **dict(query))
 
 
-def _check_crowd(players: int, visitor: Visitor) -> None:
+def _check_crowd(groups: list[str | list[str]], visitor: Visitor) -> None:
     """The work grows with the square of the players."""
+    players = sum(1 if isinstance(group, str) else len(group) for group in groups)
     if players > MOST_PLAYERS and not visitor.has_token:
         raise ForbiddenError(f"More than {MOST_PLAYERS} players at once need a token. Send one, or fewer players.")

@@ -1,17 +1,14 @@
 """What the models of requests are made of."""
 
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from ....ledger import times
 from ....projections import Settings
 
 MOST_ROWS = 1000
 MOST_PLAYERS = 200
-
-# From 1973 to 5138. Outside that, a number is far more likely to be milliseconds, or a date such as 20260331.
-_UNIX_TIMES = (10**8, 10**11)
 
 
 def id_as_text(value: Any) -> Any:
@@ -20,11 +17,7 @@ def id_as_text(value: Any) -> Any:
 
 
 def unix_time_as_text(value: Any) -> Any:
-    if type(value) not in (int, float):
-        return value
-    if not _UNIX_TIMES[0] <= value < _UNIX_TIMES[1]:
-        raise ValueError(f"{value!r:.30} is not a Unix time in seconds. Give seconds, or ISO 8601 text")
-    return datetime.fromtimestamp(value, UTC).isoformat()
+    return times.from_unix(value).isoformat() if type(value) in (int, float) else value
 
 
 def _only_settings(changes: dict[str, Any]) -> dict[str, Any]:
@@ -36,13 +29,13 @@ def _only_settings(changes: dict[str, Any]) -> dict[str, Any]:
 
 OR_INTEGER = BeforeValidator(id_as_text, json_schema_input_type=str | int)
 
-Id = Annotated[str, OR_INTEGER]  # of a player or a match, in a body
+Id = Annotated[str, OR_INTEGER]  # of a player, a match or an event
 Time = Annotated[str, BeforeValidator(unix_time_as_text, json_schema_input_type=str | float)]
 Changes = Annotated[dict[str, Any], AfterValidator(_only_settings), Field(examples=[{"tau": 0.3}])]
 Limit = Annotated[int, Field(ge=1, le=MOST_ROWS)]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
-AsOf = Annotated[str | None, Field(description="The moment in play. A bare date means the end of that day.")]
-KnownAt = Annotated[str | None, Field(description="An event or a time: count only what was recorded by then.")]
+AsOf = Annotated[Time | None, Field(description="The moment in play. A bare date means the end of that day.")]
+KnownAt = Annotated[Id | None, Field(description="An event or a time: count only what was recorded by then.")]
 Published = Annotated[str | None, Field(description="The latest list published for this date or earlier.")]
 Since = Annotated[str | None, Field(description='A date, or "season": count matches, results and peaks from then.')]
 Edition = Annotated[str | None, Field(description="A day or a year: which tournament, where its name recurs.")]
@@ -78,4 +71,4 @@ class When(RequestModel):
 
 
 class OnePlayer(When, NamesPlayers):
-    player: str
+    player: Id

@@ -27,6 +27,7 @@ from .models import (
     Conditions,
     Count,
     Edition,
+    Id,
     KnownAt,
     Limit,
     NamesPlayers,
@@ -43,7 +44,7 @@ router = api_router()
 
 
 class ListQuery(When, NamesPlayers, Paged):
-    around: str | None = Field(default=None, description="Centre the page on this player.")
+    around: Id | None = Field(default=None, description="Centre the page on this player.")
     min_matches: Count = 0
     active_days: int | None = None
     conservative: bool = Field(default=False, description="Order by rating − 2·RD.")
@@ -67,7 +68,7 @@ async def lists(query: Annotated[PoolQuery, Query()], reader: Reader) -> Respons
 
 
 class ChangesQuery(PoolQuery):
-    after: str = Field(default="0", description="The `next` of the last page. 0 gives everybody.")
+    after: Id = Field(default="0", description="The `next` of the last page. 0 gives everybody.")
     limit: Limit = MOST_ROWS
 
 
@@ -96,7 +97,7 @@ async def history(query: Annotated[HistoryQuery, Query()], reader: Reader) -> Re
 
 
 class ExplainQuery(OnePlayer):
-    match: str | None = None
+    match: Id | None = None
     steps: bool = False
 
 
@@ -106,7 +107,7 @@ async def explain(query: Annotated[ExplainQuery, Query()], reader: Reader) -> Re
 
 
 class PairQuery(OnePlayer):
-    other: str
+    other: Id
 
 
 @router.get("/head-to-head", summary="How two players have done against each other", response_model=HeadToHead)
@@ -115,7 +116,7 @@ async def head_to_head(query: Annotated[PairQuery, Query()], reader: Reader) -> 
 
 
 class MatchesQuery(When, NamesPlayers, Paged):
-    player: list[str] = Field(default=[], max_length=10, description="Only matches that all of these were in.")
+    player: list[Id] = Field(default=[], max_length=10, description="Only matches that all of these were in.")
     since: str | None = None
     tournament: str | None = None
     on: Edition = None
@@ -139,7 +140,7 @@ class DiffQuery(NamesPlayers, Paged):
     to_known: KnownAt = None
     from_published: Published = None
     to_published: Published = None
-    player: str | None = None
+    player: Id | None = None
     pool: str = "main"
     as_of: AsOf = None
 
@@ -160,8 +161,8 @@ class EventsQuery(NamesPlayers):
     after: Count | None = Field(default=None, description="The last event seen. Without it: the latest ones.")
     limit: Limit = 100
     pool: str | None = None
-    player: str | None = None
-    match: str | None = None
+    player: Id | None = None
+    match: Id | None = None
     type: list[str] = Field(default=[], max_length=30)
     actor: str | None = Field(default=None, description="Needs the admin token.")
     exceptions: bool = False

@@ -13,7 +13,7 @@ from ....projections.facade import RatingLedger
 from ..dependencies import QuickReader, Reader
 from ..errors import public
 from .answers import JsonResponse, to_json
-from .models import MOST_PLAYERS, NamesPlayers, OnePlayer, Since, When
+from .models import MOST_PLAYERS, Id, NamesPlayers, OnePlayer, Since, When
 from .routing import api_router
 
 router = api_router()
@@ -29,7 +29,7 @@ class RatingQuery(OnePlayer):
 class ManyPlayers(When, NamesPlayers):
     since: Since = None
     newcomers: bool = Field(default=True, description="An unknown player has the initial values, and is no error.")
-    player: list[str] = Field(min_length=1, max_length=MOST_PLAYERS, description="Repeat it for each player.")
+    player: list[Id] = Field(min_length=1, max_length=MOST_PLAYERS, description="Repeat it for each player.")
 
 
 class Ratings(Answer):

@@ -11,6 +11,7 @@ from rating_ledger.cli.web.access import Role, Visitor
 from rating_ledger.cli.web.workers.queue import Queue, Ticket
 
 DUEL = {"sides": [{"players": ["ann"]}, {"players": ["bo"]}]}
+PREDICT = b"POST /api/predict HTTP/1.1\r\nHost: localhost\r\n"
 
 
 def get(target, visitor="192.0.2.1"):
@@ -61,7 +62,8 @@ def test_a_client_that_waits_is_answered_however_long_it_takes(extended, eventua
 def test_a_whole_post_is_recorded_though_its_client_leaves(extended, eventually):
     body = b'{"sides": [{"players": ["left"]}, {"players": ["early"]}]}'
     token = extended.write.headers["authorization"].encode()
-    head = b"POST /api/matches HTTP/1.1\r\nAuthorization: %s\r\nContent-Length: %d\r\n\r\n" % (token, len(body))
+    head = b"POST /api/matches HTTP/1.1\r\nHost: localhost\r\nAuthorization: %s\r\n" % token
+    head += b"Content-Length: %d\r\n\r\n" % len(body)
     extended.connect(head + body).close()
     eventually(lambda: extended.anyone.get("/api/rating?player=left").status_code == 200)
 
@@ -73,12 +75,12 @@ def test_requests_sent_ahead_are_answered_and_an_idle_connection_is_closed(exten
 
 
 def test_a_client_that_asks_before_it_sends_its_body_is_told_to_go_on(extended):
-    with extended.connect(b"POST /api/predict HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n") as asking:
+    with extended.connect(PREDICT + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n") as asking:
         assert asking.recv(12) == b"HTTP/1.1 100"
 
 
 def test_unfinished_requests_are_closed(extended):
-    half_body = b'POST /api/predict HTTP/1.1\r\nContent-Length: 100\r\n\r\n{"sides"'
+    half_body = PREDICT + b'Content-Length: 100\r\n\r\n{"sides"'
     connections = [extended.connect(data) for data in (b"", b"GET / HTTP/1.1\r\nHo", half_body)]
     for connection in connections:
         with connection:
@@ -87,7 +89,7 @@ def test_unfinished_requests_are_closed(extended):
 
 
 @pytest.mark.parametrize(
-    "start", [b"GET / HTTP/1.1\r\nX: ", b"POST /api/predict HTTP/1.1\r\nContent-Length: 999\r\n\r\n"]
+    "start", [b"GET / HTTP/1.1\r\nX: ", PREDICT + b"Content-Length: 999\r\n\r\n"]
 )
 def test_a_trickle_does_not_keep_a_connection_open(extended, start):
     with extended.connect(start) as connection, pytest.raises(ConnectionError):
