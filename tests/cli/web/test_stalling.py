@@ -88,9 +88,7 @@ def test_unfinished_requests_are_closed(extended):
     assert "ClientDisconnect" not in extended.log.read_text()
 
 
-@pytest.mark.parametrize(
-    "start", [b"GET / HTTP/1.1\r\nX: ", PREDICT + b"Content-Length: 999\r\n\r\n"]
-)
+@pytest.mark.parametrize("start", [b"GET / HTTP/1.1\r\nX: ", PREDICT + b"Content-Length: 999\r\n\r\n"])
 def test_a_trickle_does_not_keep_a_connection_open(extended, start):
     with extended.connect(start) as connection, pytest.raises(ConnectionError):
         for _ in range(600):
