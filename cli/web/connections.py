@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -81,7 +81,7 @@ class Connection(HttpToolsProtocol):
         self._deadlines.pop(self, None)
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: Any) -> None:
         self._head_bytes += len(data)  # until the parser finds that they hold the end of a head, or a body
         super().data_received(data)
         if self._head_bytes > MOST_HEAD or len(self.pipeline) > MOST_PIPELINED:

@@ -177,7 +177,7 @@ def last_known(tx: Reading, known_at: KnownAt, pool: Pool) -> int:
         return store.tip.number
     if isinstance(known_at, str) and known_at.strip().isascii() and known_at.strip().isdigit() and len(known_at) < 19:
         known_at = int(known_at)
-    if not isinstance(known_at, str | date):
+    if not isinstance(known_at, str | date | float):
         return store.end_of_transaction(operator.index(known_at))
     instant, whole_day = _by_the_clock_then(tx, known_at, pool)
     if instant > max(times.now(), store.tip.recorded):

@@ -64,7 +64,7 @@ def snapshots(tx: Reading, scope: Scope, subset: Subset, dates: Dates, settings:
 
 def _days(question: Question, dates: Dates) -> list[int]:
     """In order, each once."""
-    on = [dates.on] if isinstance(dates.on, str | date) else list(dates.on)
+    on = [dates.on] if isinstance(dates.on, str | date | int | float) else list(dates.on)
     if bool(on) == (dates.every is not None):
         remedy = Remedy("Give either ", given(on=...), " or ", given(every="month"), ".")
         raise InvalidError("Say which dates, in one way.", remedy)
