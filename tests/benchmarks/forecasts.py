@@ -17,7 +17,12 @@ from rating_ledger.projections.core import engine
 from tabulate import tabulate
 from workloads import GROUPS, SHARED
 
-HOLDOUTS = {"nfl.csv": "2008-10-26", "football.csv": "2016-03-29", "itf.csv.gz": "2016-01-01", "formula1.csv": "2014-11-09"}
+HOLDOUTS = {
+    "nfl.csv": "2008-10-26",
+    "football.csv": "2016-03-29",
+    "itf.csv.gz": "2016-01-01",
+    "formula1.csv": "2014-11-09",
+}
 
 
 def timed(call):
