@@ -12,9 +12,11 @@ import orjson
 from ..ledger.errors import InvalidError
 from ..ledger.limits import NAME_LENGTH
 from ..ledger.settings import Settings
+from ..projections.answers.writes import ImportResult
 from ..projections.facade import RatingLedger
 from . import views as views  # registers how each answer prints
 from .output import emit, progress_bars
+from .views.writes import WithSkipped
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -35,7 +37,7 @@ def command(
 
     def make(function: Callable[..., Any]) -> click.Command:
         @wraps(function)
-        def run(path: Path, as_json: bool, as_csv: bool, **given: Any) -> None:
+        def run(path: Path, as_json: bool, as_csv: bool, list_skipped: bool = False, **given: Any) -> None:
             if as_json and as_csv:
                 raise click.UsageError("Give --json or --csv, not both.")
             with progress_bars() as progress:
@@ -45,6 +47,8 @@ def command(
                         answer = function(opened, **given)
                 else:
                     answer = function(path, progress, **given)
+            if list_skipped and isinstance(answer, ImportResult):
+                answer = WithSkipped(**vars(answer))
             if answer is not None:
                 emit(answer, "json" if as_json else "csv" if as_csv else None)
             if not getattr(answer, "ok", True):
@@ -123,6 +127,7 @@ reading = together(
         help="Leave out rows with this value.",
     ),
     click.option("--skip-invalid", is_flag=True, help="Take the valid rows, and list the others."),
+    click.option("--list-skipped", is_flag=True, help="List every row that is left out, with its line and reason."),
     click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
     click.option("--no-header", is_flag=True, help="The file starts with data. Name columns like a=#2."),
 )

@@ -27,7 +27,7 @@ class Prints(NamedTuple):
     players: Column
     result: Column  # who finished where
     scores: Column  # and with which scores
-    whole: Column  # and who had the advantage
+    whole: Column  # and who had the advantage, the weight, and who left or played a part
     unscored: Column  # a mask
     games: Column  # who won how many, in a match of sets; otherwise 0
     ids: Column  # 0 where there is none
@@ -82,10 +82,15 @@ def _digests(matches: Matches) -> list[Column]:
     result = mix(players + (np.sort(ranks).searchsorted(ranks) - first_side[match]).astype(np.uint64))
     scores = mix(result + np.where(np.isnan(score), np.inf, score + 0.0).view(np.uint64))
     whole = mix(scores + (matches.side[first_seat] == matches.favoured[match]).astype(np.uint64))
-    won = matches.games[first_seat]
-    games = np.where(np.isnan(won), np.uint64(0), mix(players + won.view(np.uint64)))
-    digests = [np.add.reduceat(column, first_side) for column in (players, result, scores, whole, games)]
-    return [*digests, np.logical_and.reduceat(np.isnan(score), first_side)]
+    players_by_side, games = players, np.zeros(len(matches), np.uint64)
+    players, result, scores, whole = (np.add.reduceat(each, first_side) for each in (players, result, scores, whole))
+    if (in_sets := ~np.isnan(won := matches.games[first_seat])).any():
+        games = np.add.reduceat(mix(players_by_side + won.view(np.uint64)) * in_sets, first_side)
+    if (partial := matches.left | (matches.share != 1)).any():
+        parts = mix(mix(matches.player * 2 + matches.left) + matches.share.view(np.uint64)) * partial
+        whole += np.add.reduceat(parts, first_seat[first_side])
+    whole += matches.weight.view(np.uint64)
+    return [players, result, scores, whole, games, np.logical_and.reduceat(np.isnan(score), first_side)]
 
 
 def id_digest(match_id: str | None) -> int:
@@ -124,6 +129,7 @@ class Keys:
     def __init__(self, rows: Prints, held: Prints) -> None:
         self.time, self.day = Key(rows.time, held.time), Key(rows.day, held.day)
         self.players, self.whole = Key(rows.players, held.players), Key(rows.whole, held.whole)
+        self.games = Key(rows.games, held.games, rows.games != 0, held.games != 0)
         self.id = Key(rows.ids, held.ids, rows.ids != 0, held.ids != 0)
         self._rows, self._held = rows, held
 
@@ -157,6 +163,8 @@ class Keys:
         """As `with_ids`, and likewise for tournaments."""
         ours, theirs = self._rows.tournaments, self._held.tournaments
         same = Key(ours, theirs, ours != 0, theirs != 0)
+        if not (np.any(key.rows) and np.any(key.held)):
+            return
         for each in (key + same, key.among(ours == 0), key.among(ours != 0, theirs == 0)):
             if np.any(each.rows) and np.any(each.held):
                 yield from self.with_ids(each)

@@ -78,7 +78,7 @@ def test_only_the_command_line_spells_its_options():
     spelled = [
         (str(path), node.value)
         for path in SOURCES
-        if path.parts[0] != "cli" and "readers" not in path.parts and path.name != "advice.py"
+        if path.parts[0] != "cli" and path.name != "advice.py"
         for node in ast.walk(ast.parse((ROOT / path).read_text("utf-8")))
         if isinstance(node, ast.Constant)
         and isinstance(node.value, str)

@@ -262,10 +262,12 @@ def _(found: MatchList) -> Iterator[Any]:
         sides = match.sides
         scores = ["" if side.score is None else repr(side.score).removesuffix(".0") for side in sides]
         yield match.model_dump(mode="json", exclude={"sides", "metadata"}) | {
-            "shares": [f"{player}={share:g}" for player, share in match.shares.items()],
+            "left": json.dumps(match.left, ensure_ascii=False) if match.left else None,
+            "shares": json.dumps(match.shares, ensure_ascii=False) if match.shares else None,
             "sides": ["+".join(player.name for player in side.players) for side in sides],
             "ranks": [side.rank for side in sides],
             "scores": scores if any(scores) else [],
+            "games": [side.games for side in sides if side.games is not None],
             "day": match.at.date().isoformat() if match.at.time() == time() else None,
             "advantage": next((number for number, side in enumerate(sides, 1) if side.advantage), None),
             "keys": json.dumps([[player.player for player in side.players] for side in sides], ensure_ascii=False),

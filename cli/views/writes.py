@@ -7,6 +7,7 @@ from typing import Any, cast
 from ...projections import words
 from ...projections.answers.writes import FileRead, ImportResult, Move, Recorded, Sources, Written
 from ..output import figure, records, remarks, table, text
+from ..remedies import for_commands
 from ..wording import day, named
 
 _MOVES_IN_AN_IMPORT = 5
@@ -87,14 +88,17 @@ def _(answer: Recorded) -> Iterator[str]:
         yield from _moves(answer, answer.moves)
 
 
+class WithSkipped(ImportResult):
+    """An import's answer, to be shown with every row that it left out."""
+
+
 @text.register
 def _(answer: ImportResult) -> Iterator[str]:
     for file in answer.files:
         yield from _file(file)
     yield headline(answer)
     if answer.skipped:
-        yield "Skipped: " + ", ".join(f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items())
-    yield from (f"  {problem}" for problem in answer.invalid)
+        yield from _skipped(answer)
     if answer.tournaments:
         yield f"{words.count(len(answer.tournaments), 'tournament')}: {words.some(answer.tournaments)}"
     if answer.added_players:
@@ -102,6 +106,21 @@ def _(answer: ImportResult) -> Iterator[str]:
         yield f"{words.count(answer.added_players, 'new player')}: {names}"
     if answer.moves:
         yield from _moves(answer, answer.moves[:_MOVES_IN_AN_IMPORT])
+
+
+def _skipped(answer: ImportResult) -> Iterator[str]:
+    reasons = [f"{number:,} {reason}" for reason, number in answer.skipped_by_reason.items() if number]
+    if isinstance(answer, WithSkipped):
+        yield f"Skipped: {', '.join(reasons)}"
+        yield from (f"  {row.source}, line {row.line}: {for_commands(row.reason)}" for row in answer.left_out)
+    else:
+        yield f"Skipped: {', '.join(reasons)}. To list them, add --list-skipped."
+        yield from (f"  {for_commands(problem)}" for problem in answer.invalid)
+
+
+@records.register
+def _(answer: WithSkipped) -> Iterable[Any]:
+    return [row.model_dump() | {"reason": for_commands(row.reason)} for row in answer.left_out]
 
 
 def _file(file: FileRead) -> Iterator[str]:
@@ -112,7 +131,7 @@ def _file(file: FileRead) -> Iterator[str]:
         "Dates": file.dates,
         "Accents": words.some(file.accented),
         "First": "\n           ".join(file.first),
-        "Notes": "\n           ".join(file.notes),
+        "Notes": "\n           ".join(map(for_commands, file.notes)),
     }
     yield from (f"  {name:9}{value}" for name, value in facts.items() if value)
     yield ""

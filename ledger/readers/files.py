@@ -166,6 +166,7 @@ def _sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
     layout.roles.update({role: flat.get(role) for role in ("time", "id") if layout.has(role) and role in flat.roles})
     layout.table.line_is_match = flat.table.line_is_match
     remember(layout)
+    layout.memory.tournament_days = sheet.tournament_days
     if layout.memory.named or not layout.table.columns:  # the columns of PGN and TRF are of our own making
         lists = any(JOINED in topic and how != "one name" for topic, how in layout.memory.conventions.items())
         names = dict(zip(layout.side_roles, list_roles(layout), strict=False)) if lists else {}

@@ -41,6 +41,7 @@ class Memory(BaseModel):
     advantage: str | None = None  # side "a" or "b"
     codes: dict[str, str] = {}  # the letters and numbers that results have held
     conventions: dict[str, str] = {}  # such as "0-0": "forfeit"
+    tournament_days: int | None = None  # how long it lasted, where its games have no dates and took its first
     without_id: list[str] | Literal["everyone"] = []  # players who are known by name, in a file that may have ids
 
     @classmethod

@@ -93,14 +93,14 @@ class Sheet:
     matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
     ids: Sequence[str | None] | None = None  # one per match, none repeated
     metadata: list[str | None] | None = None  # one JSON object per match
+    tournaments: list[str | None] | None = None  # one per match, where `metadata` is not what names them
     skipped: Counter[str] = field(default_factory=Counter[str])  # rows that are not games, by reason
     left_out: list[Problem] = field(default_factory=list[Problem])  # the same rows, each with its reason
     invalid: list[Problem] = field(default_factory=list[Problem])
     memory: str = "{}"  # a JSON object that says how it was read, to be kept with the source
     span: tuple[int, int] | None = None  # of every match, and of every other dated row that `skip` does not name
     undated: bool = False  # some match took its time from `at`
-    # A tournament's first and last day, where its games have no dates of their own and took the first.
-    tournament_days: tuple[int, int] | None = None
+    tournament_days: int | None = None  # how many it lasted, where its games have no dates and took the first
 
 
 class Listed(NamedTuple):

@@ -55,8 +55,7 @@ class ImportWriter:
         self._texts |= {f"source{index}": source, f"reading{index}": reading}
         new = np.flatnonzero(plan.matches == 0)
         new = new[np.argsort(rows.matches.at[new], kind="stable")]
-        entered = plan.matches == 0
-        entered[[edit.row for edit in plan.edited]] = True
+        entered = plan.entered()
         if entered.any():
             self._begin()
             numbers = roster.add_those_in(rows.matches.player[rows.matches.per_seat(entered)])

@@ -10,10 +10,11 @@ from ...ledger import events, spelling, zones
 from ...ledger.advice import Message, Remedy, call, given
 from ...ledger.errors import ConflictError, InvalidError
 from ...ledger.mentions import Mentions
-from ...ledger.packed import Match, players_of
+from ...ledger.packed import Column, Match, distinct, players_of
 from ...ledger.readers.sheet import Problem, Sheet
 from ...ledger.settings import Settings, spelled_out
 from ...ledger.times import NEVER, now
+from ...ledger.tournaments import names_in
 from .. import words
 from ..answers.writes import FileRead, ImportResult
 from ..cache.pool import Pool
@@ -21,6 +22,7 @@ from ..importing import sources
 from ..importing.editions import Editions
 from ..importing.erased import with_erased
 from ..importing.held import Rows
+from ..importing.identity import clashes
 from ..importing.order import only_order
 from ..importing.plan import Alike, Plan
 from ..importing.planner import Planner
@@ -77,18 +79,20 @@ def import_sheets(
     newcomers = sum(len(sheet.people) for sheet in sheets)
     impact = Impact(tx, [pool], newcomers) if tx.dry_run or choices.sync else None
     writer, read, plans = ImportWriter(tx, pool, optional_reason(reason)), list[FileRead](), list[Plan]()
+    other_names: list[str] = []
     for sheet in sheets:
         roster = Roster(tx)
-        rows, names_erased = _rows(tx, pool, sheet, roster)
+        rows, names_erased, numbers = _rows(tx, pool, sheet, roster, choices.tournament)
         refuse_invalid([sheet], skip_invalid=choices.skip_invalid)
         read.append(file_read(sheet, _described(pool, roster, list(rows.matches.cut(0, 3)))))
         editions = Editions(tx, pool)
-        editions.place(rows, choices.tournament and spelling.checked(choices.tournament.strip(), "tournament"))
+        editions.place(rows)
         plan = Planner(tx, pool, rows, editions, sync=choices.sync).plan(append=choices.append, alike=choices.alike)
         _refuse_withdrawn(tx, pool, plan)
         _refuse_unclear(tx, pool, roster, plan)
         if not choices.sync:
             _refuse_edits(pool, roster, plan, choices)
+        other_names += _other_names(tx, roster, sheet, numbers, plan)
         # An erased person's name is not to come back as that of a file or a column.
         texts = [None if names_erased.found_in(text) else text for text in (sheet.source, sheet.memory)]
         writer.add(plan, roster, editions, *texts, last=sheet is sheets[-1])
@@ -99,7 +103,7 @@ def import_sheets(
         summary += f", amended {counts.amended:,} and voided {counts.voided:,}"
     added = range(known, tx.names.count())
     new_players, name_notes = announce_imported(tx, added)
-    notes = [*_notes(plans), *_order_notes(pool, plans), *writer.notes, *name_notes]
+    notes = [*_notes(plans), *_order_notes(pool, plans), *writer.notes, *other_names, *name_notes]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
     result = import_result(outcome, sheets, read, counts, len(added))
     result.tournaments = list(dict.fromkeys(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values()))
@@ -117,21 +121,64 @@ def _reading_changed(tx: Writing, pool: Pool, sheet: Sheet) -> bool:
     return sources.last_reading(tx, pool, sheet.source) not in (None, sheet.memory)
 
 
-def _rows(tx: Writing, pool: Pool, sheet: Sheet, roster: Roster) -> tuple[Rows, Mentions]:
-    """A sheet with the ledger's player numbers, and the names that it has for erased players."""
+def _rows(
+    tx: Writing, pool: Pool, sheet: Sheet, roster: Roster, tournament: str | None
+) -> tuple[Rows, Mentions, Column]:
+    """A sheet with the ledger's player numbers, the names that it has for erased players, and its people's numbers."""
     numbers = np.array([roster.number(person) for person in sheet.people], np.int32)
     matches, ids, metadata = sheet.matches.renumbered(numbers[sheet.matches.player]), sheet.ids, sheet.metadata
+    tournaments = sheet.tournaments or (names_in(metadata) if metadata else None)
+    if tournament is not None:
+        tournaments = [spelling.checked(tournament.strip(), "tournament")] * len(matches)
     if len(twice := pool.timeline.corrections.unified(matches).with_repeats()):
         why = "two of its names are the same player, after a merge or a rename"
         sheet.invalid += [Problem(line, why) for line in matches.event[twice].tolist()]
         kept = np.delete(np.arange(len(matches)), twice)
         matches, ids, metadata = matches.take(kept), pick(ids, kept), pick(metadata, kept)
+        tournaments = pick(tournaments, kept)
     if ids is not None and events.GENERATED in "\n".join(filter(None, ids)):  # from a list of a ledger's matches
         ids = [None if each is None or events.generated_number(each) is not None else each for each in ids]
-    span, whole = sheet.span or (NEVER, NEVER), sheet.reading.format == "TRF"
-    rows = Rows(sheet.source, matches, ids, metadata, span, sheet.undated, whole, complete=not sheet.invalid)
+    rows = Rows(
+        sheet.source,
+        matches,
+        ids,
+        metadata,
+        tournaments,
+        span=sheet.span or (NEVER, NEVER),
+        undated=sheet.undated,
+        further_days=(sheet.tournament_days or 1) - 1,
+        whole=sheet.reading.format == "TRF",
+        complete=not sheet.invalid,
+    )
     rows.matches, erased = with_erased(tx, pool, rows)
-    return rows, Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name)
+    return rows, Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name), numbers
+
+
+def _other_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, plan: Plan) -> list[str]:
+    """Notes on the ids that new and edited rows give another name. Chess players keep theirs, so there it is a slip."""
+    named = np.array([bool(person.name) for person in sheet.people], bool)
+    if not named.any():
+        return []
+    lines, matches = plan.rows.matches.event[plan.entered()], sheet.matches
+    seats = matches.per_seat(np.isin(matches.event, lines)) & named[matches.player]
+    players = {place: int(numbers[place]) for place in distinct(matches.player[seats]).tolist()}
+    found = list(clashes(tx, sheet.people, players, roster.names(players.values())))
+    if not found:
+        return []
+    if sheet.reading.format not in ("TRF", "PGN"):
+        some = words.some([f"{c.key} is {c.in_file!r} and {c.known_as!r}" for c in found], "; ")
+        return [f"{sheet.source} gives {words.count(len(found), 'id')} another name. The id decides: {some}."]
+    told = [
+        f"{sheet.source}, line {matches.per_seat(matches.event)[seats & (matches.player == c.person)][0]}: "
+        f"{c.in_file!r} has the id {c.key}, which is that of {c.known_as!r}"
+        for c in found[:LISTED]
+    ]
+    raise ConflictError(
+        f"{words.count(len(found), 'player')} may have somebody else's id, so nothing was imported:\n"
+        + listed(told, len(found)),
+        Remedy("Correct the id in the file."),
+        Remedy("If it is one person, first use ", call("rename", found[0].key, found[0].in_file), "."),
+    )
 
 
 def _described(pool: Pool, roster: Roster, matches: Sequence[Match]) -> list[str]:
@@ -146,7 +193,11 @@ def _refuse_edits(pool: Pool, roster: Roster, plan: Plan, choices: Choices) -> N
     )
     for row, said in edits[:LISTED]:
         was, new = _described(pool, roster, [said, rows.matches[row]])
-        change = f"{new} has another id, tournament or advantage" if was == new else f"was {was}; is now {new}"
+        change = (
+            f"{new} has another id, tournament, advantage or score in sets"
+            if was == new
+            else f"was {was}; is now {new}"
+        )
         lines.append(f"{rows.place(row)}: {change}")
     gone = [pool.current(pool.timeline, event) for event in plan.removed[:LISTED]]
     lines += (f"{rows.source}: no longer has {was}" for was in _described(pool, roster, gone))

@@ -19,7 +19,7 @@ class Comparison:
         self._pairing = pairing = said.pairing(len(rows.matches))
         keys = self._keys
         exact = keys.time + keys.whole
-        self.same = pairing.by([*keys.with_labels(exact), *keys.with_ids(exact)])
+        self.same = pairing.by([*keys.with_labels(exact + keys.games), *keys.with_labels(exact), *keys.with_ids(exact)])
         if rows.undated and self.repeats_results():
             self.same |= pairing.by(keys.with_ids(keys.whole))  # the given time is only for what is new
         self.overlaps = bool(self.same.any())
@@ -77,24 +77,28 @@ class Comparison:
     def repeats_results(self) -> bool:
         return repeats(self.said.prints.whole[: len(self.said)], self._prints.whole, self.rows.matches)
 
-    def _newest_first(self) -> bool:
-        """Whether the source plainly listed its rows that way, but for the odd mistyped date."""
-        steps = np.diff(self.said.main.at)
-        return bool(np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0))
+    def _before_any(self, kept: Column) -> Column:
+        """The mask of the rows that come before any that is `kept`, counting from the sheet's old end.
+
+        The sheet's dates, then and now, show which end that is. One step back alone may be a mistyped year.
+        """
+        rise = sum(int(np.sign(np.diff(at)).sum()) for at in (self.said.main.at, self.rows.matches.at))
+        if rise > 0:
+            return np.cumsum(kept) == 0
+        return np.cumsum(kept[::-1])[::-1] == 0 if rise < -1 else np.zeros(len(kept), bool)
 
     def _old_end(self) -> Column:
-        """The lost matches whose rows came before any that the sheet still has, counting from its old end."""
+        """The lost matches whose rows came before any that the sheet still has."""
         kept = self._pairing.taken
         if self.rows.undated or not kept.any():  # nothing shows that any row is old
             return np.zeros(len(kept), bool)
-        return np.cumsum(kept[::-1])[::-1] == 0 if self._newest_first() else np.cumsum(kept) == 0
+        return self._before_any(kept)
 
     def _redated_from_old_end(self, at_old_end: Column) -> list[Key]:
         """A new row that repeats a dropped one is just a new row, if it stands at the new end with a new date."""
         if not at_old_end.any():
             return []
-        kept, at = ~self.free, self.rows.matches.at
-        in_its_place = np.cumsum(kept[::-1])[::-1] == 0 if self._newest_first() else np.cumsum(kept) == 0
+        in_its_place, at = self._before_any(~self.free), self.rows.matches.at
         repeats = self._keys.whole.among(held=at_old_end[self.said.slots])
         other_year = Key(_day_of_year(at), _day_of_year(self.said.main.at)[self.said.slots])
         return [repeats.among(in_its_place | (at <= self.said.main.at.max())), repeats + other_year]

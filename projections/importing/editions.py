@@ -10,12 +10,12 @@ from ...ledger import times
 from ...ledger.fingerprints import Prints, pair
 from ...ledger.packed import Column
 from ...ledger.spelling import fold
-from ...ledger.tournaments import Edition, edition_for, names_in, plain_name
+from ...ledger.tournaments import Edition, edition_for, plain_name
 from ..cache.pool import Pool
 from ..tournaments import editions, matches_of
 from ..transaction import Reading
 from .held import Holdings, Rows
-from .sources import Said, imports_of
+from .sources import Said, further_days, imports_of
 
 _FURTHEST_COPY = 45 * times.DAY  # by which a corrected copy may have other dates
 
@@ -65,18 +65,18 @@ class Editions:
         known = self._tx.projection.tournaments.of(number for number in distinct if number > 0)
         return known | {number: self.new[number] for number in distinct if number < 0}
 
-    def place(self, rows: Rows, name: str | None) -> None:
-        """Fill in the rows' tournaments, from their metadata unless a `name` is given for them all."""
+    def place(self, rows: Rows) -> None:
+        """Fill in the numbers of the rows' tournaments."""
         matches, timeline = rows.matches, self._pool.timeline
-        if not len(matches) or (name is None and rows.metadata is None):
+        if not len(matches) or rows.tournaments is None:
             return
         codes: dict[str | None, int] = {None: 0}
-        given = [name] * len(matches) if name else names_in(rows.metadata or ())
-        column = np.array([codes.setdefault(each, len(codes)) for each in given])
+        column = np.array([codes.setdefault(each, len(codes)) for each in rows.tournaments])
         names, days = list(codes), timeline.zone.days(matches.at)
         if rows.whole and len(names) == 2 and column.all():
             players = timeline.corrections.identities(matches.player)
-            matches.tournament[:] = self.number_of_whole(names[1] or "", int(days.min()), int(days.max()), players)
+            last_day = int(days.max()) + rows.further_days
+            matches.tournament[:] = self.number_of_whole(names[1] or "", int(days.min()), last_day, players)
             return
         first_day = int(days.min())
         keys, key_of = np.unique(column << 32 | (days - first_day), return_inverse=True)
@@ -113,15 +113,17 @@ def earlier_copies(
     their_files = versions.tournament.astype(np.int64) << 32 | imports_of(pool, held.events)
     names = numbers.names(np.concatenate([matches.tournament, versions.tournament]))
 
-    def part(at: Column, places: Column, number: int) -> _Part:
-        return _Part(places, names.get(number, ""), int(at[places].min()), int(at[places].max()))
+    def part(at: Column, places: Column, number: int, more_days: int) -> _Part:
+        last = int(at[places].max()) + more_days * times.DAY
+        return _Part(places, names.get(number, ""), int(at[places].min()), last)
 
     for number, file in _meeting(matches.tournament, prints.players, their_files, theirs.players):
         ours, tournament = np.flatnonzero(matches.tournament == number), file >> 32
         if not len(ours) or not tournament:
             continue
         other = np.flatnonzero(their_files == file)
-        if _is_a_copy(part(matches.at, ours, number), prints, part(versions.at, other, tournament), theirs):
+        their_part = part(versions.at, other, tournament, int(further_days(tx, pool, held.events[other[:1]])[0]))
+        if _is_a_copy(part(matches.at, ours, number, rows.further_days), prints, their_part, theirs):
             matches.tournament[ours] = tournament
             is_an_extract = 2 * len(ours) <= len(other)
             copies.append(Said(held.events[other], np.full(len(other), is_an_extract), np.ones(len(other), bool)))

@@ -28,8 +28,10 @@ class Rows:
     matches: Matches
     ids: Sequence[str | None] | None
     metadata: Sequence[str | None] | None
+    tournaments: Sequence[str | None] | None  # by name
     span: tuple[int, int]  # of its rows, those that are not games too
     undated: bool
+    further_days: int  # after its own, on which a row may have been played: a tournament's rounds may be undated
     whole: bool  # the file is all of one tournament
     complete: bool  # no row was left out as invalid
 

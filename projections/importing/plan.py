@@ -29,3 +29,9 @@ class Plan:
     voided: int = 0  # rows that are present, but do not count
     rematches: int = 0  # new rows with the day and players of a match from elsewhere
     reordered: int = 0  # rows whose order differs from that of their matches, where that changes ratings
+
+    def entered(self) -> Column:
+        """The mask of the rows that are new or edited."""
+        entered = self.matches == 0
+        entered[[edit.row for edit in self.edited]] = True
+        return entered

@@ -102,9 +102,7 @@ class Planner:
         said, slots = own.said, own.slots
         paired = slots >= 0
         plan.matches[paired], plan.borrowed[paired] = said.events[slots[paired]], own.borrowed[slots[paired]]
-        changed = (paired & ~own.same) | self._in_another_tournament(own)
-        games, games_before = prints.games[paired], said.prints.games[slots[paired]]
-        changed[paired] |= (games != games_before) & (games != 0) & (games_before != 0)
+        changed = (paired & ~own.same) | self._in_another_tournament(own) | self._with_other_games(own, prints)
         if not self._sync:
             changed &= ~self._dated_more_exactly(own, prints)
         for row in np.flatnonzero(changed).tolist():
@@ -121,6 +119,12 @@ class Planner:
             gone &= ~own.copied
         (plan.removed if self._rows.complete else plan.unread).extend(said.events[gone].tolist())
         plan.dropped = int(np.count_nonzero(own.dropped & said.standing))
+
+    def _with_other_games(self, own: Comparison, prints: Prints) -> Column:
+        """The rows whose sets have changed. A match that was entered without its games gains them only in a sync."""
+        before = np.append(own.said.prints.games[: len(own.said)], np.uint64(0))[own.slots]
+        own_rows = np.append(~own.borrowed, False)[own.slots]
+        return own_rows & (before != prints.games) & ((before != 0) | self._sync)
 
     def _in_another_tournament(self, own: Comparison) -> Column:
         """The rows whose tournament has changed. Any other row that has a match takes the tournament of that."""
@@ -142,13 +146,16 @@ class Planner:
         rows, same = self._rows.matches, np.zeros(len(self._rows.matches), bool)
         paired = np.flatnonzero(np.append(own.copied, False)[own.slots])
         slots = own.slots[paired]
-        for tournament in np.unique(rows.tournament[paired]).tolist():
+        zone, said = self._pool.timeline.zone, own.said
+        later = zone.days(rows.at[paired]) - zone.days(said.main.at[slots])
+        their_further_days = sources.further_days(self._tx, self._pool, said.events[slots])
+        undated = (their_further_days > 0) | (self._rows.further_days > 0)
+        within = undated & (-self._rows.further_days <= later) & (later <= their_further_days)
+        for tournament in np.unique(rows.tournament[paired]).tolist():  # one date may also have been given by hand
             these = rows.tournament[paired] == tournament
-            ours, theirs = (
-                set(days.tolist()) for days in (prints.day[paired[these]], own.said.prints.day[slots[these]])
-            )
-            if (len(ours) == 1 and ours <= theirs) or (len(theirs) == 1 and theirs <= ours):
-                same[paired[these]] = prints.result[paired[these]] == own.said.prints.result[slots[these]]
+            ours, theirs = (set(days.tolist()) for days in (prints.day[paired[these]], said.prints.day[slots[these]]))
+            within[these] |= (len(ours) == 1 and ours <= theirs) or (len(theirs) == 1 and theirs <= ours)
+        same[paired] = within & (prints.result[paired] == said.prints.result[slots])
         return same
 
     def _restore_order(self, plan: Plan) -> None:

@@ -117,6 +117,15 @@ def files_of(tx: Reading, pool: Pool, matches: Column) -> list[File]:
     return sorted({File(event, index) for event, index in pairs})
 
 
+def further_days(tx: Reading, pool: Pool, matches: Column) -> Column:
+    """For each of these matches, as `Rows.further_days` was for the file that gave it."""
+    imports, indexes, days = imports_of(pool, matches), file_indexes(tx, matches), np.zeros(len(matches), np.int64)
+    for file in files_of(tx, pool, matches):
+        reading = orjson.loads(tx.store.text(file.event, f"reading{file.place}") or "{}")
+        days[(imports == file.event) & (indexes == file.place)] = reading.get("tournament_days", 1) - 1
+    return days
+
+
 def name_of(tx: Reading, file: File) -> str | None:
     """None once it has been erased."""
     return tx.store.text(file.event, f"source{file.place}")

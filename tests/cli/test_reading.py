@@ -100,15 +100,18 @@ def test_exported_matches_come_back_the_same(run):
         club.record([["7", "aB"], ["Ab"]], names=names, scores=[-0.1234567890123, -3], at="2026-03-02", id="+1")
         club.record(["Ab", "NA", "bye"], ranks=[2, 1, 2], at="2026-03-02T19:30:05", metadata={"tournament": "Cup"})
         club.record(["7", "Ab"], advantage_to=2, at="2026-03-02T19:30:05", id="r3")
+        parts = {"left": ["aB"], "shares": {"Ab": 1 / 3}, "weight": 0.5, "games": [13, 9]}
+        club.record([["7", "aB"], ["Ab", "NA"]], at="2026-03-03", tournament="Cup; final", **parts)
         club.record(["7", "aB"], at="2026-03-03", id="gone")
         club.void("gone", reason="Not played")
     Path("out.csv").write_bytes(run("matches", "club.db", "--all", "--csv").stdout_bytes)
     answer = run("import", "copy.db", "out.csv", "--timezone", "Europe/Oslo", "--json")
-    assert (answer["imported"], answer["skipped_by_reason"]) == (3, {"voided": 1})
+    assert (answer["imported"], answer["skipped_by_reason"]) == (4, {"voided": 1})
 
     def matches(ledger):
         found = [match for match in run("matches", ledger, "--json")["matches"] if match["status"] == "counted"]
-        return [(m["id"].startswith("auto-") or m["id"], m["at"], m["sides"], m["metadata"]) for m in found]
+        kept = ("at", "sides", "metadata", "tournament", "weight", "left", "shares")
+        return [(m["id"].startswith("auto-") or m["id"], *map(m.get, kept)) for m in found]
 
     assert matches("copy.db") == matches("club.db")
     assert run("import", "club.db", "out.csv", "--json")["imported"] == 0

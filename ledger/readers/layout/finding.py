@@ -17,7 +17,7 @@ _ANY = 20_000
 MATCH_ROLES = {
     **dict.fromkeys(["a", "b", "winner", "loser", "player", *LIST_ROLES, "finisher"], _ANY),
     **dict.fromkeys(["result", "score", "score_a", "score_b", "rank", "team"], _ANY),
-    **dict.fromkeys(["sides", "id", "neutral", "draw", "advantage", "tournament", "round"], 1),
+    **dict.fromkeys(["sides", "id", "neutral", "draw", "advantage", "tournament", "round", "weight"], 1),
     **{"time": 4, "match": 9, "group": 9, "status": 9, "metadata": 50, "ignore": _ANY},
 }
 # The roles whose columns may go from a file without changing what its rows mean.

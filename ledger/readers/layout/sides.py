@@ -53,10 +53,18 @@ def find_by_headers(layout: Layout) -> bool:
 def find_winner_and_loser(layout: Layout) -> bool:
     winners = layout.get("winner") or members(layout, "winner")
     losers = layout.get("loser") or members(layout, "loser") or members(layout, "opponent")
-    if not winners or not losers or winners[0].shows(lambda text: flag(text) >= 0 and not text.isdecimal()):
+    if not winners or not losers or _says_yes_or_no(layout, winners[0], losers[0]):
         return False
     layout.roles.update(winner=winners, loser=losers)
     return True
+
+
+def _says_yes_or_no(layout: Layout, winner: Field, loser: Field) -> bool:
+    """Whether a column called winner says if the row's player won. X and Y are names, where nobody else is named."""
+    if not winner.shows(lambda text: flag(text) >= 0 and not text.isdecimal()):
+        return False
+    others = [field for field in layout.free() if field.title.only(*PLAYER_WORDS) and field.is_text]
+    return bool(others) or loser.title.mark == "opponent" or max(map(len, winner.counts)) > 1
 
 
 def find_other_side(layout: Layout) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import orjson
 
+from ... import limits
+from ...advice import Message
 from ...packed import Column, Matches
 from ..language.values import flag, remark_against
-from ..layout.layout import Layout
+from ..layout.layout import Layout, add_columns
 from ..layout.seats import seats_of
 from ..sheet import Person, ReadOptions, Sheet
 from .outcomes import ResultWords
@@ -16,6 +18,7 @@ from .rows import Cells, Rows, combine
 from .timing import Times
 
 _CONTEXT_LENGTH = 200
+BAD_WEIGHT = f"A weight is above 0, and at most {limits.WEIGHT:g}."
 
 
 class MatchTable:
@@ -27,6 +30,7 @@ class MatchTable:
         self.times = Times(self.rows, options)
         self.context = {field.label: self.rows.cells(field) for field in layout.get("metadata")}
         self.context |= {role: cells for role in ("tournament", "round") if (cells := self.cells(role))}
+        self.weights = self.cells("weight")
         self.statuses = [self.rows.cells(field) for field in layout.get("status")]
 
     def cells(self, role: str) -> Cells | None:
@@ -46,6 +50,20 @@ class MatchTable:
             ]
             self.rows.skip_by(cells, reasons)
         return seats
+
+    def read_weights(self) -> Column | None:
+        """Each row's weight, NaN where blank. A column's header is not enough: it may be a boxer's weight."""
+        if not self.weights:
+            unused = [
+                field for field in self.layout.original.free() if field.title.key == "weight" and field.is_numeric
+            ]
+            if unused and "weight" not in self.layout.memory.named:
+                remedy = add_columns("If it says how much a match counts, add", weight=unused[:1])
+                self.rows.notes.append(Message(f"The column {unused[0].label!r} is not used.", remedy))
+            return None
+        weights = self.rows.numbers(self.weights, "weight")
+        self.rows.reject((weights <= 0) | (weights > limits.WEIGHT), BAD_WEIGHT)
+        return weights
 
     def finished(
         self, source: str, people: list[Person], matches: Matches, ids: Sequence[str | None] | None, rows: Column

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from math import inf, isnan
 from typing import NamedTuple
 
@@ -9,24 +10,29 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from ... import limits, times
+from ...amendments import with_parts
+from ...entries import Share
 from ...errors import InvalidError
 from ...packed import Match, Matches
 from ...spelling import checked, fold
 from ..language.values import number
 from ..layout.layout import Layout
 from ..sheet import Person, Problem, ReadOptions, Sheet
+from .common import BAD_WEIGHT
 from .rows import numbering, skip_reason
 
 _HEADERS = {"id", "event", "at", "status", "sides", "ranks", "scores"}
 _COUNTED = ("counted", "amended", "")
 _GUARDED = re.compile(r"'(?=\s*[=+\-@＝＋－＠])")  # what keeps a spreadsheet from running a cell as a formula
 _NAMES = TypeAdapter(list[list[str]])
+_PARTS = TypeAdapter(tuple[list[str], dict[str, Share]])
 
 
 class _Exported(NamedTuple):
     event: float
-    match: Match  # whose sides are still empty
-    sides: list[list[Person]]
+    match: Match  # whose players are places in `people`
+    people: list[Person]
+    tournament: str | None
     id: str | None
     metadata: str | None
 
@@ -80,8 +86,10 @@ def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
     # The command lists the newest first, and matches of the same time are rated in the order of their events.
     found.sort(key=lambda one: one.event)
     people = numbering()
-    matches = [one.match._replace(sides=[[people[person] for person in side] for side in one.sides]) for one in found]
-    sheet = Sheet(source, table.reading, list(people), Matches.of(matches), [one.id for one in found])
+    matches = Matches.of([one.match for one in found])
+    matches.player[:] = [people[person] for one in found for person in one.people]
+    sheet = Sheet(source, table.reading, list(people), matches, [one.id for one in found])
+    sheet.tournaments = [one.tournament for one in found] if "tournament" in table.header else None
     sheet.metadata = [one.metadata for one in found] if any(one.metadata for one in found) else None
     sheet.span = (min(instants), max(instants)) if instants else None
     return sheet
@@ -100,24 +108,52 @@ def _row(line: int, cells: dict[str, str], options: ReadOptions) -> _Exported:
     # A time that was edited since the file was written outranks the day beside it.
     when = times.when(day if day and at.startswith(f"{day}T00:00:00") else at, options.zone)
     times.check_played(when.at, options.now)
+    people, places = [person for side in sides for person in side], count()
+    left, shares = _parts(cells, [person.key for person in people])
     match = Match(
         at=when.at,
         day=when.day,
-        sides=[],
+        sides=[[next(places) for _ in side] for side in sides],
         ranks=[1 + sum(other < rank for other in ranks) for rank in ranks],
         scores=scores and [None if isnan(score) else score for score in scores],
         favoured=int(advantage) - 1,
         event=line,
+        weight=_weight(cells.get("weight", "").strip()),
+        games=_games(cells.get("games", "").strip(), len(sides)),
     )
+    match = with_parts(match, left, shares, int)
+    tournament = checked(name, "tournament") if (name := cells.get("tournament", "").strip()) else None
     match_id = checked(cells["id"], "id") if cells["id"].strip() else None
     event = number(cells["event"])
-    return _Exported(inf if isnan(event) else event, match, sides, match_id, _metadata(cells))
+    return _Exported(inf if isnan(event) else event, match, people, tournament, match_id, _metadata(cells))
 
 
-def _numbers(text: str, count: int, what: str) -> list[float]:
+def _weight(text: str) -> float:
+    if not 0 < (weight := number(text or "1", ".")) <= limits.WEIGHT:
+        raise InvalidError(BAD_WEIGHT)
+    return weight
+
+
+def _games(text: str, sides: int) -> list[float]:
+    games = _numbers(text, sides, "games") if text else []
+    if not all(won.is_integer() and 0 <= won <= limits.RANK for won in games):
+        raise InvalidError(f"The games {text!r:.60} are not a whole number for each side.")
+    return games
+
+
+def _parts(cells: dict[str, str], keys: list[str]) -> tuple[list[int], list[tuple[int, float]]]:
+    """Those who left, and the shares of those who played a part, by their places among the keys."""
+    try:
+        left, shares = _PARTS.validate_json(f"[{cells.get('left') or '[]'}, {cells.get('shares') or '{}'}]")
+        return list(map(keys.index, left)), [(keys.index(key), share) for key, share in shares.items()]
+    except ValueError:
+        raise InvalidError('Write left like ["ann"] and shares like {"bo": 0.4}, with keys of its players.') from None
+
+
+def _numbers(text: str, sides: int, what: str) -> list[float]:
     values = [number(part.strip(), ".") for part in text.split(";")]
-    if len(values) != count or inf in values:
-        raise InvalidError(f"The {what} {text!r:.60} are not a number for each of its {count} sides.")
+    if len(values) != sides or inf in values:
+        raise InvalidError(f"The {what} {text!r:.60} are not a number for each of its {sides} sides.")
     return values
 
 

@@ -199,15 +199,16 @@ class Outcomes:
         tidied = [scores.tidy(text, slashes=only_scores) for text in texts]
         if any(broken := list(map(scores.broken_off, tidied))):
             self._unfinished.append(cells.spread(broken, bool))
+        played = list(map(scores.sets, tidied))
         if len(fields) == 1 and not by_name:
             self._keep_scores(role, tidied)
-        if any(map(scores.sets, tidied)):
+        if any(played):
             games = np.array(list(map(scores.games, tidied)), float)[cells.codes]
             if self.layout.winner_first:  # the sets may have been written from the loser's side
                 games = np.where((result == LOSS)[:, None], games[:, ::-1], games)
             self.games = games if self.games is None else np.where(np.isnan(games), self.games, games)
         if self.layout.winner_first:  # sets add nothing to who won, but an unknown word may mean a draw
-            result[cells.spread((bool(scores.sets(text)) for text in tidied), bool)] = NONE
+            result[cells.spread(map(bool, played), bool)] = NONE
             result[(result == UNCLEAR) & (only_scores | cells.spread(map(scores.starts_with_set, tidied), bool))] = NONE
         self._reject_unclear(role, fields, result == UNCLEAR, by_name)
         return result
@@ -260,13 +261,8 @@ class Outcomes:
                 add_columns("If the first score is the home side's, add", a=a, b=b),
                 add_columns("If it is the away side's, add", a=b, b=a),
             )
-        # Where nearly all results are sets, a lone 8-6 is one set, and no score of the match.
-        with_sets = np.count_nonzero(cells.spread((bool(scores.sets(text)) for text in texts), bool))
-        lone_set = with_sets > np.count_nonzero(cells.spread(map(bool, pairs), bool))
-        kept: set[tuple[float, float]] = set()
-        if found - _CHESS and settle(f"3-1 in {role}", "a result" if lone_set else "a score") == "a score":
-            kept |= found - _CHESS
-        plain = chess or lone_set or (role == "result" and found <= _CHESS)
+        kept = found - _CHESS
+        plain = chess or (role == "result" and found <= _CHESS)
         if found & _CHESS and settle(f"1-0 in {role}", "a result" if plain else "a score") == "a score":
             kept |= _CHESS
         if kept:

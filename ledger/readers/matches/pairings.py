@@ -87,6 +87,7 @@ class Pairings(MatchTable):
         favoured = np.full(len(result), layout.host, np.int16)
         if self.neutral:
             favoured[rows.flags(self.neutral, "neutral")] = -1
+        weights = self.read_weights()
         self.times.read()
         self.times.settle()
         if layout.sides[1][0].title.mark == "opponent" and not layout.winner_first and not layout.is_named("a", "b"):
@@ -117,6 +118,8 @@ class Pairings(MatchTable):
             rank=seated(ranks[result]),
             **{name: seated(rows.keep(tally)[:, sides]) for name, tally in tallies.items() if tally is not None},
         )
+        if weights is not None:
+            matches.weight[:] = np.nan_to_num(rows.keep(weights), nan=1)
         return self.finished(source, people, matches, ids, rows.live)
 
     def _each_once(self, side: list[Column]) -> list[Column]:

@@ -72,8 +72,18 @@ class Placings(MatchTable):
         leader = leader[side]  # the first row of each row's side
         favoured = self._favoured(leader)
         rows.skip(self._any(self.people.unknown & (team > 0)), "unknown player")  # a team would look smaller
+        weight = self._weights()
         self._check_matches(player, standing, leader, misdated)
-        return self._build(source, at, player, standing, leader, favoured)
+        return self._build(source, at, player, standing, leader, favoured, weight)
+
+    def _weights(self) -> Column:
+        """For each row, the weight of its match, which one of its rows may give for all."""
+        by_match = np.ones(len(self.match))
+        if (own := self.read_weights()) is not None:
+            given = self.rows.live & ~np.isnan(own)
+            by_match[self.match[given]] = own[given]
+            self.rows.reject(given & (own != by_match[self.match]), "Another row of its match has another weight.")
+        return by_match[self.match]
 
     def _leave_out_unknown(self, seats: list[Column]) -> None:
         """Some exports keep a seat under the name "unknown player". Whether the rest should count is for the user."""
@@ -206,7 +216,14 @@ class Placings(MatchTable):
         )
 
     def _build(
-        self, source: str, at: Column, player: Column, standing: Column, leader: Column, favoured: Column
+        self,
+        source: str,
+        at: Column,
+        player: Column,
+        standing: Column,
+        leader: Column,
+        favoured: Column,
+        weight: Column,
     ) -> Sheet:
         rows = self.rows
         live = np.flatnonzero(rows.live)
@@ -242,6 +259,7 @@ class Placings(MatchTable):
             event=rows.line[heads],
             size=np.bincount(match[row]).astype(np.int16),
             favoured=advantage,
+            weight=weight[heads],
             player=seated,
             side=(side - before)[row].astype(np.int16),
             rank=rank[row].astype(np.int16),

@@ -18,7 +18,7 @@ from .rows import too_many_cells
 # The columns that a reshaped row gains, by role, and what makes those cells from a row of the file.
 Unpacking = tuple[dict[str, list[Field]], Callable[[Row], Iterable[Row]]]
 
-_SHARED_ROLES = ("time", "id", "tournament", "round", "metadata", "status", "neutral", "draw", "result")
+_SHARED_ROLES = ("time", "id", "tournament", "round", "weight", "metadata", "status", "neutral", "draw", "result")
 
 
 def reshaped(layout: Layout) -> Layout:

@@ -252,10 +252,10 @@ class Times:
         ends = [*(self._dated or ()), self.options.at.at]
         return (min(ends), max(ends)), True
 
-    def tournament_days(self) -> tuple[int, int] | None:
+    def tournament_days(self) -> int | None:
         days = self.rows.keep(self.day)
         if self.layout.table.tournament_days is None or not len(days):
             return None
         ends = dates.readings(self.layout.table.tournament_days[1], self._year).values()
         first = int(days[0])
-        return first, min((day for end in ends if (day := times.day_number(end)) >= first), default=first)
+        return 1 + min((day for end in ends if (day := times.day_number(end)) >= first), default=first) - first

@@ -237,7 +237,7 @@ def undated_trf():
 
 def test_trf_without_round_dates_takes_the_first_day(read):
     sheet = read(undated_trf())
-    assert (read.times(sheet), sheet.undated, sheet.tournament_days) == (["2026-03-02"] * 2, False, (20514, 20516))
+    assert (read.times(sheet), sheet.undated, sheet.tournament_days) == (["2026-03-02"] * 2, False, 3)
     assert sheet.metadata[0] == '{"tournament":"Open","round":"1"}'
 
 
