@@ -39,7 +39,11 @@ class Mark(NamedTuple):
         return cls(found[1], int(found[2]), found[3])
 
 
-def broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
+def broken_log(store: Store, progress: Callable[[int], None]) -> Fault | None:
+    return _broken_link(store, progress) or min(_broken_texts(store), default=None)
+
+
+def _broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:
     """The first event whose hash does not follow from the one before and its own stored bytes."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -79,10 +83,6 @@ def _first_bad(store: Store, after: int) -> Fault:
         if (link := sha256(link + (row[0] or b"")).digest()) != row[1]:
             return Fault(number, f"Event {number} does not match its hash: it was changed, moved or put in.")
     return Fault(after + 1, f"The events from {after + 1} on are damaged.")
-
-
-def broken_text(store: Store) -> Fault | None:
-    return min(_broken_texts(store), default=None)
 
 
 def _broken_texts(store: Store) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -126,10 +126,16 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
     return False
 
 
+def first_damage(conn: sqlite3.Connection) -> str | None:
+    """What SQLite's own check of the file finds."""
+    (found,) = patiently(conn, "PRAGMA integrity_check(1)").fetchone()
+    return None if found == "ok" else " ".join(found.split())
+
+
 def refuse_damaged(path: Path, conn: sqlite3.Connection) -> None:
     """After an unexpected failure: SQLite can hand out nonsense from a damaged file without complaint."""
     with explained(path):
-        if conn.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+        if first_damage(conn):
             raise StorageError(f"{path} is damaged. Restore it from a backup.")
 
 
@@ -147,19 +153,6 @@ def empty_log(path: Path) -> None:
             if time.monotonic() > deadline:
                 raise sqlite3.OperationalError("another program is still reading it")
             time.sleep(0.3)
-
-
-@contextmanager
-def checking_structure(path: Path) -> Generator[Callable[[], str | None]]:
-    """Run SQLite's own check of the file on another core. Yields a call that waits for the first thing wrong."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with closing(connect(path)) as conn, ThreadPoolExecutor(1) as thread:
-        found = thread.submit(lambda: patiently(conn, "PRAGMA integrity_check(1)").fetchone()[0])
-        try:
-            yield lambda: None if found.result() == "ok" else " ".join(found.result().split())
-        finally:
-            conn.interrupt()
 
 
 def open_ledger(path: Path) -> sqlite3.Connection:

@@ -50,6 +50,20 @@ class MatchIds:
         events, ids = self.store.conn.execute(sql, (pool,)).fetchone()
         return orjson.loads(events), orjson.loads(ids)
 
+    def in_blocks(self, size: int) -> Iterator[tuple[str, list[str], list[int]]]:
+        """Every row, as a pool with some of its ids and their events. That is far quicker than one by one."""
+        sql = """SELECT json_group_array(id), json_group_array(event) FROM
+            (SELECT id, event FROM match_ids WHERE pool = ? AND (id, event) > (?, ?) ORDER BY id, event LIMIT ?)"""
+        pool = self.store.value("SELECT min(pool) FROM match_ids")
+        while pool is not None:
+            ids, events = [""], [0]
+            while ids:
+                ids, events = map(
+                    orjson.loads, self.store.conn.execute(sql, (pool, ids[-1], events[-1], size)).fetchone()
+                )
+                yield pool, ids, events
+            pool = self.store.value("SELECT min(pool) FROM match_ids WHERE pool > ?", pool)
+
     def rows(self) -> Iterator[IdRow]:
         return self.store.conn.execute("SELECT * FROM match_ids")
 

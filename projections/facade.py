@@ -920,9 +920,13 @@ class RatingLedger:
         """A line to keep elsewhere, with which `verify` can tell that this history is still in the file."""
         return upkeep.checkpoint(self._file)
 
-    def verify(self, checkpoint: str | None = None) -> Verification:
-        """Check the chain, the texts and every cache against the events, and all of that against a checkpoint."""
-        return upkeep.verify(self._file, checkpoint)
+    def verify(self, checkpoint: str | None = None, *, parallel: bool = False) -> Verification:
+        """Check the chain, the texts and every cache against the events, and all of that against a checkpoint.
+
+        With `parallel`, a large ledger's chain is checked in a second process. As with any use of multiprocessing,
+        your script then needs an `if __name__ == "__main__"` guard.
+        """
+        return upkeep.verify(self._file, checkpoint, parallel=parallel)
 
     # Retuning. None of these writes.
 

@@ -1,12 +1,14 @@
 """Looking after the file: checkpoints, verification and copies. These work even where the caches do not."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..ledger import archive, chain, connection, events, new_files
+from ..ledger import archive, chain, events, inspection, new_files
 from ..ledger.advice import Message, Remedy, call
 from ..ledger.chain import Fault, Mark
 from ..ledger.errors import InvalidError, LedgerError
+from ..ledger.inspection import Verdict
 from ..ledger.store import Store
 from . import words
 from .answers.audit import Checkpoint, Verification
@@ -14,6 +16,8 @@ from .answers.writes import Saved, Written
 from .cache.check import stale_cache
 from .cache.projection import Progress
 from .ledger_file import LedgerFile, in_bulk
+
+WORTH_A_PROCESS = 100_000  # events
 
 
 def checkpoint(file: LedgerFile) -> Checkpoint:
@@ -25,13 +29,20 @@ def _mark(store: Store) -> Mark:
     return Mark(events.opening(store.row(1).parsed()).id, store.tip.number, store.tip.hash.hex())
 
 
-def verify(file: LedgerFile, checkpoint: str | None) -> Verification:
+def verify(file: LedgerFile, checkpoint: str | None, *, parallel: bool) -> Verification:
     mark = None if checkpoint is None else Mark.parse(checkpoint)
     fault, total, own = None, 0, None
+    if parallel:
+        file.refuse_in_batch("A parallel verify")
     try:
         with file.bare(write=False) as store, in_bulk():
             total = store.tip.number
-            fault = _broken_log(store, mark, file.progress) or _broken_caches(store, file.progress)
+            if parallel and total >= WORTH_A_PROCESS:
+                checking = inspection.in_a_process(store.path)
+            else:
+                checking = inspection.in_a_thread(store, _hashing(store, file.progress))
+            with checking as verdict:
+                fault = _first_fault(store, mark, verdict, file.progress)
             own = None if fault else str(_mark(store))
     except LedgerError as error:
         fault = Fault(None, error.message)
@@ -42,21 +53,25 @@ def verify(file: LedgerFile, checkpoint: str | None) -> Verification:
     )
 
 
-def _broken_log(store: Store, mark: Mark | None, progress: Progress) -> Fault | None:
-    return (
-        chain.broken_link(store, lambda done: progress("Checking hashes", done, store.tip.number))
-        or (mark and chain.against(store, _mark(store).ledger, mark))
-        or chain.broken_text(store)
-    )
+def _hashing(store: Store, progress: Progress) -> Callable[[int], None]:
+    return lambda done: progress("Checking hashes", done, store.tip.number)
 
 
-def _broken_caches(store: Store, progress: Progress) -> Fault | None:
-    with connection.checking_structure(store.path) as structure:
-        if cache := stale_cache(store, progress):
-            remedy = Remedy("Run ", call("rebuild"), ".")
-            return Fault(None, Message(f"A cache differs from the events: {cache}.", remedy))
-        if damage := structure():
-            return Fault(None, f"The file is damaged, but its events are whole ({damage}). Export and restore it.")
+def _first_fault(store: Store, mark: Mark | None, verdict: Verdict, progress: Progress) -> Fault | None:
+    """A fault in the log comes first, as it would explain any other, and any failure to replay it."""
+    try:
+        fault = (mark and chain.against(store, _mark(store).ledger, mark)) or _stale(store, progress)
+    except Exception:
+        if (broken := verdict()) and broken.event:
+            return broken
+        raise
+    broken = verdict()
+    return broken if broken and broken.event else fault or broken
+
+
+def _stale(store: Store, progress: Progress) -> Fault | None:
+    if cache := stale_cache(store, progress):
+        return Fault(None, Message(f"A cache differs from the events: {cache}.", Remedy("Run ", call("rebuild"), ".")))
     return None
 
 
@@ -78,7 +93,8 @@ def restore(file: LedgerFile, export: Path) -> None:
     with file.bare(write=True) as store, in_bulk():
         claimed = archive.load(store, export, partial(file.progress, "Reading"))
         store.read_tip()
-        if fault := _broken_log(store, Mark.parse(claimed), file.progress):
+        mark, broken = Mark.parse(claimed), chain.broken_log(store, _hashing(store, file.progress))
+        if fault := broken or chain.against(store, _mark(store).ledger, mark):
             raise InvalidError(f"{export} is not whole, so nothing was restored. {fault.problem}")
     file.rebuild()
 

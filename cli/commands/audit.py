@@ -51,4 +51,4 @@ def checkpoint(ledger: RatingLedger) -> Any:
 @click.option("--checkpoint", "mark", metavar="TEXT", help="Also check that this history is still in the file.")
 def verify(ledger: RatingLedger, mark: str | None) -> Any:
     """Check the hash chain, the names and every cache. Exits with 1 if anything is wrong."""
-    return ledger.verify(mark)
+    return ledger.verify(mark, parallel=True)

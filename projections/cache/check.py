@@ -1,6 +1,7 @@
 """Compares every cache with what the events alone give."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 import numpy as np
 
@@ -45,7 +46,8 @@ def stale_cache(store: Store, progress: Progress) -> str | None:
     if not pending and stored.tournaments.on_record() != stored.tournaments.all():
         return "the index of tournaments"
     indexed = _Tally()
-    indexed.add(stored.match_ids.rows())
+    for pool, match_ids, events in stored.match_ids.in_blocks(10 * BATCH):
+        indexed.add(zip(repeat(pool), match_ids, events))
     return None if indexed.total == ids.total else "the index of match ids"
 
 

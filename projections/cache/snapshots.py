@@ -18,6 +18,9 @@ from .parts import Parts
 # Milestones are spaced by work done, not by period, so that they add a fixed share to each match's size.
 _SEATS_PER_PLAYER = 10
 _LEAST_SEATS = 65_536
+# Where that would leave a long replay, as among very many players, they come closer.
+_LONG_REPLAY = 1_000_000  # seats
+_LEAST_SEATS_PER_PLAYER = 4
 
 
 class Reached(NamedTuple):
@@ -53,10 +56,10 @@ class Snapshots:
     def load(self, snapshot: Snapshot | None) -> Reached:
         if snapshot is None:
             return Reached(Table(), START)
-        data = self._parts.read(snapshot.part)
+        data = self._parts.read_to_change(snapshot.part)
         if len(data) % PLAYER.itemsize or snapshot.period < 0:
             raise damaged_cache()
-        return Reached(Table(np.frombuffer(bytearray(data), PLAYER), snapshot.period), snapshot.position)
+        return Reached(Table(data.view(PLAYER), snapshot.period), snapshot.position)
 
     def has_last_closes(self, timeline: Timeline) -> bool:
         return all(any(snapshot.position == at for snapshot in reversed(self.all)) for at in _last_closes(timeline))
@@ -102,7 +105,9 @@ class Snapshots:
 
     def _milestone_due(self, reached: Reached, seats: int) -> bool:
         last = next((s.seats for s in reversed(self.all) if s.milestone and s.position <= reached.position), 0)
-        return seats - last >= max(_LEAST_SEATS, _SEATS_PER_PLAYER * len(reached.table.players))
+        players = len(reached.table.players)
+        spacing = min(_SEATS_PER_PLAYER * players, max(_LONG_REPLAY, _LEAST_SEATS_PER_PLAYER * players))
+        return seats - last >= max(_LEAST_SEATS, spacing)
 
     def _add(self, reached: Reached, seats: int) -> None:
         facts = reached.position, reached.table.period, seats, self._milestone_due(reached, seats)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import everything
 import pytest
-from rating_ledger.projections import ConflictError, InvalidError, RatingLedger, StorageError
+from rating_ledger.projections import ConflictError, InvalidError, RatingLedger, StorageError, upkeep
 
 
 @pytest.fixture
@@ -90,6 +90,15 @@ def test_verify_names_the_first_thing_wrong(path, script, event, problem):
     found = ask(path, "verify")
     assert (found.ok, found.event) == (False, event)
     assert problem in found.problem
+
+
+def test_a_second_process_finds_the_same_faults(path, monkeypatch):
+    monkeypatch.setattr(upkeep, "WORTH_A_PROCESS", 1)
+    assert ask(path, "verify", parallel=True).ok
+    tamper(path, "UPDATE players SET key = 'eve' WHERE key = 'ann'")
+    assert "index of players" in ask(path, "verify", parallel=True).problem
+    tamper(path, "UPDATE events SET payload = 'not JSON' WHERE number = 2")
+    assert "Event 2 does not match its hash" in ask(path, "verify", parallel=True).problem
 
 
 def test_any_altered_cache_is_caught_and_rebuild_mends_it(path):
