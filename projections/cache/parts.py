@@ -11,7 +11,6 @@ from ...ledger import events, match_ids, members, names, tournaments, views
 from ...ledger.advice import Remedy, call
 from ...ledger.connection import patiently
 from ...ledger.errors import StorageError, damaged_cache
-from ...ledger.packed import Column
 from ...ledger.store import Store
 
 VERSION = 3  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
@@ -30,7 +29,6 @@ INDEXES = [
     *tournaments.INDEXES,
     *members.INDEXES,
 ]
-_PIECE = 1 << 16  # bytes
 
 
 def usable(store: Store) -> bool:
@@ -95,21 +93,9 @@ class Parts:
     def read(self, part: int) -> bytes:
         with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
             data = blob.read()
-        self._check(part, data)
-        return data
-
-    def read_to_change(self, part: int) -> Column:
-        """As `read`, into memory that may be written to. Piece by piece, as a second copy of a table is slow to make."""
-        with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
-            data = np.empty(len(blob), np.uint8)
-            for start in range(0, len(blob), _PIECE):
-                data.data[start : start + _PIECE] = blob.read(_PIECE)
-        self._check(part, data)
-        return data
-
-    def _check(self, part: int, data: bytes | Column) -> None:
         if len(data) % 8 or _sum(data) != self.store.value("SELECT data_sum FROM cache_parts WHERE id = ?", part):
             raise damaged_cache()
+        return data
 
     def write(self, kind: str, facts: Any, data: Any, part: int | None = None) -> int:
         """Add a part, or replace one. SQLite then writes only the pages that differ."""

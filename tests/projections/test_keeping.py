@@ -17,9 +17,9 @@ def path(tmp_path):
     return tmp_path / "club.db"
 
 
-def ask(path, method, *arguments):
+def ask(path, method, *arguments, **keywords):
     with RatingLedger.open(path) as ledger:
-        return getattr(ledger, method)(*arguments)
+        return getattr(ledger, method)(*arguments, **keywords)
 
 
 def tamper(path, script):
