@@ -155,8 +155,13 @@ class Store:
 
     # Appending
 
-    def append(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
-        """Append events of one type. `texts` is empty, or has an item for each."""
+    def append(
+        self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = (), *, separately: bool = False
+    ) -> None:
+        """Append events of one type. `texts` is empty, or has an item for each.
+
+        Appended `separately`, each event is a transaction of its own.
+        """
         if not payloads:
             return
         number, _, link = self.tip
@@ -169,21 +174,21 @@ class Store:
                 digests = digests or [b""] * len(payloads)
                 own = _seal(number + 1, {"actor": self._actor_name}, beside)
                 digests[0] = orjson.dumps(orjson.loads(own) | orjson.loads(digests[0] or b"{}"))
-        shared = b"%d\n%d\n%d\n%s" % (self.entry, self._recorded, self._actor, kind.encode())
+        txn, shared = None if separately else self.entry, b"%d\n%d\n%s" % (self._recorded, self._actor, kind.encode())
         rows: list[Any] = []  # four values for each event
         for payload, sealed in zip(payloads, digests or repeat(b""), strict=False):
             number += 1
-            link = sha256(b"%s%d\n%s\n%s\n%s" % (link, number, shared, sealed, payload)).digest()
+            link = sha256(b"%s%d\n%d\n%s\n%s\n%s" % (link, number, txn or number, shared, sealed, payload)).digest()
             rows += number, payload.decode(), sealed.decode(), bytearray(link)  # binds faster than bytes
-        self._insert(kind, rows)
+        self._insert(txn, kind, rows)
         if beside:
             self.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", beside)
         self._checkpoint_due |= number // _CHECKPOINT_EVERY > self.tip.number // _CHECKPOINT_EVERY
         self.tip = Tip(number, self._recorded, link)
 
-    def _insert(self, kind: str, values: list[Any]) -> None:
+    def _insert(self, txn: int | None, kind: str, values: list[Any]) -> None:
         """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
-        shared, step = [self.entry, self._recorded, self._actor, kind], 4 * _ROWS
+        shared, step = [txn, self._recorded, self._actor, kind], 4 * _ROWS
         whole = len(values) - len(values) % step
         for start in range(0, whole, step):
             self.conn.execute(_INSERT_MANY, shared + values[start : start + step])
@@ -339,10 +344,11 @@ def _seal(event: int, texts: Texts, beside: list[tuple[int, str, bytes, str]]) -
 
 def _insert_statement(count: int) -> str:
     rows = ", ".join(["(?, ?, ?, ?)"] * count)
-    return f"INSERT INTO events SELECT column1, ?, ?, ?, ?, column2, nullif(column3, ''), column4 FROM (VALUES {rows})"
+    columns = "column1, coalesce(?, column1), ?, ?, ?, column2, nullif(column3, ''), column4"
+    return f"INSERT INTO events SELECT {columns} FROM (VALUES {rows})"
 
 
 _ROWS = 50
 _INSERT_MANY = _insert_statement(_ROWS)
 _INSERT_ONE = """INSERT INTO events (txn, recorded, actor, type, number, payload, digests, hash)
-    VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)"""
+    VALUES (coalesce(?1, ?5), ?2, ?3, ?4, ?5, ?6, nullif(?7, ''), ?8)"""

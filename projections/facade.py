@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
+from ..ledger.errors import LedgerError
 from ..ledger.members import Where
 from ..ledger.readers.sheet import File, Frame
 from ..ledger.spelling import checked
@@ -247,6 +248,15 @@ class RatingLedger:
         """As `record`, for a match in the form that the HTTP API takes."""
         with self._file.writing(by, dry_run) as tx:
             return record.record(tx, entry, typed=typed)
+
+    def record_entries(
+        self, entries: Sequence[MatchEntry], *, typed: bool = False, by: str | None = None
+    ) -> list[Recorded | LedgerError]:
+        """As `record_entry` for each in turn, but several times as fast, and with one commit.
+
+        Each has its answer or its refusal in the list, and a refusal does not stop the others.
+        """
+        return record.record_each(self._file, entries, by, typed=typed)
 
     def import_files(
         self,

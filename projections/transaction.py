@@ -118,7 +118,7 @@ class Writing(Reading):
             names = self.projection.tournaments.all()
             self.append(upgrade.event, **{f"{tournaments.TEXT} {number}": name for number, name in names.items()})
         for pool in self._pools.values():
-            zone = self.decisions().zone(pool.name)
+            zone = pool.timeline.zone
             offsets = zones.revision(zone, self.store.present // times.DAY)
             if offsets and zones.database_version() >= self.decisions().zone_version(pool.name):
                 version = zones.database_version()

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
-from ...ledger.packed import Matches
+from ...ledger.packed import Match, Matches
 from ..core import Table
 from ..history.positions import END, Position, position
 from ..history.replay import advance
 from ..history.timeline import Timeline
 from .snapshots import Reached
+
+# More matches than this are left to a replay, which takes snapshots on its way.
+MOST_AT_ONCE = 1000
 
 
 class Present:
@@ -33,9 +36,9 @@ class Present:
         """What is in memory, if it is still true after a change from a position on."""
         return self.reached if self.reached and self.reached.position < first_change else None
 
-    def takes(self, match: Matches) -> bool:
+    def takes(self, match: Match) -> bool:
         """Whether one more match can be played on the head as it stands, because nothing later depends on it."""
-        at, timeline = int(match.at[0]), self.timeline
+        at, timeline = match.at, self.timeline
         if not (self.reached and self.head):
             return False
         if at >= self.reached.position[0]:
@@ -45,9 +48,16 @@ class Present:
             return False
         if not timeline.live and timeline.periods.end(at) is not None:
             return False
-        players = self.reached.table.players
-        seen = players[match.player[match.player < len(players)]]
-        return not ((seen["last"] > at) & (seen["matches"] > 0)).any()
+        rows = self.reached.table.players
+        last, matches = rows["last"], rows["matches"]
+        seen = (player for player in map(timeline.corrections.who, match.players) if player < len(rows))
+        return not any(last[player] > at and matches[player] for player in seen)
+
+    def takes_all(self, counted: Matches) -> bool:
+        """As `takes`, for sorted matches."""
+        if len(counted) and self.reached and self.head and counted.at[0] >= self.reached.position[0]:
+            return True
+        return all(map(self.takes, counted))
 
     def add(self, matches: Matches) -> None:
         """Take in sorted matches, just before the timeline's source does."""
@@ -55,12 +65,12 @@ class Present:
         counted = timeline.corrections.counted(matches)
         if not len(counted):
             return
-        first = position(counted, 0)
-        if self.reached and len(counted) == 1 and self.takes(counted):
+        bounds = timeline.bounds_with(counted)
+        if self.reached and len(counted) <= MOST_AT_ONCE and self.takes_all(counted):
             table = self.reached.table
             table.reserve(max(counted.player.tolist()) + 1)
-            table.play(timeline.scenario.setup_at(END), counted, first[0])
-            self.reached = Reached(table, max(self.reached.position, first))
+            table.play(timeline.scenario.setup_at(END), counted, int(counted.at[-1]))
+            self.reached = Reached(table, max(self.reached.position, bounds.last_match))
         else:
-            self.reached = self.before(first)
-        self.timeline = Timeline(timeline.scenario, timeline.recorded, timeline.bounds_with(counted))
+            self.reached = self.before(position(counted, 0))
+        self.timeline = Timeline(timeline.scenario, timeline.recorded, bounds)

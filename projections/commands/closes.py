@@ -80,10 +80,14 @@ def _append(tx: Writing, pool: Pool, calendar: Calendar, closes: Iterable[When],
 
 def bring_closes(tx: Writing, pool: Pool, through: int, first: int = times.FOREVER) -> None:
     """Close the calendar periods that ended by `through`, back to that of the first match or `first`."""
-    timeline = pool.timeline
-    if due := timeline.missing_closes(min(tx.store.present, max(through, timeline.latest)), first):
-        append_closes(tx, pool, timeline.calendar, due)
+    if due := closes_due(tx, pool, through, first):
+        append_closes(tx, pool, pool.timeline.calendar, due)
         tx.projection.catch_up()
+
+
+def closes_due(tx: Writing, pool: Pool, through: int, first: int) -> list[int]:
+    timeline = pool.timeline
+    return timeline.missing_closes(min(tx.store.present, max(through, timeline.latest)), first)
 
 
 def ended(tx: Writing, timeline: Timeline, at: int) -> int | None:

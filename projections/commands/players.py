@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from ...ledger import events, limits, spelling
+from ...ledger.amendments import Who, with_parts
 from ...ledger.entries import MatchEntry
 from ...ledger.errors import InvalidError
 from ...ledger.names import Name, spelling_row
-from ...ledger.packed import Column
+from ...ledger.packed import Column, Match
 from ...ledger.readers.sheet import Person
 from ..answers.writes import NewPlayer
+from ..history.timeline import Timeline
 from ..people import REACH
 from ..queries.duplicates import Pair, alike, likely_pairs
 from ..transaction import Writing
@@ -76,6 +78,8 @@ def person(text: str, name: str | None, *, typed: bool) -> Person:
 
 def seat(tx: Writing, entry: MatchEntry, *, typed: bool) -> list[list[int]]:
     """A match's sides by player number, with its new players added."""
+    if not typed and (known := known_sides(tx, entry)):
+        return known
     roster, names, who = Roster(tx), entry.names or {}, tx.decisions().who
     sides: list[list[int]] = []
     seen: set[int] = set()
@@ -87,6 +91,26 @@ def seat(tx: Writing, entry: MatchEntry, *, typed: bool) -> list[list[int]]:
             seen.add(who(number))
     roster.add_all()
     return sides
+
+
+def known_sides(tx: Writing, entry: MatchEntry) -> list[list[int]] | None:
+    """A match's sides by player number, if each key is exactly that of a different player."""
+    people, sides, seen = tx.people(), list[list[int]](), set[int]()
+    for side in entry.sides:
+        sides.append(numbers := [])
+        for key in side.players:
+            number = people.find(key, typed=False)
+            if number is None or (who := people.decisions.who(number)) in seen:
+                return None
+            numbers.append(number)
+            seen.add(who)
+    return sides
+
+
+def with_leavers(tx: Writing, match: Match, entry: MatchEntry, who: Who, *, typed: bool) -> Match:
+    """With those whom an entry says left the match, or played only part of it."""
+    left = find_among(tx, match.sides, entry.left, typed=typed)
+    return with_parts(match, left, shares_among(tx, match.sides, entry.shares, typed=typed), who)
 
 
 def find_among(tx: Writing, sides: Sequence[Sequence[int]], keys: Iterable[str], *, typed: bool) -> list[int]:
@@ -117,6 +141,12 @@ def announce(tx: Writing, numbers: Sequence[int], *, typed: bool, beside: Sequen
     return _announced(tx, numbers, [pair for pair in alike(tx, numbers, reach) if pair[1] not in beside])
 
 
+def announce_added(tx: Writing, timeline: Timeline, match: Match, since: int, *, typed: bool) -> list[NewPlayer]:
+    """Those of a match's players who were added at or after an event."""
+    players = list(map(timeline.corrections.who, match.players))
+    return announce(tx, tx.names.added_by(players, since), typed=typed, beside=players)
+
+
 def announce_imported(tx: Writing, added: range) -> tuple[list[NewPlayer], list[str]]:
     """As `announce`, for the many players of a file, with any notes on that."""
     compared = added if len(added) <= _MOST_COMPARED else added[:20]
@@ -132,16 +162,14 @@ def _announced(tx: Writing, numbers: Sequence[int], pairs: Sequence[Pair]) -> li
     return [NewPlayer(player=names[n].key, name=names[n].name, similar=similar.get(n, [])) for n in numbers]
 
 
-def follow_names(tx: Writing, entry: MatchEntry, sides: Sequence[Sequence[int]]) -> None:
-    """Show players under the names that a match gives them, but never again under one that an officer took away."""
+def new_names(tx: Writing, entry: MatchEntry, sides: Sequence[Sequence[int]]) -> dict[int, str]:
+    """The names that a match gives its players in place of their own, but for one that an officer took away."""
     people = tx.people()
     seats = zip((key for side in entry.sides for key in side.players), (n for side in sides for n in side), strict=True)
     given = {number: name for key, number in seats if (name := (entry.names or {}).get(key))}
-    for number, shown in people.names(
-        given.keys() - people.decisions.merged.keys() - people.decisions.erased.keys()
-    ).items():
-        if shown.name != given[number] and not _was_taken_away(tx, number, given[number]):
-            append_rename(tx, events.Renamed(player=number), given[number], None)
+    merged, erased = people.decisions.merged, people.decisions.erased
+    shown = people.names(number for number in given if number not in merged and number not in erased)
+    return {n: given[n] for n in shown if shown[n].name != given[n] and not _was_taken_away(tx, n, given[n])}
 
 
 def _was_taken_away(tx: Writing, player: int, name: str) -> bool:

@@ -1,6 +1,6 @@
 """Durable posts and rating reads from 16 clients on loopback, beside an empty FastAPI route.
 
-It also measures players' pages, asked for by one more client while the 16 post.
+It also measures batches from four clients, and players' pages, asked for by one more client while the 16 post.
 
     python tests/benchmarks/http_load.py LEDGER [SECONDS]
 
@@ -19,7 +19,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from functools import partial
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -34,6 +34,7 @@ except ImportError:  # Windows
     from asyncio import run
 
 CLIENTS = 16
+BATCH, BATCH_CLIENTS = 100, 4
 ROUNDS = 3  # the loads take turns, so that a busy spell of the machine falls on all of them
 PATIENCE = 120  # seconds
 TOKEN = secrets.token_hex(16)
@@ -120,12 +121,21 @@ def gets(targets):
     return cycle([f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for target in targets])
 
 
-def posts(players):
+def matches(players):
     chance, run_id = random.Random(1), secrets.token_hex(4).encode()
     pairs = [orjson.dumps([{"players": [p]} for p in chance.sample(players, 2)]) for _ in range(20_000)]
-    head = f"POST /api/matches HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
-    for number, sides in zip(count(), cycle(pairs)):
-        body = b'{"id":"load-%s-%d","sides":%s}' % (run_id, number, sides)
+    return (b'{"id":"load-%s-%d","sides":%s}' % (run_id, n, sides) for n, sides in zip(count(), cycle(pairs)))
+
+
+def batches(players):
+    each = matches(players)
+    while True:
+        yield b'{"matches":[%s]}' % b",".join(islice(each, BATCH))
+
+
+def posts(target, bodies):
+    head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n".encode()
+    for body in bodies:
         yield b"%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s" % (head, len(body), body)
 
 
@@ -137,11 +147,13 @@ def measure(ledger_path, seconds):
             ledger.backup(copy := Path(folder, "load.db"))
         random.Random(1).shuffle(players)
         with server(EMPTY) as bare, server(SERVE, "serve", copy, "--port", 0) as port:
-            posting = (port, posts(players), b"201")
+            posting = (port, posts("/api/matches", matches(players)), b"201")
+            in_batches = (port, posts("/api/matches/batch", batches(players)), b"201")
             pages = (port, gets(f"/player?player={quote(key)}" for key in players), b"200")
             loads = {
                 "empty": partial(load, bare, gets(["/"]), b"200"),
                 "posts": partial(load, *posting),
+                "batches": partial(load, *in_batches, clients=BATCH_CLIENTS),
                 "reads": partial(load, port, gets(f"/api/rating?player={quote(key)}" for key in players), b"200"),
                 "pages": partial(during, posting, pages),
             }
@@ -151,7 +163,7 @@ def measure(ledger_path, seconds):
     result = {}
     for name in loads:
         times = np.concatenate([each[name][0] for each in rounds])
-        rate = len(times) / sum(each[name][1] for each in rounds)
+        rate = len(times) * (BATCH if name == "batches" else 1) / sum(each[name][1] for each in rounds)
         median, p99 = (np.percentile(times, [50, 99]) * 1000).tolist()
         share = rate / result["empty"]["rate"] if result else 1.0
         result[name] = {"rate": rate, "median_ms": median, "p99_ms": p99, "share": share}
@@ -162,6 +174,7 @@ def table(result):
     names = {
         "empty": "empty FastAPI route",
         "posts": "durable posts",
+        "batches": f"matches in batches of {BATCH}",
         "reads": "rating reads",
         "pages": "pages during posts",
     }

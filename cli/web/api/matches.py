@@ -1,6 +1,9 @@
 """Recording matches, which needs the write token. Posts that wait together share one commit."""
 
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import Annotated, Any, NamedTuple, cast
 
 from fastapi import Response
 from pydantic import Field, field_validator
@@ -58,9 +61,13 @@ class BatchRecorded(Answer):
 
 
 class Post(NamedTuple):
-    body: MatchEntry | Batch | bytes  # bytes are one match, not yet checked: pickling its model costs more than that
+    body: MatchEntry | Batch | bytes  # bytes are not yet checked: pickling their model would cost more than that
     actor: str
     key: str | None = None  # from the Idempotency-Key header
+    is_batch: bool = False  # what the bytes should be
+
+
+Reply = tuple[int, bytes] | LedgerError  # a status and its JSON, or a refusal
 
 
 def _or_retry(model: type[Answer]) -> dict[int | str, Any]:
@@ -85,61 +92,79 @@ async def record_batch(batch: Batch, writer: Writer) -> Response:
     return await send_to_writer(batch, writer)
 
 
-async def send_to_writer(body: MatchEntry | Batch | bytes, writer: Runner) -> Response:
-    status, answer = await writer.run_job(
-        (record_together, Post(body, ACTORS[writer.visitor.role], writer.idempotency_key))
-    )
+async def send_to_writer(body: MatchEntry | Batch | bytes, writer: Runner, *, is_batch: bool = False) -> Response:
+    post = Post(body, ACTORS[writer.visitor.role], writer.idempotency_key, is_batch)
+    status, answer = await writer.run_job((record_together, post))
     return JsonResponse(answer, status)
 
 
-def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Any]:
-    """No outcome leaves here before the commit, and if that fails, none that counted on it does."""
+def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Reply]:
+    """No reply leaves here before the commit, and if that fails, none that counted on it does."""
     try:
         with ledger.batch():
-            return [_outcome(ledger, post) for post in posts]
+            return list(_replies(ledger, posts))
     except Exception as error:
         if len(posts) == 1 or isinstance(error, StorageError):
             return [public(error)] * len(posts)
     # One of them broke the commit. Trying each alone lets the others through.
-    return [outcome for post in posts for outcome in record_together(ledger, [post])]
+    return [reply for post in posts for reply in record_together(ledger, [post])]
 
 
-def _outcome(ledger: RatingLedger, post: Post) -> tuple[int, bytes] | LedgerError:
+def _replies(ledger: RatingLedger, posts: list[Post]) -> Iterator[Reply]:
+    """Single matches without a key are recorded together. The others need a transaction each."""
+    for (actor, key), alike in groupby(posts, attrgetter("actor", "key")):
+        for are_single, bodies in groupby(map(_checked, alike), lambda body: isinstance(body, MatchEntry)):
+            if are_single and key is None:
+                outcomes = _record_each(ledger, cast(Iterator[MatchEntry], bodies), actor)
+                yield from (each if isinstance(each, LedgerError) else _reply(each) for each in outcomes)
+            else:
+                yield from (
+                    body if isinstance(body, LedgerError) else _alone(ledger, body, actor, key) for body in bodies
+                )
+
+
+def _checked(post: Post) -> MatchEntry | Batch | LedgerError:
+    if not isinstance(post.body, bytes):
+        return post.body
     try:
-        return _status_and_answer(ledger, post)
-    except StorageError:
-        raise
-    except LedgerError as error:
-        return error
+        return validated(Batch if post.is_batch else MatchEntry, parse_body(post.body), "body")
+    except LedgerError as refusal:
+        return refusal
 
 
-def _status_and_answer(ledger: RatingLedger, post: Post) -> tuple[int, bytes]:
-    body = validated(MatchEntry, parse_body(post.body), "body") if isinstance(post.body, bytes) else post.body
-
-    def write() -> Recorded | BatchRecorded:
-        return _record_batch(ledger, body, post.actor) if isinstance(body, Batch) else _record(ledger, body, post.actor)
-
-    if post.key is not None:
-        before = ledger.checkpoint().event
-        outcome = ledger.once(post.key, body.model_dump_json(), write)
-        return 200 if ledger.checkpoint().event == before else 201, outcome.json.encode()
-    answer = write()
+def _reply(answer: Recorded | BatchRecorded) -> Reply:
     return 200 if answer.retry else 201, to_json(answer)
 
 
-def _record(ledger: RatingLedger, entry: MatchEntry, actor: str) -> Recorded:
-    return ledger.record_entry(entry, typed=entry.typed, by=actor)
+def _alone(ledger: RatingLedger, body: MatchEntry | Batch, actor: str, key: str | None) -> Reply:
+    def write() -> Recorded | BatchRecorded:
+        if isinstance(body, Batch):
+            return _record_batch(ledger, body, actor)
+        return ledger.record_entry(body, typed=body.typed, by=actor)
+
+    try:
+        if key is None:
+            return _reply(write())
+        before = ledger.checkpoint().event
+        outcome = ledger.once(key, body.model_dump_json(), write)
+        return 200 if ledger.checkpoint().event == before else 201, outcome.json.encode()
+    except StorageError:
+        raise
+    except LedgerError as refusal:
+        return refusal
+
+
+def _record_each(ledger: RatingLedger, matches: Iterable[MatchEntry], actor: str) -> Iterator[Recorded | LedgerError]:
+    for typed, alike in groupby(matches, attrgetter("typed")):
+        yield from ledger.record_entries(list(alike), typed=typed, by=actor)
 
 
 def _record_batch(ledger: RatingLedger, batch: Batch, actor: str) -> BatchRecorded:
     recorded: list[Recorded] = []
     with ledger.batch():
-        for index, entry in enumerate(batch.matches):
-            try:
-                recorded.append(_record(ledger, entry, actor))
-            except StorageError:
-                raise
-            except LedgerError as error:
-                cause = f"matches.{index}: {error.cause} None of the batch was written."
-                raise type(error)(cause, *error.remedies) from None
+        for index, outcome in enumerate(_record_each(ledger, batch.matches, actor)):
+            if isinstance(outcome, LedgerError):
+                cause = f"matches.{index}: {outcome.cause} None of the batch was written."
+                raise type(outcome)(cause, *outcome.remedies)
+            recorded.append(outcome)
     return BatchRecorded(event=max(match.event for match in recorded), matches=recorded)

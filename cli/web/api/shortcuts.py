@@ -1,4 +1,4 @@
-"""A shorter way to the two busiest routes.
+"""A shorter way to the busiest routes.
 
 FastAPI's routing and its solving of dependencies cost more than reading a rating does. These skip that, and use the
 same checks, models and jobs as the ordinary routes. Without them the server answers alike, but more slowly.
@@ -18,14 +18,18 @@ async def _record(request: Request, _: dict[str, str]) -> Response:
     return await matches.send_to_writer(await request.body(), await writer(request))
 
 
+async def _record_batch(request: Request, _: dict[str, str]) -> Response:
+    return await matches.send_to_writer(await request.body(), await writer(request), is_batch=True)
+
+
 async def _rating(request: Request, query: dict[str, str]) -> Response:
     one_player = validated(ratings.RatingQuery, query, "query")
     return await ratings.rating(one_player, await quick_reader(request), await slow_reader(request))
 
 
 _SHORTCUTS = {
-    (route.method, route.path): (route, shortcut)
-    for route, shortcut in [(ROUTES["record"], _record), (ROUTES["rating"], _rating)]
+    (ROUTES[name].method, ROUTES[name].path): (ROUTES[name], shortcut)
+    for name, shortcut in {"record": _record, "record_batch": _record_batch, "rating": _rating}.items()
 }
 
 

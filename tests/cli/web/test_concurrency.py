@@ -132,15 +132,15 @@ def test_a_worker_hands_back_what_it_has_no_time_for(new):
 
 
 def test_one_post_that_breaks_the_commit_fails_alone(new, monkeypatch):
-    ledger, record_entry = new(mode="live"), RatingLedger.record_entry
+    ledger, record_entries = new(mode="live"), RatingLedger.record_entries
 
-    def faulty(self, entry, **options):
-        recorded = record_entry(self, entry, **options)
-        if entry.id == "r2":
+    def faulty(self, entries, **options):
+        recorded = record_entries(self, entries, **options)
+        if any(entry.id == "r2" for entry in entries):
             raise ZeroDivisionError("SECRET")
         return recorded
 
-    monkeypatch.setattr(RatingLedger, "record_entry", faulty)
+    monkeypatch.setattr(RatingLedger, "record_entries", faulty)
     replies = answer_all(ledger, [post(match(number)) for number in (1, 2, 3)])
     assert [status for status, _ in replies] == [201, 500, 201]
     assert b"SECRET" not in replies[1][1]
