@@ -15,7 +15,7 @@ from ..ledger.readers.sheet import File, Frame
 from ..ledger.spelling import checked
 from ..ledger.times import Moment
 from . import upkeep
-from .answers.audit import Checkpoint, Diff, Explanation, Log, Verification
+from .answers.audit import Checkpoint, Diff, Explanation, Log, PlayerCorrections, Verification
 from .answers.disputes import Disputes, Duplicates
 from .answers.matching import Matchmaking, Opponents, Prediction
 from .answers.members import Categories, Member, MemberFieldList, Members
@@ -31,7 +31,7 @@ from .answers.ratings import (
     Replay,
     Status,
 )
-from .answers.tournaments import TournamentReport, Tournaments
+from .answers.tournaments import MatchReport, TournamentReport, Tournaments
 from .answers.writes import ImportResult, PeriodsClosed, Recorded, Saved, Sources, Written
 from .cache.projection import Progress
 from .commands import (
@@ -63,6 +63,7 @@ from .queries import (
     feed,
     lists,
     log,
+    match_report,
     matches,
     matchmake,
     predict,
@@ -71,6 +72,7 @@ from .queries import (
     rating_history,
     replay,
     status,
+    touching,
     tournaments,
 )
 from .queries import members as member_queries
@@ -512,15 +514,16 @@ class RatingLedger:
         category: str | None = None,
         public: bool = False,
         since: Moment | None = None,
+        search: str | None = None,
         **scope: Unpack[ScopeKeywords],
     ) -> Leaderboard:
         """A page of the list, ranked players first. `all`, or no `limit`, gives the whole of it.
 
         `around` centres the page on a player. `conservative` orders by rating − 2·RD. `where` and `category` rank
         some members among themselves. With `public`, `where` may use only public fields. `since` is as in `rating`,
-        and `min_matches` then counts from there.
+        and `min_matches` then counts from there. `search` keeps the rows with that in a name, with their ranks.
         """
-        filters = lists.Filters(min_matches, active_days, conservative, where, category, public, since)
+        filters = lists.Filters(min_matches, active_days, conservative, where, category, public, since, search)
         with self._file.reading() as tx:
             return lists.leaderboard(tx, Scope(**scope), page(limit, offset, all), filters, around)
 
@@ -534,11 +537,25 @@ class RatingLedger:
         return self.histories([player], limit=limit, **scope)[0]
 
     def histories(
-        self, players: Sequence[str], *, limit: int | None = None, **scope: Unpack[ScopeKeywords]
+        self,
+        players: Sequence[str],
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        outline: int | None = None,
+        **scope: Unpack[ScopeKeywords],
     ) -> list[History]:
-        """Several players' histories, from one replay."""
+        """Several players' histories, from one replay.
+
+        `offset` passes over the latest changes. An `outline` keeps so many, evenly spread from first to last.
+        """
         with self._file.reading() as tx:
-            return rating_history.histories(tx, players, Scope(**scope), page(limit).limit)
+            return rating_history.histories(tx, players, Scope(**scope), page(limit, offset), outline)
+
+    def match(self, match: str, **scope: Unpack[ScopeKeywords]) -> MatchReport:
+        """One match as it now stands, and what it was worth to each player."""
+        with self._file.reading() as tx:
+            return match_report.match(tx, match, Scope(**scope))
 
     def matches(
         self,
@@ -590,6 +607,8 @@ class RatingLedger:
         actor: str | None = None,
         exceptions: bool = False,
         after: int | None = None,
+        before: int | None = None,
+        brief: bool = False,
         known_at: KnownAt = None,
         published: Moment | None = None,
         pool: str | None = None,
@@ -600,10 +619,25 @@ class RatingLedger:
         """Events in order: the latest ones, or with `after` those that follow that event.
 
         `exceptions` keeps what an auditor asks for: late entries, corrections and changes of settings.
+        `before` leaves out that event and later ones. In a `brief` log, an import stands for all of its events.
         """
-        search = log.Search(player, match, types, actor, exceptions, after, known_at, published, pool, typed)
+        search = log.Search(
+            player, match, types, actor, exceptions, after, known_at, published, pool, typed, before, brief
+        )
         with self._file.reading() as tx:
             return log.log(tx, search, page(limit, after or 0, all).limit)
+
+    def corrections(
+        self, player: str, *, limit: int | None = PAGE, **scope: Unpack[ScopeKeywords]
+    ) -> PlayerCorrections:
+        """The latest corrections of a player, of their matches or of the whole pool. None names an annulled rival."""
+        with self._file.reading() as tx:
+            return touching.corrections(tx, player, Scope(**scope), page(limit))
+
+    def namesakes(self, name: str) -> Found:
+        """Everybody who is shown under this name, whatever its case."""
+        with self._file.reading() as tx:
+            return lists.namesakes(tx, name)
 
     def knows(self, player: str, *, typed: bool = True) -> bool:
         """Whether a question about this key or name would find a player."""
@@ -894,14 +928,23 @@ class RatingLedger:
     # Auditing
 
     def explain(
-        self, player: str, *, match: str | None = None, steps: bool = False, **scope: Unpack[ScopeKeywords]
+        self,
+        player: str,
+        *,
+        match: str | None = None,
+        period: Moment | None = None,
+        steps: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+        **scope: Unpack[ScopeKeywords],
     ) -> Explanation:
-        """Account for every point of one period: that of `as_of`, of `match`, or else the player's latest.
+        """Account for every point of one period: that of `match`, that which holds the time `period`, or `as_of`.
 
-        In live mode a `match` is explained alone. `steps` adds the paper's intermediate values.
+        Without those, it is the player's latest. In live mode a `match` is explained alone. `steps` adds the paper's
+        intermediate values. With a `limit`, one line stands for the other matches.
         """
         with self._file.reading() as tx:
-            return explain.explain(tx, player, Scope(**scope), match, steps=steps)
+            return explain.explain(tx, player, Scope(**scope), match, period, page(limit, offset), steps=steps)
 
     def diff(
         self,

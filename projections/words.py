@@ -9,14 +9,14 @@ from ..ledger.packed import Match
 from ..ledger.zones import Zone
 from .history.positions import CLOSE, Position
 
-_MOST_NAMED = 8
+MOST_NAMED = 8
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
-def some(items: Sequence[str], separator: str = ", ", most: int = _MOST_NAMED, total: int | None = None) -> str:
+def some(items: Sequence[str], separator: str = ", ", most: int = MOST_NAMED, total: int | None = None) -> str:
     """The first of `total` items. Semicolons part those that have commas, such as "Archer, Ann"."""
     shown, total = items[:most], len(items) if total is None else total
     if separator == ", " and any("," in item for item in shown):

@@ -22,7 +22,7 @@ def _(told: Explanation) -> Iterator[str]:
         return [None, None, None, f"{label}{rd}", None, None, f"{values.rating:.2f}"]
 
     pool = "" if told.pool == "main" else f" in {told.pool}"
-    yield f"{named(told)}{pool}, {told.period}{'' if told.official else ' (unfinished)'}"
+    yield f"{named(told)}{pool}, {told.period}{'' if told.official or told.closed else ' (unfinished)'}"
     yield ""
     rows = [standing("Opening rating", told.before)]
     for line in told.lines:
@@ -40,7 +40,7 @@ def _(told: Explanation) -> Iterator[str]:
             ]
         )
         for other in line.against if asked and len(line.against) > 1 else ():
-            against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.change:+.2f}"
+            against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.shown:+.2f}"
             rows.append([None, None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None])
     rows.append(standing("Closing rating" if told.official else "Preview", told.after))
     yield table(["Date", "Match", "Tournament", "What happened", ">Expected", ">Score", ">Points"], rows)

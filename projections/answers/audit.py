@@ -1,7 +1,7 @@
 """Answers that settle a dispute."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -20,18 +20,22 @@ class Comparison(Answer):
     expected: float
     score: float
     change: float
+    shown: float = Field(default=0.0, description="`change` to two decimals, rounded so that they add up to the line.")
     steps: dict[str, float] | None = None
 
 
 class Line(Answer):
-    kind: str = Field(description="match, guard, learning, adjustment, season or ageing.")
+    kind: str = Field(
+        description="match, guard, learning, adjustment, season, ageing, or rest for what a limit left out."
+    )
     at: datetime | None
-    text: str
+    text: Note
     change: float
     shown: float = Field(default=0.0, description="`change` to two decimals, rounded so that the lines add up.")
     match: str | None = None
     event: int | None = None
     tournament: str | None = None
+    tournament_number: int | None = None
     result: str | None = Field(default=None, description="won, drew or lost.")
     expected: float | None = Field(default=None, description="The mean over the other sides.")
     score: float | None = None
@@ -46,18 +50,31 @@ class NotCounted(MatchView):
     correction: int | None
 
 
+class Neighbour(Answer):
+    """The player's nearest match or adjustment outside an explanation."""
+
+    at: datetime
+    match: str | None = Field(description="In live mode, where one match was asked about.")
+
+
 class Explanation(Context, Who, ListAnswer):
     list_field = "lines"
     period: str
     start: datetime | None
     end: datetime | None
-    official: bool = Field(description="False if the period is unfinished, so that `after` is a preview.")
+    official: bool = Field(description="False if it stops short of the period's close, so that `after` is a preview.")
+    closed: datetime | None = Field(description="The period's close, if it has had one, even after `as_of`.")
+    by_margin: bool = Field(description="Whether the margin of a result sets its score.")
+    matches: int = Field(description="How many count in all. A limit may leave some out of `lines`.")
+    offset: int = Field(description="How many of them come before those in `lines`.")
+    earlier: Neighbour | None
+    later: Neighbour | None
     match: str | None = Field(description="The match that was asked about.")
     before: Values
     after: Values
     lines: list[Line]
     not_counted: list[NotCounted]
-    answers: list[str] = Field(description="Why the change may not be what the player expected.")
+    answers: list[Note] = Field(description="Why the change may not be what the player expected.")
     steps: list[dict[str, float]] | None = Field(description="Each update's intermediate values, on request.")
 
 
@@ -67,8 +84,10 @@ class LogEntry(Answer):
     recorded: datetime
     type: str
     pool: str | None
-    summary: str = Field(description="Holds no actor, reason, file name or metadata.")
-    late: bool = Field(default=False, description="A match entered after its period had closed.")
+    summary: Note = Field(description="Holds no actor, reason, file name or metadata.")
+    late: bool = Field(
+        default=False, description="A match entered after its period had closed, or a brief import of one."
+    )
     undone_by: int | None = None
     payload: dict[str, Any]
     players: dict[int, Who] = Field(description="The players that the payload names by number.")
@@ -78,7 +97,7 @@ class LogEntry(Answer):
     metadata: dict[str, Any] | None = None
     sources: list[str] = []
 
-    def public(self) -> "LogEntry":
+    def public(self) -> Self:
         """Without free text, which may accuse someone, or what format 1 kept of an erased name."""
         payload = {key: value for key, value in self.payload.items() if key not in ("secret", "marks")}
         blank: dict[str, Any] = {"actor": None, "reason": None, "metadata": None, "sources": []}
@@ -88,6 +107,16 @@ class LogEntry(Answer):
 class Log(ListAnswer):
     list_field = "events"
     events: list[LogEntry]
+    more: bool = Field(description="Whether the limit cut the list short.")
+
+
+class PlayerCorrection(LogEntry):
+    took_hold: list[datetime] = Field(description="When in play, as against when it was recorded.")
+
+
+class PlayerCorrections(ListAnswer):
+    list_field = "events"
+    events: list[PlayerCorrection] = Field(description="The latest ones, oldest first.")
     more: bool = Field(description="Whether the limit cut the list short.")
 
 

@@ -55,6 +55,7 @@ class Context(Answer):
     moment: str = Field(description="`as_of` in words.")
     known_at: int = Field(description="The last event that the answer knows of.")
     restated: bool = Field(default=False, description="Later events have changed what this moment looked like.")
+    restated_after: int | None = Field(default=None, description="The event after which they came.")
     notes: list[Note] = []
 
 

@@ -109,6 +109,7 @@ class HistoryEntry(Values):
 class History(Context, Who, ListAnswer):
     list_field = "entries"
     entries: list[HistoryEntry]
+    more: bool = Field(description="Whether a limit left out older changes, or an outline some between.")
 
 
 class MatchRow(MatchView):

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from .common import Answer, Context, ListAnswer, Who
+from .common import Answer, Context, ListAnswer, MatchView, Who
 
 
 class Tournament(Answer):
@@ -37,3 +37,10 @@ class TournamentReport(Context, Tournament, ListAnswer):
     list_field = "players"
     official: bool = Field(description="False while a period of its matches is unfinished.")
     players: list[TournamentPlayer] = Field(description="The highest score first.")
+
+
+class MatchReport(Context, ListAnswer):
+    list_field = "players"
+    match: MatchView
+    official: bool = Field(description="False while its period is unfinished.")
+    players: list[TournamentPlayer] = Field(description="Those for whom it counts, the highest score first.")

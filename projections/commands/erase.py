@@ -17,7 +17,7 @@ from ...ledger.tournaments import METADATA_KEYS
 from .. import words
 from ..answers.writes import Written
 from ..ledger_file import LedgerFile
-from ..queries.log import about_player
+from ..queries.about import about_player
 from ..transaction import Writing
 from .outcome import optional_reason, written
 

@@ -15,28 +15,13 @@ from ..history import interventions
 from ..history.replay import Applied, ReplayTrace
 from ..people import who
 from .question import Question
-
-
-class Update(NamedTuple):
-    step: Step
-    matches: list[tuple[Step, list[Step]]]  # those that it applied, each with its comparisons
+from .references import Sentence, marked_names
+from .steps import Steps
 
 
 class _Worth(NamedTuple):
     points: float
     rd: float  # after the update, and before any guard
-
-
-def updates(steps: list[Step]) -> Iterator[Update]:
-    matches: list[tuple[Step, list[Step]]] = []
-    for step in steps:
-        if step.kind == model.MATCH:
-            matches.append((step, []))
-        elif step.kind == model.PAIR:
-            matches[-1][1].append(step)
-        else:
-            yield Update(step, matches)
-            matches = []
 
 
 class Account:
@@ -52,17 +37,19 @@ class Account:
     ) -> None:
         self.question, self.trace, self.player, self.names = question, trace, player, names
         self.played, self.with_steps = {match.event: match for match in played}, with_steps
-        self._updates = list(updates(trace.steps(player)))
+        self._steps, self._marked_names = Steps(trace), marked_names(names)
+        self._updates = list(self._steps.updates(player, self.played))
         self._worths: dict[int, dict[int, _Worth]] = {}
 
     def update_steps(self) -> list[dict[str, float]]:
         return [_update_steps(update.step) for update in self._updates]
 
-    def lines(self, before: Player, after: Player) -> list[Line]:
+    def lines(self, before: Player, after: Player, omitted: int) -> list[Line]:
+        """One line stands for the `omitted` matches, which count as well as those that were `played`."""
         scenario, lines = self.question.timeline.scenario, list[Line]()
         applied = [each for each in self.trace.applied if each.player == self.player]
         variance = before.variance  # as the lines so far leave it
-        for update, matches in self._updates:
+        for update, matches, count in self._updates:
             first = matches[0][0]
             while applied and applied[0].stop.position < (first.at, first.event):
                 lines += self._ageing(variance, applied[0].before.variance, None)
@@ -71,18 +58,22 @@ class Account:
             lines += self._ageing(variance, first.variance, first.at)
             lines += [self._match(step, pairs, update) for step, pairs in matches]
             settings = scenario.settings_at((first.at, first.event))
-            lines += [*self._guards(update, len(matches), settings), *_learning(update, len(matches), settings)]
+            lines += [*self._guards(update, count, settings), *_learning(update, count, settings)]
             variance = update.new_variance
         for each in applied:
             lines += [*self._ageing(variance, each.before.variance, None), self._applied(each)]
             variance = each.after.variance
         lines += self._ageing(variance, after.variance, None)
-        # Rounding the running total, not each line, makes the printed figures add up too.
-        shown = round(to_rating(before.mu), 2)
+        if omitted:
+            lines = [line for line in lines if line.kind != "ageing"]  # RD has changed in other ways between them
+            rest = (after.mu - before.mu) * SCALE - sum(line.change for line in lines)
+            text = f"The other {words.count(omitted, 'match')} of this period."
+            lines.append(Line(kind="rest", at=None, text=text, change=rest))
         running = to_rating(before.mu)
+        _round(lines, running)
         for line in lines:
+            _round(line.against, running)
             running += line.change
-            line.shown, shown = round(round(running, 2) - shown, 2) + 0.0, round(running, 2)
         return lines
 
     @property
@@ -126,11 +117,12 @@ class Account:
         return Line(
             kind="match",
             at=self.question.time(match.at),
-            text="; ".join([self._result(match, own, against), *self._remarks(match, own, pairs, settings)]),
+            text=Sentence("; ".join([self._result(match, own, against), *self._remarks(match, own, pairs, settings)])),
             change=sum(comparison.change for comparison in against),
             match=self.question.tx.match_id(match.event),
             event=match.event,
             tournament=self.question.tournament_name(match.tournament),
+            tournament_number=match.tournament or None,
             result="lost" if self.player in match.left else _outcome(match, own),
             expected=fmean(pair.expected for pair in pairs),
             score=fmean(pair.score for pair in pairs),
@@ -142,7 +134,7 @@ class Account:
 
     def _result(self, match: Match, own: int, against: list[Comparison]) -> str:
         mates = [p for p in match.sides[own] if p != self.player]
-        along = f", with {words.side(mates, self.names)}" if mates else ""
+        along = f", with {words.side(mates, self._marked_names)}" if mates else ""
         if len(against) > 1:
             place = 1 + sum(rank < match.ranks[own] for rank in match.ranks)
             field = fmean(comparison.rating for comparison in against)
@@ -152,7 +144,7 @@ class Account:
         rated = f"{comparison.rating:.0f}" + ("" if comparison.rd is None else f", RD {comparison.rd:.0f}")
         score = words.score(match, (own, other)) + words.games(match, (own, other))
         edge = f", advantage {comparison.advantage:+g}" if comparison.advantage else ""
-        return f"{verb} {words.side(match.sides[other], self.names)} ({rated}){score}{along}{edge}"
+        return f"{verb} {words.side(match.sides[other], self._marked_names)} ({rated}){score}{along}{edge}"
 
     def _remarks(self, match: Match, own: int, pairs: list[Step], settings: Settings) -> Iterator[str]:
         """What made a match count otherwise than by its bare result, as first recorded."""
@@ -175,7 +167,7 @@ class Account:
         if opponent not in self._worths:
             self._worths[opponent] = {
                 step.event: _Worth(update.gain * sum(pair.surprise for pair in pairs) * SCALE, to_rd(update.posterior))
-                for update, matches in updates(self.trace.steps(opponent))
+                for update, matches, _ in self._steps.updates(opponent, self.played)
                 for step, pairs in matches
             }
         return self._worths[opponent]
@@ -201,6 +193,14 @@ class Account:
             yield line(
                 f"After {after} (max_batch) the rating was updated to {rating:.1f}. Later ones start from there."
             )
+
+
+def _round(parts: Sequence[Line | Comparison], start: float) -> None:
+    """Rounding the running total, not each part, makes the printed figures add up too."""
+    running, shown = start, round(start, 2)
+    for part in parts:
+        running += part.change
+        part.shown, shown = round(round(running, 2) - shown, 2) + 0.0, round(running, 2)
 
 
 def _learning(update: Step, matches: int, settings: Settings) -> Iterator[Line]:

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 
 from ...ledger.settings import Settings
 from ..answers.audit import Line
+from .references import Sentence, marked
 
 
 def replies(lines: list[Line], focus: str | None, settings: Settings) -> list[str]:
     """With a `focus`, only about that match."""
     asked = [line for line in lines if line.kind == "match" and focus in (None, line.match)]
-    return [*_won_yet_lost_points(asked, lines), *_unequal_points(asked, settings)]
+    whole = all(line.kind != "rest" for line in lines)
+    return list(
+        map(Sentence, [*_won_yet_lost_points(asked, lines if whole else []), *_unequal_points(asked, settings)])
+    )
 
 
 def _won_yet_lost_points(matches: list[Line], lines: list[Line]) -> Iterator[str]:
     wins = [line for line in matches if line.result == "won"]
     if costly := next((line for line in wins if line.change < 0), None):
+        match = marked("match", costly.match or "")
         yield (
-            f"The win in match {costly.match} cost {-costly.change:.1f} points because margins count in this pool: "
+            f"The win in match {match} cost {-costly.change:.1f} points because margins count in this pool: "
             f"it was worth a score of {costly.score:.2f}, and {costly.expected:.2f} was expected."
         )
     gained = sum(line.change for line in wins if line.change > 0)
@@ -41,9 +46,11 @@ def _unequal_points(matches: list[Line], settings: Settings) -> Iterator[str]:
         return
     line = max(uneven, key=lambda line: abs(line.change + (line.opponent_change or 0)))
     counted = "the match" if settings.mode == "live" else "the period's matches"
+    opponent, match = line.against[0].opponents[0], marked("match", line.match or "")
     yield (
-        f"Match {line.match} was worth {line.change:+.1f} here and {line.opponent_change:+.1f} to "
-        f"{line.against[0].opponents[0].name}. Points do not pass from one player to the other: each rating moves by "
+        f"Match {match} was worth {line.change:+.1f} here and {line.opponent_change:+.1f} to "
+        f"{marked('player', opponent.player, opponent.name)}. "
+        "Points do not pass from one player to the other: each rating moves by "
         f"how uncertain it is. With {counted} counted, their RD was {line.opponent_new_rd:.0f}, "
         f"against {line.new_rd:.0f} here."
     )

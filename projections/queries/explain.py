@@ -4,19 +4,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ...ledger import events, times
 from ...ledger.advice import Remedy, call
-from ...ledger.errors import NotFoundError
-from ...ledger.packed import Match, Matches, players_of
+from ...ledger.errors import InvalidError, NotFoundError
+from ...ledger.packed import Column, Match, Matches, players_of
+from ...ledger.times import Moment
 from .. import words
-from ..answers.audit import Explanation, NotCounted
+from ..answers.audit import Explanation, Neighbour, NotCounted
 from ..history.absence import absent
-from ..history.positions import BEFORE, CLOSE, LAST, Position, between
+from ..history.positions import BEFORE, CLOSE, END, INTERVENTION, LAST, START, Position, between, position
 from ..history.replay import ReplayTrace, advance
 from ..transaction import Reading
 from .account import Account
 from .complaints import replies
 from .lists import when_official
+from .paging import Page
 from .question import Question, Scope, ask
 from .standings import values
 
@@ -35,13 +39,19 @@ class _LeftOut(NamedTuple):
     correction: int | None
 
 
-def explain(tx: Reading, player: str, scope: Scope, match: str | None, *, steps: bool) -> Explanation:
-    question = ask(tx, scope)
+def explain(
+    tx: Reading, player: str, scope: Scope, match: str | None, period: Moment | None, page: Page, *, steps: bool
+) -> Explanation:
+    if match is not None and period is not None:
+        raise InvalidError("A match has its own period. Give one or the other.")
+    asked = question = ask(tx, scope)
     timeline, scenario, number = question.timeline, question.timeline.scenario, question.player(player)
     focus = None if match is None else _focus(question, match, number)
-    start, stop, end = _span(question, number, focus)
+    start, stop, end = _span(question, number, focus, period)
     question = replace(question, cut=stop)
-    played = [each for chunk in timeline.matches(start, stop) for each in chunk.having([number])]
+    own = Matches.join([chunk.having([number]) for chunk in timeline.matches(start, stop)])
+    offset = _offset(own, focus, page)
+    played = list(own.cut(offset, offset + page.limit))
     opponents_in_duels = players_of(each for each in played if len(each.players) == 2)
     trace = ReplayTrace(sorted({number, *opponents_in_duels}))
 
@@ -50,24 +60,37 @@ def explain(tx: Reading, player: str, scope: Scope, match: str | None, *, steps:
     if not before.matches:  # a newcomer starts under this period's settings, not the last one's
         before = table.player(setup, number, start[0])
     advance(timeline, table, start, stop, shown=stop, trace=trace)
-    official = timeline.live or stop[0] == end or not played
+    official = timeline.live or stop[0] == end or not len(own)
     if not official:
         table.close(setup.rules, stop[0], trace)
     after = table.player(setup, number, stop[0])
 
-    left_out = list(_left_out(question, number, start, stop, {each.event for each in played}))
+    left_out = list(_left_out(question, number, start, stop, own.event))
     names = question.people.names({number, *players_of([*played, *(each.match for each in left_out)])})
     account = Account(question, trace, number, names, played, with_steps=steps)
-    lines, context = account.lines(before, after), question.context(number)
+    lines, context = account.lines(before, after, len(own) - len(played)), question.context(number)
     if not official:
         context.notes.append(when_official(question))
+    alone, settings = timeline.live and focus is not None, scenario.settings_at(stop)
+    closed = None if alone else timeline.periods.end(start[0])
+    label = words.period(start[0], end, timeline.zone)
+    if closed is not None and end is None:
+        whole = words.period(start[0], closed, timeline.zone)
+        label = f"{whole}, as far as {words.moment(stop, timeline.zone)}"
+    last, after_it = asked.cut if asked.dated else END, stop if closed is None else (closed, CLOSE)
     return Explanation(
         player=names[number].key,
         name=names[number].name,
-        period=f"match {match}" if timeline.live and focus else words.period(start[0], end, timeline.zone),
+        period=f"match {match}" if alone else label,
         start=question.time(start[0]),
         end=question.time(end),
         official=official,
+        closed=question.time(closed),
+        by_margin=settings.margin_scale != "off",
+        matches=len(own),
+        offset=offset,
+        earlier=_neighbour(question, number, START, start, alone=alone, latest=True),
+        later=_neighbour(question, number, after_it, last, alone=alone, latest=False),
         match=match,
         before=values(before, setup.rules),
         after=values(after, setup.rules),
@@ -76,7 +99,7 @@ def explain(tx: Reading, player: str, scope: Scope, match: str | None, *, steps:
             NotCounted(why=each.why, correction=each.correction, **vars(question.match_view(each.match, names)))
             for each in left_out
         ],
-        answers=replies(lines, match, scenario.settings_at(stop)),
+        answers=replies(lines, match, settings),
         steps=account.update_steps() if steps else None,
         **vars(context),
     )
@@ -92,14 +115,39 @@ def _focus(question: Question, match: str, player: int) -> Match:
     raise NotFoundError(cause, Remedy("See ", call("matches"), "."))
 
 
-def _span(question: Question, player: int, focus: Match | None) -> _Span:
+def _offset(own: Matches, focus: Match | None, page: Page) -> int:
+    """That of the page which holds the match that was asked about, if one was."""
+    places = np.flatnonzero(own.event == focus.event) if focus else ()
+    place = int(places[0]) if len(places) else max(len(own) - 1, 0)
+    return place - place % page.limit if len(places) or page.offset > place else page.offset
+
+
+def _neighbour(
+    question: Question, player: int, after: Position, through: Position, *, alone: bool, latest: bool
+) -> Neighbour | None:
+    """The player's first or `latest` change between two positions. Next to a match `alone`, only matches count."""
+    timeline = question.timeline
+    chunks = timeline.backwards(through) if latest else timeline.matches(after, through)
+    own = next((found for chunk in chunks if len(found := chunk.having([player]))), None)
+    places = [position(own, -latest)] if own else []
+    if not alone:
+        named = ((event.at, INTERVENTION) for _, event in timeline.scenario.interventions if player in event.named)
+        places += (place for place in named if after < place <= through)
+    if not places:
+        return None
+    at, event = max(places) if latest else min(places)
+    return Neighbour(at=timeline.zone.local(at), match=question.tx.match_id(event) if alone else None)
+
+
+def _span(question: Question, player: int, focus: Match | None, period: Moment | None) -> _Span:
     timeline, cut = question.timeline, question.cut
     if focus and timeline.live:
         return _Span((focus.at, focus.event - 1), focus.position, focus.at)
-    if focus:
-        inside = (focus.at, LAST)
-        if question.scope.as_of is None or cut[0] <= focus.at:
-            cut = (max(timeline.latest, focus.at), LAST)
+    if focus or period is not None:
+        at = focus.at if focus else times.instant(period or "", timeline.zone)
+        inside = (at, LAST)
+        if not question.dated or cut < (at, focus.event if focus else INTERVENTION):
+            cut = (max(timeline.latest, at), LAST)
     elif question.dated:
         # A close belongs to the period that it ends, unless something happened at that very instant.
         played = next(timeline.matches((cut[0], CLOSE), cut), None) is not None
@@ -122,16 +170,14 @@ def _last_change(question: Question, player: int) -> int:
     return max([played, *(event.at for _, event in timeline.scenario.interventions if player in event.named)])
 
 
-def _left_out(
-    question: Question, player: int, start: Position, stop: Position, counted: set[int]
-) -> Iterator[_LeftOut]:
+def _left_out(question: Question, player: int, start: Position, stop: Position, counted: Column) -> Iterator[_LeftOut]:
     """The player's matches of this span, as recorded or as amended, that do not count there."""
     timeline, corrections = question.timeline, question.timeline.corrections
     found = {
         match.event: match
         for chunk in (*timeline.recorded.read(start, stop), between(corrections.amended, start, stop))
-        for match in corrections.unified(chunk).having([player])
-        if match.event not in counted and match.event <= question.known
+        for own in [corrections.unified(chunk).having([player])]
+        for match in own.take(~np.isin(own.event, counted) & (own.event <= question.known))
     }
     for match in sorted(found.values(), key=lambda match: match.position):
         current = corrections.unified(Matches.of([question.pool.current(timeline, match.event)]))[0]

@@ -20,7 +20,7 @@ from ..people import who
 from ..transaction import Reading
 from . import published, records
 from .groups import groups_of
-from .paging import Page
+from .paging import UNLIMITED, Page
 from .published import Publication
 from .question import Question, Scope, ask
 from .ranking import EVERYBODY, Listing, Ranking, ranking_of
@@ -37,6 +37,7 @@ class Filters(NamedTuple):
     category: str | None = None
     public: bool = False  # the asker may not see private fields
     since: Moment | None = None  # a date, or "season"
+    search: str | None = None  # only the rows with this in a name, or failing that a like one. Ranks stay
 
     def listing(self, question: Question) -> Listing:
         least, days = self.min_matches, self.active_days
@@ -104,16 +105,21 @@ def ratings(
 def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around: str | None) -> Leaderboard:
     question = ask(tx, scope)
     listing, publication = filters.listing(question), question.publication
+    named = (
+        None if filters.search is None else tx.people().search(spelling.checked(filters.search, "search"), UNLIMITED)
+    )
+    if named is not None and around is not None:
+        raise InvalidError("A list is either searched or centred on a player.")
     if not publication:
-        excerpt = current_list(question, listing, page, around)
+        excerpt = current_list(question, listing, page, around, named)
     elif listing._replace(among=None) == EVERYBODY:
-        excerpt = _published_list(question, publication, listing, page, around)
+        excerpt = _published_list(question, publication, listing, page, around, named)
     else:
         raise InvalidError(_AS_STORED)
     for number, fields in question.membership.fields(list(excerpt.rows), public=True).items():
         excerpt.rows[number].fields = fields
     context = period(question, listing)
-    context.notes += advice(question, excerpt)
+    context.notes += advice(question, excerpt) if excerpt.total or named is None else []
     if publication and publication.event.replaces:
         context.notes.append(_replacement(question, publication, publication.event.replaces))
     return Leaderboard(
@@ -140,17 +146,22 @@ def period(question: Question, listing: Listing = EVERYBODY, player: int | None 
 
 
 def _published_list(
-    question: Question, publication: Publication, listing: Listing, page: Page, around: str | None
+    question: Question,
+    publication: Publication,
+    listing: Listing,
+    page: Page,
+    around: str | None,
+    named: list[int] | None,
 ) -> Excerpt:
     stored = published.stored_rows(question.tx, publication, listing.among)
-    order = list(stored)
+    order = list(stored) if named is None else list(filter(set(named).__contains__, stored))
     if around is not None:
         centre = question.player(around)
         page = _centred(page, order.index(centre) if centre in stored else None, around)
     names = question.people.names(order[page.offset : page.end])
     rows = {number: Row(player=name.key, name=name.name, **stored[number]) for number, name in names.items()}
     ranked = sum(row["rank"] is not None for row in stored.values())
-    return Excerpt(rows, page.offset, len(stored), ranked, publication.event.since)
+    return Excerpt(rows, page.offset, len(order), ranked, publication.event.since)
 
 
 def _replacement(question: Question, publication: Publication, replaced: int) -> Message:
@@ -159,7 +170,9 @@ def _replacement(question: Question, publication: Publication, replaced: int) ->
     return Message(cause, Remedy("For that one, see ", earlier, "."))
 
 
-def current_list(question: Question, listing: Listing, page: Page, around: str | None = None) -> Excerpt:
+def current_list(
+    question: Question, listing: Listing, page: Page, around: str | None = None, named: list[int] | None = None
+) -> Excerpt:
     """Movement is from the last list published before this one's values stood, or else from the close before."""
     tx, pool, timeline, cut = question.tx, question.pool, question.timeline, question.cut
     stands = (cut[0] if timeline.live else timeline.periods.start(cut), BEFORE)
@@ -170,7 +183,11 @@ def current_list(question: Question, listing: Listing, page: Page, around: str |
     ranking = ranking_of(standings, listing)
     if around is not None:
         page = _centred(page, ranking.place(question.player(around)), around)
-    rows = rows_of(ranking, question.people.names(ranking.top(page.end)[page.offset :].tolist()))
+    order, total = ranking.top(page.end if named is None else ranking.total), ranking.total
+    if named is not None:
+        order = order[np.isin(order, named)]
+        total = len(order)
+    rows = rows_of(ranking, question.people.names(order[page.offset : page.end].tolist()))
     _mark_groups(question, rows)
     since = None
     if last_list:
@@ -184,7 +201,7 @@ def current_list(question: Question, listing: Listing, page: Page, around: str |
         if listing.active_since > times.NEVER:
             listing = listing._replace(active_since=listing.active_since - (cut[0] - close))
         measure_against(rows, earlier, listing)
-    return Excerpt(rows, page.offset, ranking.total, int(np.count_nonzero(ranking.ranked)), since)
+    return Excerpt(rows, page.offset, total, int(np.count_nonzero(ranking.ranked)), since)
 
 
 def _mark_groups(question: Question, rows: dict[int, Row]) -> None:
@@ -258,3 +275,10 @@ def find_players(tx: Reading, text: str, limit: int) -> Found:
     people = tx.people()
     numbers = people.search(spelling.checked(text, "search"), limit + 1)
     return Found(players=[who(name) for name in people.names(numbers[:limit]).values()], more=len(numbers) > limit)
+
+
+def namesakes(tx: Reading, name: str) -> Found:
+    people, form = tx.people(), spelling.fold(name)
+    numbers = {people.decisions.who(each.player) for each in tx.names.spelled(form)}
+    alike = [who(found) for found in people.names(sorted(numbers)).values() if spelling.fold(found.name) == form]
+    return Found(players=alike, more=False)

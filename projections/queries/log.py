@@ -1,6 +1,6 @@
 """The events, in words, filtered as an auditor would ask."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,19 +9,23 @@ import orjson
 from ...ledger import events, times, zones
 from ...ledger.errors import InvalidError
 from ...ledger.events import Row
-from ...ledger.packed import Match, Matches, players_of
+from ...ledger.packed import Match, Matches, distinct, players_of
 from ...ledger.spelling import checked
 from ...ledger.store import Filter
 from ...ledger.times import Moment
 from ..answers.audit import Log, LogEntry
 from ..cache.pool import Pool
-from ..history.decisions import Decisions
+from ..history.decisions import EventRange
 from ..people import who
 from ..tournaments import spans
 from ..transaction import Reading
+from . import about
 from .lateness import Lateness
 from .question import MAIN, KnownAt, Scope, ask
+from .references import Sentence, marked_names
 from .summaries import Background, summary
+
+_AT_ONCE = 5000  # event numbers in one query
 
 
 class Search(NamedTuple):
@@ -35,6 +39,8 @@ class Search(NamedTuple):
     published: Moment | None
     pool: str | None  # None for every pool
     typed: bool
+    before: int | None = None
+    brief: bool = False  # an import is one entry, without the events that it is made of
 
 
 def log(tx: Reading, search: Search, limit: int) -> Log:
@@ -45,86 +51,65 @@ def log(tx: Reading, search: Search, limit: int) -> Log:
     picks: list[set[int]] = []
     if search.player is not None:
         player = tx.people(known).get(search.player, typed=search.typed)
-        picks.append(about_player(tx, _pools(tx, search.pool), player, known))
+        picks.append(_touching(tx, _pools(tx, search.pool), player, known))
     if search.match is not None:
-        picks.append(_about_match(tx, tx.pool(first), search.match, known))
+        picks.append(about.about_match(tx, tx.pool(first), search.match, known))
     if search.exceptions:
-        picks.append(_exceptions(tx, _pools(tx, search.pool), known))
+        pools = _pools(tx, search.pool)
+        picks.append(about.corrections(tx, pools, known) | about.late_matches(tx, pools))
     wanted = Filter(
         after=min(int(search.after or 0), known),
-        through=known,
+        through=known if search.before is None else max(min(int(search.before) - 1, known), 0),
         numbers=set[int].intersection(*picks) if picks else None,
         types=search.types,
         actor=None if search.actor is None else checked(search.actor, "actor"),
         pool=search.pool,
     )
-    rows = tx.store.filtered(wanted, limit + 1, latest=search.after is None)
-    return Log(events=entries(tx, sorted(rows[:limit]), known), more=len(rows) > limit)
+    imports = dict(tx.decisions(known).recorded(events.Imported)) if search.brief else {}
+    rows, latest = list[Row](), search.after is None
+    for part in _parts(wanted, [(event.first, number) for number, event in imports.items()], latest=latest):
+        rows += tx.store.filtered(part, limit + 1 - len(rows), latest=latest)
+        if len(rows) > limit:
+            break
+    found = entries(tx, sorted(rows[:limit]), known)
+    for entry in found:
+        if entry.event in imports:
+            entry.late = _has_late_matches(tx, entry.event, imports[entry.event])
+    return Log(events=found, more=len(rows) > limit)
 
 
 def _pools(tx: Reading, name: str | None) -> list[Pool]:
     return [tx.pool(each) for each in (tx.projection.pool_names() if name is None else [name])]
 
 
-def _with_undos(decisions: Decisions, numbers: set[int]) -> set[int]:
-    for number, undo in decisions.recorded(events.Undone):
-        if undo.event in numbers:
-            numbers.add(number)
-    return numbers
+def _touching(tx: Reading, pools: Sequence[Pool], player: int, known: int) -> set[int]:
+    """The events about a player, and whatever else took matches of theirs out."""
+    decisions, own = tx.decisions(known), about.about_player(tx, pools, player, known)
+    timelines = (tx.timeline(pool, known) for pool in pools if decisions.opening(pool.name))
+    annulments = {event for timeline in timelines for event in about.struck(timeline, decisions.who(player))}
+    return own | about.with_undos(decisions, annulments) | about.undone_imports(decisions, own)
 
 
-def _with_disputes(decisions: Decisions, numbers: set[int]) -> set[int]:
-    numbers.update(number for number, event in decisions.recorded(events.Disputed) if event.match in numbers)
-    return numbers | {number for number, event in decisions.recorded(events.Resolved) if event.dispute in numbers}
+def _parts(wanted: Filter, imports: list[EventRange], *, latest: bool) -> Iterator[Filter]:
+    """Filters that together let the same events through, but for those within `imports`, starting from one end."""
+    if wanted.numbers is None:
+        edges = [0, *(edge for first, last in imports for edge in (first - 1, last - 1)), wanted.through]
+        gaps = list(zip(edges[::2], edges[1::2], strict=True))
+        for after, through in reversed(gaps) if latest else gaps:
+            yield wanted._replace(after=max(after, wanted.after), through=min(through, wanted.through))
+        return
+    numbers = np.sort(np.fromiter(wanted.numbers, np.int64))
+    for first, last in imports:  # an import stands for its events
+        numbers[slice(*numbers.searchsorted([first, last]))] = last
+    numbers = distinct(numbers[(numbers > wanted.after) & (numbers <= wanted.through)])[:: -1 if latest else 1]
+    for start in range(0, len(numbers), _AT_ONCE):
+        yield wanted._replace(numbers=numbers[start : start + _AT_ONCE].tolist())
 
 
-def _about_match(tx: Reading, pool: Pool, match: str, known: int) -> set[int]:
-    number, rows = tx.get_match(pool, match, known), pool.records.series.match_corrections.rows
-    numbers = {number, *rows["event"][rows["match"] == number].tolist()}
-    return _with_undos(tx.decisions(known), _with_disputes(tx.decisions(known), numbers))
-
-
-def about_player(tx: Reading, pools: Sequence[Pool], player: int, known: int = times.FOREVER) -> set[int]:
-    """The events that name a player, under any of their numbers, and the corrections of their matches."""
-    decisions = tx.decisions(known)
-    aliases = decisions.aliases(player)
-    numbers = {tx.names.event_of(alias) for alias in aliases}
-    numbers.update(row[0] for row in (*tx.names.aliases(aliases), *tx.projection.members.history(aliases)))
-    for row in tx.store.decisions_between(0, min(known, tx.store.tip.number)):
-        event = row.parsed()
-        if not set(event.named).isdisjoint(aliases):
-            numbers.add(row.number)
-            numbers.update([event.match] if isinstance(event, events.MatchCorrection) else [])
-            numbers.update(event.matches if isinstance(event, events.Split) else [])
-    for pool in pools:
-        for chunk in pool.records.matches.read():
-            numbers.update(chunk.event[chunk.holding(np.isin(chunk.player, aliases))].tolist())
-        seeds, corrections = pool.records.series.seeds.rows, pool.records.series.match_corrections.rows
-        numbers.update(seeds["event"][np.isin(seeds["player"], aliases)].tolist())
-        numbers.update(corrections["event"][np.isin(corrections["match"], list(numbers))].tolist())
-    return _with_undos(decisions, _with_disputes(decisions, numbers))
-
-
-def _exceptions(tx: Reading, pools: Sequence[Pool], known: int) -> set[int]:
-    numbers = {row.number for row in tx.store.decisions_between(0, known) if _is_exception(row)}
-    for pool in pools:
-        lateness, seeds = Lateness(tx, pool), pool.records.series.seeds.rows
-        first_match = np.full(seeds["player"].max(initial=-1) + 1, np.iinfo(np.int32).max)
-        for chunk in pool.records.matches.read():
-            numbers.update(chunk.event[lateness.of(chunk.event, chunk.at, chunk.day)].tolist())
-            seeded = chunk.player < len(first_match)
-            np.minimum.at(first_match, chunk.player[seeded], chunk.per_seat(chunk.event)[seeded])
-        numbers.update(seeds["event"][seeds["event"] > first_match[seeds["player"]]].tolist())
-    return numbers
-
-
-def _is_exception(row: Row) -> bool:
-    """A correction of results, an erasure, a dispute, or a list that replaces another."""
-    if row.type == events.Published.type:
-        return "replaces" in orjson.loads(row.payload)
-    kind = events.TYPES.get(row.type, events.Correction)
-    routine = events.Imported | events.FieldsShown | events.CategoryDefined | events.Titled
-    return issubclass(kind, events.Correction | events.Erased | events.Disputed) and not issubclass(kind, routine)
+def _has_late_matches(tx: Reading, number: int, event: events.Imported) -> bool:
+    pool = tx.pool(event.pool)
+    lateness, chunks = Lateness(tx, pool), pool.records.matches.recorded_between(event.first - 1, number)
+    return any(lateness.of(chunk.event, chunk.at, chunk.day).any() for chunk in chunks if len(chunk))
 
 
 def entries(
@@ -137,6 +122,9 @@ def entries(
     players = {player for event in parsed.values() for player in event.named} | players_of(subjects.values())
     names, late = tx.people(known).names(players), _late(tx, parsed)
     actors = {number: store.text(number, "actor") for number in {row.actor for row in rows}}
+    undone = {n: tx.log.reversed_by(event)[0] for n, event in parsed.items() if isinstance(event, events.Undone)}
+    originals = entries(tx, [store.row(n) for n in set(undone.values())], known, begun_by) if undone else []
+    by_event, linked = {entry.event: entry for entry in originals}, marked_names(names)
     found: list[LogEntry] = []
     for row in rows:
         event, subject, texts = parsed[row.number], subjects.get(row.number), store.texts(row.number)
@@ -144,6 +132,15 @@ def entries(
         if isinstance(event, events.PoolEvent):
             pool, zone, day_zone = event.pool, decisions.zone(event.pool), decisions.day_zone(event.pool)
             event, subject = event.in_zone(day_zone), subject and day_zone.holding_one(subject)
+        background = Background(
+            linked,
+            zone,
+            subject,
+            texts,
+            _tournaments(tx, event, known, begun_by),
+            by_event.get(undone.get(row.number, 0)),
+            findable=not tx.decisions().is_withdrawn(getattr(event, "match", row.number)),
+        )
         found.append(
             LogEntry(
                 event=row.number,
@@ -151,9 +148,7 @@ def entries(
                 recorded=times.to_datetime(row.recorded),
                 type=row.type,
                 pool=pool,
-                summary=summary(
-                    event, Background(names, zone, subject, texts, _tournaments(tx, event, known, begun_by))
-                ),
+                summary=Sentence(summary(event, background)),
                 late=row.number in late,
                 undone_by=decisions.undone.get(row.number),
                 payload=_abridged(orjson.loads(row.payload)),

@@ -104,8 +104,8 @@ class Question:
     def context(self, player: int | None = None) -> Context:
         """The moment, and whether it has been restated: with `player`, whether their rating has."""
         context = self.moment()
-        if note := _restatement(self, player):
-            context.restated, context.notes = True, [note]
+        if found := _restatement(self, player):
+            context.restated, context.restated_after, context.notes = True, found[0], [found[1]]
         return context
 
     def tournament_name(self, number: int) -> str | None:
@@ -199,7 +199,8 @@ def _by_the_clock_then(tx: Reading, moment: Moment, pool: Pool) -> tuple[int, bo
     return times.until(moment, tx.decisions().zone(pool.name))
 
 
-def _restatement(question: Question, player: int | None) -> Message | None:
+def _restatement(question: Question, player: int | None) -> tuple[int, Message] | None:
+    """The event after which the moment was restated, and a note that says so."""
     tx, pool, last = question.tx, question.pool, question.tx.store.tip.number
     is_present = question.known == last
     then = _first_official(question) if is_present else question.known
@@ -213,17 +214,23 @@ def _restatement(question: Question, player: int | None) -> Message | None:
     def means(timeline: Timeline) -> Column:
         cut = times.carried(question.cut[0], question.timeline.zone, timeline.zone), question.cut[1]
         standings = standings_at(tx, pool, timeline, cut)
-        return standings.table.means(standings.setup, count)[:count]
+        official = standings.table.means(standings.setup, count)[:count]
+        if player is None:
+            return official
+        # An earlier answer showed the preview too. After a close, though, previews change as a matter of course.
+        preview = None if is_present else standings.preview(player)
+        own = official[player : player + 1]
+        return np.append(own, own if preview is None else preview.mu) if len(own) else own
 
     changed = np.abs(means(new) - means(old)) > UNMOVED
-    if not (changed.any() if player is None else changed[player : player + 1].any()):
+    if not changed.any():
         return None
     what = words.count(int(changed.sum()), "rating") if player is None else "this rating"
     as_of = words.moment(question.cut, question.timeline.zone).replace(" ", "T")
     see = Remedy("See ", call("diff", from_known=then, as_of=as_of), ".")
     if is_present:
-        return Message(f"Restated: later entries or corrections changed {what} after event {then}.", see)
-    return Message(f"Since restated: events after {then} have changed {what}.", see)
+        return then, Message(f"Restated: later entries or corrections changed {what} after event {then}.", see)
+    return then, Message(f"Since restated: events after {then} have changed {what}.", see)
 
 
 def _first_official(question: Question) -> int | None:

@@ -8,8 +8,10 @@ from ...ledger.names import Name
 from ...ledger.packed import Match
 from ...ledger.zones import Zone
 from .. import words
+from ..answers.audit import LogEntry
 from ..history.positions import CLOSE
 from .published import Publication
+from .references import Sentence, marked, marked_event
 
 
 class Background(NamedTuple):
@@ -20,10 +22,18 @@ class Background(NamedTuple):
     match: Match | None  # that a correction is about, as it stood just before
     texts: Mapping[str, str]  # of the event; only names and titles may be shown
     tournaments: Mapping[int, str]
+    undone: LogEntry | None  # for an undo, the event at the end of its chain of undos
+    findable: bool  # the match that it is about still has its id, as it has not if its import is undone
 
 
 def summary(event: events.AnyEvent, background: Background) -> str:
-    names, zone, subject, texts, tournaments = background
+    """With its players, matches, tournaments and events `marked`."""
+    names, zone, subject, texts, tournaments, undone, findable = background
+    tournaments = {number: marked("tournament", number, name) for number, name in tournaments.items()}
+
+    def match_id(text: str) -> str:
+        return marked("match", text) if findable else text
+
     player = names[event.named[0]].name if event.named else ""
     match event:
         case events.Created():
@@ -49,7 +59,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.TournamentAdded():
             return f"Added the tournament {texts.get('tournament', '')}".strip()
         case events.Played():
-            return f"Match {event.id}, {words.dated_result(event.match(0), names, zone)}"
+            return f"Match {match_id(event.id)}, {words.dated_result(event.match(0), names, zone)}"
         case events.Closed():
             return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
         case events.Seeded():
@@ -58,18 +68,18 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Imported():
             named = f", with {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
             if not event.rows:
-                return f"Followed the edits to a file, from event {event.first} on{named}"
-            return f"Imported {words.count(event.rows, 'row')}, from event {event.first} on{named}"
+                return f"Followed the edits to a file, from {marked_event(event.first)} on{named}"
+            return f"Imported {words.count(event.rows, 'row')}, from {marked_event(event.first)} on{named}"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
             return f"Set {words.settings(event.changes)}, from {start}"
         case events.Voided():
             assert subject
-            return f"Voided match {event.id} ({words.dated_result(subject, names, zone)})"
+            return f"Voided match {match_id(event.id)} ({words.dated_result(subject, names, zone)})"
         case events.Amended():
             assert subject
             moved = f", in {tournaments[event.tournament]}" if event.tournament else ""
-            return _amendment(event, subject, names, zone) + moved
+            return f"Amended match {match_id(event.id)} {_amendment(event, subject, names, zone)}{moved}"
         case events.Withdrawn():
             return (
                 f"Withdrew the tournament {tournaments[event.tournament]} ({words.count(len(event.matches), 'match')})"
@@ -77,10 +87,10 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Split():
             return f"Moved {words.count(len(event.matches), 'match')} from {player} to {names[event.into].name}"
         case events.Disputed():
-            return f"Match {event.id} was disputed"
+            return f"Match {match_id(event.id)} was disputed"
         case events.Resolved():
-            outcome = f"corrected in event {event.correction}" if event.correction else "dismissed"
-            return f"The dispute of event {event.dispute} was {outcome}"
+            outcome = f"corrected in {marked_event(event.correction)}" if event.correction else "dismissed"
+            return f"The dispute of {marked_event(event.dispute)} was {outcome}"
         case events.Annulled():
             span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
             return f"Annulled the matches of {player}{' but for their losses' if event.keep_losses else ''}, {span}"
@@ -93,7 +103,9 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Merged():
             return f"Merged {player} into {names[event.into].name}"
         case events.Undone():
-            return f"Undid event {event.event}"
+            assert undone
+            chain = "" if undone.event == event.event else f", an undo that goes back to {marked_event(undone.event)}"
+            return f"Undid {marked_event(event.event)}{chain}: {Sentence.source(undone.summary)}"
         case events.Renamed():
             return f"Renamed {names[event.player].key} to {texts.get('name', player)}"
         case events.Erased():
@@ -101,7 +113,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Listed():
             return "Stored the rows of a list"
         case events.Published():
-            replacing = f", in place of that of event {event.replaces}" if event.replaces else ""
+            replacing = f", in place of that of {marked_event(event.replaces)}" if event.replaces else ""
             return f"Published the list for {Publication(0, event).date(zone)}{replacing}"
         case _:
             assert_never(event)
@@ -110,8 +122,23 @@ def summary(event: events.AnyEvent, background: Background) -> str:
 def _amendment(event: events.Amended, old: Match, names: Mapping[int, Name], zone: Zone) -> str:
     new = event.applied(old)
     was, now = (words.dated_result(match, names, zone) for match in (old, new))
+    if (was == now or len(old.sides) > words.MOST_NAMED) and _places(old) != _places(new):
+        was, now = (_differing(*pair, names, zone) for pair in ((old, new), (new, old)))
     turned = event.advantage is not None and _favoured(new) != _favoured(old)
-    return f"Amended match {event.id} from ({was}) to ({now})" + (", changing who had the advantage" if turned else "")
+    return f"from ({was}) to ({now})" + (", changing who had the advantage" if turned else "")
+
+
+def _places(match: Match) -> set[tuple[int, tuple[int, ...], float | None]]:
+    return set(zip(match.ranks, (tuple(sorted(side)) for side in match.sides), match.all_scores, strict=True))
+
+
+def _differing(match: Match, other: Match, names: Mapping[int, Name], zone: Zone) -> str:
+    """Only what `other` does not have, as a short form of the whole match may leave out the very change."""
+    everybody, places = set(other.players), list[str]()
+    for rank, side, score in sorted(_places(match) - _places(other), key=lambda place: place[:2]):
+        new_first = sorted(side, key=everybody.__contains__)
+        places.append(f"{rank}. {words.side(new_first, names)}" + ("" if score is None else f" with {score:.12g}"))
+    return f"{times.show(match.at, zone)}: {words.some(places) or 'the other places'}{words.details(match, names)}"
 
 
 def _favoured(match: Match) -> set[int]:

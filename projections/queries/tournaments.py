@@ -16,10 +16,10 @@ from ..history.positions import BEFORE, CLOSE, END, LAST, START, between, positi
 from ..history.replay import ReplayTrace, advance
 from ..tournaments import matches_of, spans, the_one_called
 from ..transaction import Reading
-from .account import updates
 from .lists import when_official
 from .paging import Page
 from .question import Question, Scope, ask
+from .steps import Steps
 
 _WIDEST_GAP = 800.0  # between a performance and the opponents' mean, as for a perfect score in FIDE's table
 
@@ -70,18 +70,20 @@ def tournament(tx: Reading, name: str, on: Moment | None, scope: Scope) -> Tourn
     (about,) = _described(question, spans(pool, timeline, [number], voided=True))
     chunks = map(timeline.corrections.counted, matches_of(pool, timeline, [number], voided=False))
     played = between(Matches.join(list(chunks)), START, question.cut if question.dated else END)
-    trace, official = _traced(question, played)
-    by_event, names = {match.event: match for match in played}, question.people.names(trace.players)
-    players = [_player(list(_games(trace, player, by_event)), *name) for player, name in names.items()]
+    players, official = results_of(question, played)
     context = question.moment()
     if not official:
         context.notes.append(when_official(question))
-    return TournamentReport(
-        players=sorted(players, key=lambda row: (-row.score, -row.performance, row.name)),
-        official=official,
-        **vars(about),
-        **vars(context),
-    )
+    return TournamentReport(players=players, official=official, **vars(about), **vars(context))
+
+
+def results_of(question: Question, played: Matches) -> tuple[list[TournamentPlayer], bool]:
+    """What some matches that count did to each of their players, and whether that is official."""
+    trace, official = _traced(question, played)
+    steps, by_event = Steps(trace), {match.event: match for match in played}
+    names = question.people.names(trace.players)
+    players = [_player(list(_games(steps, player, by_event)), *name) for player, name in names.items()]
+    return sorted(players, key=lambda row: (-row.score, -row.performance, row.name)), official
 
 
 def _traced(question: Question, played: Matches) -> tuple[ReplayTrace, bool]:
@@ -111,18 +113,18 @@ class _Game(NamedTuple):
     points: float
 
 
-def _games(trace: ReplayTrace, player: int, played: dict[int, Match]) -> Iterator[_Game]:
-    for update, matches in updates(trace.steps(player)):
+def _games(steps: Steps, player: int, played: dict[int, Match]) -> Iterator[_Game]:
+    for update, matches, _ in steps.updates(player, played):
         for step, pairs in matches:
-            if match := played.get(step.event):
-                rank = next(rank for side, rank in zip(match.sides, match.ranks, strict=True) if player in side)
-                yield _Game(
-                    before=model.to_rating(step.mu),
-                    opponent=model.to_rating(fmean(pair.other_mu for pair in pairs)),
-                    expected=fmean(pair.expected for pair in pairs),
-                    score=fmean(maths.outcome(rank, match.ranks[pair.side]) for pair in pairs),
-                    points=update.gain * sum(pair.surprise for pair in pairs) * model.SCALE,
-                )
+            match = played[step.event]
+            rank = next(rank for side, rank in zip(match.sides, match.ranks, strict=True) if player in side)
+            yield _Game(
+                before=model.to_rating(step.mu),
+                opponent=model.to_rating(fmean(pair.other_mu for pair in pairs)),
+                expected=fmean(pair.expected for pair in pairs),
+                score=fmean(maths.outcome(rank, match.ranks[pair.side]) for pair in pairs),
+                points=update.gain * sum(pair.surprise for pair in pairs) * model.SCALE,
+            )
 
 
 def _player(games: list[_Game], key: str, name: str) -> TournamentPlayer:
