@@ -17,7 +17,7 @@ JOBS = {
     "Ask": dict.fromkeys(
         ["leaderboard", "lists", "rating", "matches", "tournaments", "tournament", "changes", "log"], "ask"
     )
-    | {"history": "report"}
+    | {"history": "report", "site": "report"}
     | dict.fromkeys(["predict", "matchmake"], "match"),
     "Correct": dict.fromkeys(
         ["void", "amend", "annul", "merge", "split", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"

@@ -3,6 +3,7 @@
 They are caches. `index_rows` derives them from the events, for `rebuild` and `verify`.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -23,6 +24,7 @@ TABLES = {
 }
 INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
 _REMEMBERED = 200_000
+_ERASED = re.compile(r"erased(-| player )\d+")
 
 PlayerRow = tuple[int, int, str, str | None]
 # A folded name, its player, the event from which they have had it, the further key that it is if it is one, and
@@ -170,6 +172,11 @@ def spelling_row(name: str, player: int, event: int, *, is_key: bool = False) ->
 
 def erased_name(number: int) -> Name:
     return Name(f"erased-{number}", f"Erased player {number}")
+
+
+def is_erased(text: str) -> bool:
+    """Whether this is the key or the name that an erasure leaves."""
+    return _ERASED.fullmatch(fold(text)) is not None
 
 
 def _spellings(players: Iterable[PlayerRow]) -> Iterator[SpellingRow]:

@@ -954,6 +954,7 @@ class RatingLedger:
         to_known: KnownAt = None,
         from_published: Moment | None = None,
         to_published: Moment | None = None,
+        itemised: bool = True,
         as_of: Moment | None = None,
         pool: str = MAIN,
         typed: bool = True,
@@ -964,10 +965,11 @@ class RatingLedger:
         """Who moved between two moments of knowledge, furthest first, and the events that moved them.
 
         From a published list, each move is divided into what corrections did to that list, and what came after it.
+        For one player, the latter is also `itemised`.
         """
         scope, wanted = Scope(pool, as_of, to_known, to_published, typed), page(limit, offset, all)
         with self._file.reading() as tx:
-            return published_diff.diff_from(tx, player, from_known, from_published, scope, wanted)
+            return published_diff.diff_from(tx, player, from_known, from_published, scope, wanted, itemised=itemised)
 
     def checkpoint(self) -> Checkpoint:
         """A line to keep elsewhere, with which `verify` can tell that this history is still in the file."""

@@ -1,15 +1,23 @@
 """Questions about ratings, matches and events."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
+from ...projections import words
+from ...projections.answers.writes import Saved
 from ...projections.facade import RatingLedger
 from .. import options
 from ..options import command
 
 
-@command("club.db", "club.db --as-of 2026-03-31 --min-matches 10 --csv", "game.db --around ann --limit 9")
+@command(
+    "club.db",
+    "club.db --as-of 2026-03-31 --min-matches 10 --csv",
+    "club.db --published 2026-03-31 -o march.html",
+    "game.db --around ann --limit 9",
+)
 @options.question
 @options.paging
 @options.offset
@@ -18,9 +26,29 @@ from ..options import command
 @options.since
 @options.where
 @click.option("--category", metavar="NAME", help="Only the members of this category, ranked among themselves.")
-def leaderboard(ledger: RatingLedger, **given: Any) -> Any:
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="Write the whole list: FILE.html to print, or FILE.csv to read.",
+)
+def leaderboard(ledger: RatingLedger, output: Path | None, **given: Any) -> Any:
     """Show the rating list, today's or that of any date."""
-    return ledger.leaderboard(**given)
+    if not output:
+        return ledger.leaderboard(**given)
+    from ..pages import noticeboard, saving
+
+    saving.check(output, ".html", ".htm", ".csv")
+    limited = click.get_current_context().get_parameter_source("limit") is click.core.ParameterSource.COMMANDLINE
+    board = ledger.leaderboard(**given | {"all": given["all"] or not (limited or given["around"])})
+    if output.suffix.lower() == ".csv":
+        with saving.drafted(output) as draft:
+            draft.write_bytes(noticeboard.as_spreadsheet(board))
+    else:
+        saving.save(output, noticeboard.as_page(ledger, board, given))
+    summary = f"Wrote {output}, with {words.count(len(board.players), 'player')}."
+    return Saved(event=board.known_at, path=str(output), summary=summary)
 
 
 @command("club.db")

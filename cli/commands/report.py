@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ...ledger.errors import InvalidError
+from ...projections import words
 from ...projections.answers.common import Answer
 from ...projections.answers.ratings import History
 from ...projections.answers.writes import Saved
@@ -14,7 +15,7 @@ from ...projections.facade import RatingLedger
 from .. import options
 from ..options import command
 from ..output import records, remarks, say, text
-from ..pages import saving
+from ..pages import ratingchart, saving
 
 _FILE = click.Path(path_type=Path, readable=False)
 _MOST_CHARTED = 32  # as many lines as there are colours and dashes
@@ -58,10 +59,7 @@ def history(ledger: RatingLedger, players: tuple[str, ...], output: Path | None,
         return answer
     if not any(each.entries for each in found):
         raise InvalidError("There is no rated match to draw yet. Check --pool and --as-of.")
-    from ..pages import charts, ratingchart  # matplotlib takes half a second to import
-
-    size = 9, 4.5 + len(found) // 8 * 0.6
-    saving.save(output, charts.svg(ratingchart.drawing(found), ratingchart.label(found), size=size, paper=True))
+    saving.save(output, ratingchart.svg(found, width=900, height=420, paper=True))
     asked = click.get_current_context().params
     for line in [f"Wrote {output}.", *(() if asked["as_json"] or asked["as_csv"] else remarks(answer))]:
         say(line, err=True)
@@ -83,3 +81,18 @@ def report(ledger: RatingLedger, player: str, output: Path, **given: Any) -> Any
 
     saving.save(output, rendered(ledger, player, **given))
     return Saved(event=ledger.checkpoint().event, path=str(output), summary=f"Wrote {output}.")
+
+
+@command("club.db -o public")
+@click.option("-o", "--output", required=True, type=_FILE, metavar="FOLDER", help="The folder to write, or to renew.")
+def site(ledger: RatingLedger, output: Path) -> Any:
+    """Write the lists, players, tournaments and explanations as static pages, for any web host.
+
+    It holds nothing private. Writing it again renews its own files, and leaves any others in the folder alone.
+    """
+    from ..web.site import static
+
+    event, (written, removed) = ledger.checkpoint().event, static.write(ledger, output)
+    gone = f", and removed {words.count(removed, 'page')} that it no longer has" if removed else ""
+    summary = f"Wrote {words.count(written, 'page')} to {output}{gone}. Open {output / 'index.html'}."
+    return Saved(event=event, path=str(output), summary=summary)

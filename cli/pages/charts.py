@@ -1,6 +1,6 @@
 """Matplotlib figures as SVG that can stand in a page.
 
-Draw with the colours named here: the stylesheet knows each of them, and swaps it in dark mode.
+Draw with those of `colours`.
 """
 
 import io
@@ -14,8 +14,7 @@ import matplotlib.style
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-INK, MUTED, GRID, PAPER = "#1c2430", "#5b6675", "#dde2e9", "#ffffff"
-SERIES = ("#1f63c6", "#c2570c", "#14805e", "#a23b9c", "#8a6d00", "#0b7f99", "#c22f4a", "#6250d6")
+from .colours import GRID, INK, MUTED, PAPER, SERIES
 
 Draw = Callable[[Figure], object]
 

@@ -1,77 +1,164 @@
-"""Ratings over time, each with its 95% band."""
+"""Ratings over time, each with its 95% band, as plain SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from math import ceil
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from markupsafe import Markup, escape
 
 from ...projections.answers.ratings import History
-from .charts import INK, MUTED, SERIES, Draw
+from . import ticks
+from .colours import GRID, INK, MUTED, PAPER, SERIES
 
-_MOST_POINTS = 1000  # more than a chart has room for
+POINTS = 500  # as many changes as a chart has room for
+
 _LONGEST_NAME = 24
-_DASHES = ("-", "--", ":", "-.")  # for when the colours run out
-_MARK: dict[str, Any] = {"marker": "v", "markersize": 6, "color": INK, "linestyle": "none"}
+_DASHES = ("none", "7 4", "2 3", "8 3 2 3")  # for when the colours run out
+_LEFT, _RIGHT, _BOTTOM = 46, 24, 26  # margins
+_LETTER, _KEY_HEIGHT = 7.5, 22  # about the width of a letter, and the height of a line of keys
 
 
-def label(histories: Sequence[History]) -> str:
-    return f"The rating of {' and '.join(_short(history.name) for history in histories)} over time"
+class _Point(NamedTuple):
+    at: datetime
+    rating: float
+    low: float
+    high: float
 
 
-def drawing(histories: Sequence[History], marks: Sequence[datetime] = ()) -> Draw:
-    """`marks` are the times at which corrections took hold."""
+class _Frame(NamedTuple):
+    """Where times and ratings fall in the picture."""
 
-    def draw(figure: Figure) -> None:
-        canvas: Any = figure
-        axes = canvas.subplots()
-        keys = [(_line(axes, history, i), _short(history.name)) for i, history in enumerate(histories)]
-        times = [_plain(entry.at) for history in histories for entry in history.entries]
-        if marks:
-            marked = sorted({_plain(at) for at in marks})
-            place = {"transform": axes.get_xaxis_transform()}
-            axes.vlines(marked, 0, 1, color=MUTED, linewidth=0.8, linestyle=":", **place)
-            axes.plot(marked, [1] * len(marked), clip_on=False, **_MARK, **place)
-            keys.append((Line2D([], [], **_MARK), "Correction"))
-            times += marked
-        if times:
-            margin = (max(times) - min(times)) / 40 or timedelta(days=3)
-            margin = max(margin, timedelta(seconds=5))
-            axes.set_xlim(min(times) - margin, max(times) + margin)
-        width = figure.get_figwidth()
-        dates: Any = AutoDateLocator(minticks=3, maxticks=round(width * 1.6))
-        axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))
-        if len(keys) > 1:
-            columns = max(1, int(width * 11 / (max(len(name) for _, name in keys) + 8)))
-            canvas.legend(*zip(*keys, strict=True), loc="outside upper left", ncols=columns)
+    start: datetime
+    end: datetime
+    levels: list[int]
+    width: int
+    top: int
+    bottom: int
 
-    return draw
+    def x(self, at: datetime) -> float:
+        return round(_LEFT + (at - self.start) / (self.end - self.start) * (self.width - _LEFT - _RIGHT), 1)
+
+    def y(self, rating: float) -> float:
+        share = (rating - self.levels[0]) / (self.levels[-1] - self.levels[0])
+        return round(self.bottom - share * (self.bottom - self.top), 1)
 
 
-def _line(axes: Any, history: History, index: int) -> Line2D:
-    entries = history.entries[:: -ceil(len(history.entries) / _MOST_POINTS) or 1][::-1]
+def responsive(histories: Sequence[History], marks: Sequence[datetime] = ()) -> Markup:
+    """The chart at two widths, of which the stylesheet shows one, so that a phone can read its text."""
+    if not any(history.entries for history in histories):
+        return Markup()
+    wide, narrow = (svg(histories, marks, width=width, height=height) for width, height in ((900, 290), (360, 220)))
+    return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(wide, narrow)
+
+
+def svg(
+    histories: Sequence[History], marks: Sequence[datetime] = (), *, width: int, height: int, paper: bool = False
+) -> Markup:
+    """`marks` are the times at which corrections took hold. `paper` is for a file, which has no stylesheet."""
+    names, lines = [_short(history.name) for history in histories], [_points(history) for history in histories]
+    marked = sorted({_plain(at) for at in marks})
+    keys, top = _keys(names, width, marked=bool(marked))
+    frame = _frame([point for line in lines for point in line], marked, width, top, top + height - _BOTTOM)
+    parts = [
+        f'<rect width="100%" height="100%" fill="{PAPER}"/>' if paper else "",
+        *_axes(frame),
+        *(_band(frame, line, index) for index, line in enumerate(lines)),
+        *(_line(frame, line, index) for index, line in enumerate(lines)),
+        *_marks(frame, marked),
+        *keys,
+    ]
+    return Markup(
+        '<svg xmlns="http://www.w3.org/2000/svg" class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}" '
+        'font-family="system-ui, sans-serif" font-size="12.5" stroke-linejoin="round">{}</svg>'
+    ).format(width, top + height, f"The rating of {' and '.join(names)} over time", Markup("".join(parts)))
+
+
+def _points(history: History) -> list[_Point]:
+    reaches = (1.96 * (entry.rd or 0) for entry in history.entries)
+    return [
+        _Point(_plain(entry.at), entry.rating, entry.rating - reach, entry.rating + reach)
+        for entry, reach in zip(history.entries, reaches, strict=True)
+    ]
+
+
+def _frame(points: list[_Point], marked: list[datetime], width: int, top: int, bottom: int) -> _Frame:
+    times = [*(point.at for point in points), *marked]
+    margin = max((max(times) - min(times)) / 50 or timedelta(days=3), timedelta(minutes=1))
+    low, high = min(point.low for point in points), max(point.high for point in points)
+    return _Frame(min(times) - margin, max(times) + margin, ticks.ratings(low - 5, high + 5, 6), width, top, bottom)
+
+
+def _axes(frame: _Frame) -> Iterator[str]:
+    for level in frame.levels:
+        y = frame.y(level)
+        yield f'<path d="M{_LEFT} {y}H{frame.width - _RIGHT}" stroke="{GRID}"/>'
+        yield f'<text x="{_LEFT - 8}" y="{y}" dy="4" text-anchor="end" fill="{MUTED}">{level}</text>'
+    for at, label in ticks.dates(frame.start, frame.end, frame.width // 90):
+        yield f'<path d="M{frame.x(at)} {frame.bottom}v5" stroke="{MUTED}"/>'
+        yield f'<text x="{frame.x(at)}" y="{frame.bottom + 20}" text-anchor="middle" fill="{MUTED}">{label}</text>'
+
+
+def _path(frame: _Frame, places: Iterable[tuple[datetime, float]]) -> str:
+    return "M" + " ".join(f"{frame.x(at)},{frame.y(rating)}" for at, rating in places)
+
+
+def _band(frame: _Frame, line: list[_Point], index: int) -> str:
+    if all(point.low == point.high for point in line):
+        return ""
+    edge = [*((point.at, point.high) for point in line), *((point.at, point.low) for point in reversed(line))]
+    colour = SERIES[index % len(SERIES)]
+    if line[0].at == line[-1].at:
+        return f'<path d="{_path(frame, edge)}" stroke="{colour}" stroke-opacity="0.16" stroke-width="14"/>'
+    return f'<path d="{_path(frame, edge)}Z" fill="{colour}" fill-opacity="0.16"/>'
+
+
+def _pen(index: int) -> str:
     colour, dashes = SERIES[index % len(SERIES)], _DASHES[index // len(SERIES) % len(_DASHES)]
-    times, ratings = [_plain(entry.at) for entry in entries], np.array([entry.rating for entry in entries])
-    reach = 1.96 * np.array([entry.rd or 0 for entry in entries])
-    if reach.any() and len(entries) > 1:
-        axes.fill_between(times, ratings - reach, ratings + reach, color=colour, alpha=0.16, linewidth=0)
-    elif reach.any():
-        axes.vlines(times, ratings - reach, ratings + reach, color=colour, alpha=0.16, linewidth=12)
-    marker = "o" if len(entries) <= 40 else None
-    return axes.plot(times, ratings, color=colour, linestyle=dashes, marker=marker, markersize=3.5)[0]
+    return f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+
+
+def _line(frame: _Frame, line: list[_Point], index: int) -> str:
+    if not line:
+        return ""
+    dots = (
+        f'<circle cx="{frame.x(point.at)}" cy="{frame.y(point.rating)}" r="3" fill="{SERIES[index % len(SERIES)]}"/>'
+        for point in (line if len(line) <= 40 else ())
+    )
+    return f'<path d="{_path(frame, ((point.at, point.rating) for point in line))}" {_pen(index)}/>{"".join(dots)}'
+
+
+def _triangle(x: float, y: float) -> str:
+    return f'<path d="M{x} {y}l-4.5-8h9z" fill="{INK}"/>'
+
+
+def _marks(frame: _Frame, marked: list[datetime]) -> Iterator[str]:
+    for x in sorted({round(frame.x(at)) for at in marked}):
+        yield f'<path d="M{x} {frame.top}V{frame.bottom}" stroke="{MUTED}" stroke-dasharray="2 3"/>'
+        yield _triangle(x, frame.top)
+
+
+def _keys(names: list[str], width: int, *, marked: bool) -> tuple[list[str], int]:
+    """The legend, and where the plot begins below it. One line alone needs none."""
+    labels, parts = [*names, *["Correction"] * marked], list[str]()
+    if len(labels) == 1:
+        return [], 12
+    x, y = _LEFT, 16
+    for index, label in enumerate(labels):
+        room = round(44 + _LETTER * sum(2 if letter > "\u2e80" else 1 for letter in label))
+        if x > _LEFT and x + room > width:
+            x, y = _LEFT, y + _KEY_HEIGHT
+        parts.append(f'<path d="M{x} {y - 4}h20" {_pen(index)}/>' if index < len(names) else _triangle(x + 14, y))
+        parts.append(f'<text x="{x + 26}" y="{y}" fill="{INK}">{escape(label)}</text>')
+        x += room
+    return parts, y + _KEY_HEIGHT
 
 
 def _plain(at: datetime) -> datetime:
-    """The pool's wall-clock time, which matplotlib would otherwise turn into UTC."""
+    """The pool's wall-clock time."""
     return at.replace(tzinfo=None)
 
 
 def _short(name: str) -> str:
-    """Without the two characters that XML cannot hold. Matplotlib would skip a leading underscore."""
-    name = name.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
-    name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-    return f" {name}" if name.startswith("_") else name
+    """Without the two characters that XML cannot hold. Long names often differ only at their ends."""
+    name, half = name.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from ...projections import words
 from .. import wording
 from ..output import figure
+from . import linking
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -29,7 +30,14 @@ def environment(*folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    cast(dict[str, Any], made.filters).update(figure=figure, day=wording.day, record=wording.record)
+    cast(dict[str, Any], made.filters).update(
+        figure=figure,
+        day=wording.day,
+        record=wording.record,
+        to=linking.anchor,
+        linked=linking.linked,
+        named=linking.name,
+    )
     cast(dict[str, Any], made.globals).update(stylesheet=stylesheet(), wording=wording, count=words.count)
     return made
 

@@ -73,7 +73,7 @@ class MatchView(Answer):
     pool: str
     at: datetime
     sides: list[SideView]
-    summary: str
+    summary: Note
     tournament: str | None
     tournament_number: int | None
     status: str = Field(description="counted, amended, voided, annulled, partly annulled or import undone.")

@@ -17,17 +17,24 @@ from .rating_history import changes_between
 
 
 def diff_from(
-    tx: Reading, player: str | None, known: KnownAt, published: Moment | None, scope: Scope, page: Page
+    tx: Reading,
+    player: str | None,
+    known: KnownAt,
+    published: Moment | None,
+    scope: Scope,
+    page: Page,
+    *,
+    itemised: bool,
 ) -> Diff:
     if known is not None and published is None:
         return diff(tx, player, known, scope, page)
     if known is None and published is not None:
-        return _from_list(tx, player, published, scope, page)
+        return _from_list(tx, player, published, scope, page, itemised=itemised)
     remedy = Remedy("Give either ", given(from_known=...), " or ", given(from_published=...), ".")
     raise InvalidError("Say what to compare with.", remedy)
 
 
-def _from_list(tx: Reading, player: str | None, published: Moment, scope: Scope, page: Page) -> Diff:
+def _from_list(tx: Reading, player: str | None, published: Moment, scope: Scope, page: Page, *, itemised: bool) -> Diff:
     listed, later = ask(tx, Scope(scope.pool, known_at=scope.known_at, published=published)), ask(tx, scope)
     assert listed.publication
     restated = replace(later, cut=listed.publication.cut(later.timeline.zone), publication=listed.publication)
@@ -47,7 +54,7 @@ def _from_list(tx: Reading, player: str | None, published: Moment, scope: Scope,
         row.restated, row.corrections = row.after, row.change
         vars(row).update(vars(whole.of(number, later.people.name(number), row.pool)))
         row.play = row.after - row.restated
-    since = [] if player is None else _later_changes(later, restated, numbers[0])
+    since = [] if player is None or not itemised else _later_changes(later, restated, numbers[0])
     about = {"moved": whole.count, "from_published": listed.moment().moment, "since": since}
     return answer.model_copy(update=about | vars(later.moment()))
 

@@ -26,6 +26,7 @@ from ..transaction import Reading
 from . import published
 from .moves import UNMOVED
 from .published import Publication
+from .references import Sentence, marked_names
 from .standings import Standings, standings_at
 
 MAIN = "main"
@@ -92,7 +93,7 @@ class Question:
         return self.timeline.zone.local(instant or 0) if real else None
 
     def moment(self) -> Context:
-        ends_a_day = not self.dated and self.timeline.ends_with_a_day
+        ends_a_day = not self.dated and self.cut[0] == self.timeline.latest and self.timeline.ends_with_a_day
         return Context(
             pool=self.pool.name,
             as_of=self.time(self.cut[0]),
@@ -129,7 +130,7 @@ class Question:
             pool=self.pool.name,
             at=self.timeline.zone.local(match.at),
             sides=sides,
-            summary=words.result(match, names),
+            summary=Sentence(words.result(match, marked_names({player: names[player] for player in match.players}))),
             tournament=self.tournament_name(match.tournament),
             tournament_number=match.tournament or None,
             status=self.timeline.corrections.status(match),

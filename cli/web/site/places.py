@@ -8,9 +8,11 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from ....projections.facade import RatingLedger
 from ...pages import rendering
+from ..api.models import Count
 
 _MAIN = "main"
 _LAST_DAY = "9998-01-01"
+_VERSIONED = ("", "player", "history", "matches", "explain", "versus")
 
 TEMPLATES = rendering.environment(Path(__file__).with_name("templates"))
 
@@ -21,6 +23,7 @@ class Place(BaseModel):
     pool: str | None = None
     date: str | None = None
     view: Literal["corrected", "published"] = "corrected"
+    known_at: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -33,15 +36,24 @@ class Place(BaseModel):
     def when(self, ledger: RatingLedger) -> dict[str, Any]:
         pools = ledger.pools()
         pool = self.pool or (_MAIN if _MAIN in pools else pools[0])
-        if self.view == "published":
-            return {"pool": pool, "published": self.date or _LAST_DAY}
-        return {"pool": pool, "as_of": self.date}
+        moment = {"published": self.date or _LAST_DAY} if self.view == "published" else {"as_of": self.date}
+        return {"pool": pool, "known_at": self.known_at} | moment
+
+    def query(self, page: str, **given: Any) -> dict[str, Any]:
+        """That of a link from here. A page that has only the present figures is not handed a date or version."""
+        carried = self.model_dump(
+            include={*Place.model_fields} if page in _VERSIONED else {"pool"}, exclude_defaults=True
+        )
+        return {name: value for name, value in (carried | given).items() if value is not None}
 
     def link(self, page: str, **given: Any) -> str:
-        """Relative, so that a proxy may put the site under any path."""
-        carried = self.model_dump(include={*Place.model_fields}, exclude_defaults=True)
-        query = urlencode({name: value for name, value in (carried | given).items() if value is not None})
-        return f"./{page}?{query}".removesuffix("?")
+        return address(page, self.query(page, **given))
 
-    def render(self, template: str, **values: Any) -> str:
-        return TEMPLATES.get_template(template).render(here=self, link=self.link, **values)
+
+class PagedPlace(Place):
+    offset: Count = 0
+
+
+def address(page: str, query: dict[str, Any]) -> str:
+    """Relative, so that a proxy may put the site under any path."""
+    return f"./{page}?{urlencode(query, safe=':')}".removesuffix("?")

@@ -1,19 +1,18 @@
 """Refusals as the pages give them: the cause, and those remedies that are a link to a page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup, escape
 
-from ....ledger.advice import Call, Remedy
+from ....ledger.advice import Call, Message, Remedy
 from ....ledger.errors import InvalidError, LedgerError, NotFoundError
+from ...pages.linking import Link
 from ..calls import parameters_of
 from ..errors import code_of, raised_by_validator
 from .places import TEMPLATES, Place
-
-Link = Callable[..., str]
 
 
 class Page(NamedTuple):
@@ -25,7 +24,10 @@ class Page(NamedTuple):
 
 # The page that shows each method's answer, with the method's parameters that it needs and that it can take besides.
 _PAGES = {
-    "leaderboard": Page("", "the leaderboard", takes=("pool", "as_of")),
+    "leaderboard": Page("", "the leaderboard", takes=("pool", "as_of", "published", "known_at")),
+    "lists": Page("lists", "the published lists", takes=("pool",)),
+    "matches": Page("matches", "the list of matches", takes=("pool", "as_of")),
+    "tournaments": Page("tournaments", "the list of tournaments", takes=("pool",)),
     "find_players": Page("", "the search for players", takes=("text",)),
     "rating": Page("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
     "history": Page("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
@@ -33,9 +35,17 @@ _PAGES = {
     "head_to_head": Page("versus", "their head to head", needs=("player", "other"), takes=("pool", "as_of")),
     "log": Page("log", "the audit log", takes=("pool", "player", "after")),
 }
-_QUERY_NAMES = {"as_of": "date", "text": "q"}
+_QUERY_NAMES = {"as_of": "date", "published": "date", "text": "q"}
 # The fields whose names would mean nothing to a reader.
-_LABELS = {"other": "opponent", "offset": "place in the list", "after": "event number", "show": "kind of events"}
+_LABELS = {
+    "other": "opponent",
+    "offset": "place in the list",
+    "after": "event number",
+    "show": "kind of events",
+    "before": "event number",
+    "view": "version",
+    "number": "tournament's number",
+}
 
 
 class Problem(NamedTuple):
@@ -43,7 +53,10 @@ class Problem(NamedTuple):
     message: Markup
 
 
-def for_pages(error: LedgerError, link: Link) -> Markup:
+def for_pages(error: LedgerError | str, link: Link) -> Markup:
+    """A refusal, or a note."""
+    if not isinstance(error, LedgerError | Message):
+        return escape(error)
     sentences = [_sentence(remedy, link) for remedy in error.remedies]
     return Markup(" ").join([error.cause, *filter(None, sentences)])
 
@@ -61,7 +74,9 @@ def _anchor(named: Call, link: Link) -> Markup | None:
     if not set(page.needs) <= given.keys() <= {*page.needs, *page.takes}:
         return None
     query = {_QUERY_NAMES.get(name, name): value for name, value in given.items()}
-    return Markup('<a href="{}">{}</a>').format(link(page.path, **query), page.title)
+    query |= {"view": "published"} if "published" in given else {}
+    address = link(page.path, **query)
+    return Markup('<a href="{}">{}</a>').format(address, page.title) if address else None
 
 
 def response(request: Request, error: LedgerError, status: int, headers: Mapping[str, str]) -> Response:
@@ -73,7 +88,10 @@ def response(request: Request, error: LedgerError, status: int, headers: Mapping
         return to_top + address.removeprefix("./") if to_top else address
 
     problem = Problem(code_of(error), for_pages(error, link))
-    return HTMLResponse(TEMPLATES.get_template("sorry.html").render(problem=problem, link=link), status, headers)
+    state = request.app.state  # the ledger may be out of reach, so the title is the one that a page last had
+    frame = {"site_title": getattr(state, "site_title", None), "writable": not state.tokens.read_only}
+    html = TEMPLATES.get_template("sorry.html").render(problem=problem, status=status, link=link, **frame)
+    return HTMLResponse(html, status, headers)
 
 
 def no_such_route() -> LedgerError:

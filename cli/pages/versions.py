@@ -1,0 +1,52 @@
+"""Whether figures are as published, as known then or as corrected, and what changed between those."""
+
+from datetime import time
+from typing import Any, Literal, NamedTuple
+
+from ...projections.answers.audit import Diff
+from ...projections.answers.common import Context
+from ...projections.answers.ratings import PublishedList
+from ...projections.facade import RatingLedger
+from ..wording import last_day
+
+Kind = Literal["published", "known", "corrected"]
+
+
+class Version(NamedTuple):
+    kind: Kind
+    date: str | None  # what to ask for to get the same moment as corrected
+    listed: PublishedList | None  # the list that the figures are from, or that was published for their moment
+    change: Diff | None  # from the earlier figures to the corrected ones, if they differ
+    latest: PublishedList | None  # the pool's latest list
+
+
+def version_of(ledger: RatingLedger, answer: Context, when: dict[str, Any], player: str | None = None) -> Version:
+    """`when` is what was asked for. With a `player`, only a change in their figures counts."""
+    lists, date = ledger.lists(pool=answer.pool).lists, exact_moment(answer)
+    standing = [each for each in lists if not each.replaced_by]
+    kind: Kind = "corrected"
+    since, as_of = answer.restated_after, date
+    if when.get("published"):
+        kind, listed = "published", next(each for each in lists if each.event == answer.known_at)
+    elif when.get("known_at") and answer.known_at < ledger.checkpoint().event:
+        kind, listed = "known", None
+    elif listed := next((each for each in standing if each.date == answer.moment), None):
+        since = listed.event
+    elif since:
+        as_of = _official_moment(ledger, answer) or date
+    change = ledger.diff(player, from_known=since, as_of=as_of, pool=answer.pool, limit=1) if since else None
+    differs = change and (change.players[0].cause if player else change.moved)
+    return Version(kind, date, listed, change if differs else None, standing[-1] if standing else None)
+
+
+def exact_moment(answer: Context) -> str | None:
+    """`moment` leaves out the offset and any fraction of a second."""
+    return answer.as_of and (answer.moment if len(answer.moment) == 10 else answer.as_of.isoformat())
+
+
+def _official_moment(ledger: RatingLedger, answer: Context) -> str | None:
+    """The close that ratings rest on. What was played after it, and entered after it, corrects nothing."""
+    if ledger.status(pool=answer.pool).pools[0].settings.mode == "live":
+        return None
+    closed = ledger.leaderboard(limit=1, pool=answer.pool, as_of=exact_moment(answer)).closed
+    return closed and (last_day(closed) if closed.time() == time() else closed.isoformat())
