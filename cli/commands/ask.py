@@ -41,7 +41,8 @@ def leaderboard(ledger: RatingLedger, output: Path | None, **given: Any) -> Any:
 
     saving.check(output, ".html", ".htm", ".csv")
     limited = click.get_current_context().get_parameter_source("limit") is click.core.ParameterSource.COMMANDLINE
-    board = ledger.leaderboard(**given | {"all": given["all"] or not (limited or given["around"])})
+    given["all"] |= not (limited or given["around"])
+    board = ledger.leaderboard(**given)
     if output.suffix.lower() == ".csv":
         with saving.drafted(output) as draft:
             draft.write_bytes(noticeboard.as_spreadsheet(board))

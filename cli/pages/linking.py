@@ -1,11 +1,13 @@
 """Names and sentences as HTML, with a link wherever there is a page to go to."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from ...projections.answers.common import Who
+from ...projections.facade import RatingLedger
 from ...projections.queries.references import Reference, Sentence
 
 # Gives the address of a page with a query, or None where there is no such page, as in a file that stands alone.
@@ -22,6 +24,14 @@ class Links:
 
     def __call__(self, page: str, **query: Any) -> str | None:
         return None
+
+
+def shared_names(ledger: RatingLedger) -> Callable[[str], bool]:
+    @cache
+    def is_shared(name: str) -> bool:
+        return len(ledger.namesakes(name).players) > 1
+
+    return is_shared
 
 
 def anchor(text: object, address: str | None) -> Markup:

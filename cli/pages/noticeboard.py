@@ -11,7 +11,7 @@ from ...projections.answers.ratings import Leaderboard, Row
 from ...projections.facade import RatingLedger
 from ..output import csv_cell
 from ..wording import whole_change
-from .linking import Links
+from .linking import Links, shared_names
 from .rendering import render
 from .versions import version_of
 
@@ -22,7 +22,7 @@ def as_page(ledger: RatingLedger, board: Leaderboard, asked: dict[str, Any]) -> 
         "noticeboard.html",
         site_title=ledger.title(),
         made=datetime.now().astimezone(),
-        link=Links(lambda name: len(ledger.namesakes(name).players) > 1),
+        link=Links(shared_names(ledger)),
         board=board,
         version=version_of(ledger, board, asked),
         conditions=list(_conditions(asked)),

@@ -6,7 +6,7 @@ from typing import Any
 from ...projections.answers.audit import Explanation, Moved, PlayerCorrection
 from ...projections.facade import RatingLedger
 from . import dossier
-from .linking import Links
+from .linking import Links, shared_names
 from .rendering import render
 from .versions import version_of
 
@@ -26,7 +26,7 @@ def report(ledger: RatingLedger, player: str, *, match: str | None, private: boo
         "report.html",
         site_title=ledger.title(),
         made=datetime.now().astimezone(),
-        link=Links(lambda name: len(ledger.namesakes(name).players) > 1),
+        link=Links(shared_names(ledger)),
         dossier=about,
         version=version_of(ledger, standing, when, key),
         effects={entry.event: _effect(ledger, key, entry, standing.pool) for entry in about.corrections},

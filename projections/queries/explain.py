@@ -117,9 +117,10 @@ def _focus(question: Question, match: str, player: int) -> Match:
 
 def _offset(own: Matches, focus: Match | None, page: Page) -> int:
     """That of the page which holds the match that was asked about, if one was."""
-    places = np.flatnonzero(own.event == focus.event) if focus else ()
-    place = int(places[0]) if len(places) else max(len(own) - 1, 0)
-    return place - place % page.limit if len(places) or page.offset > place else page.offset
+    if focus and focus.event in own.event:
+        place = int(np.argmax(own.event == focus.event))
+        return place - place % page.limit
+    return page.offset if page.offset < len(own) else 0
 
 
 def _neighbour(

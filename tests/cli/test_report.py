@@ -50,14 +50,14 @@ def test_a_match_of_many_sides_is_told_opponent_by_opponent(new, run):
     ledger = new(algorithm="elo", mode="live", field_damping=0)
     ledger.record(["ann", "bo", "cy", "di"], ranks=[1, 2, 2, 3], id="race")
     run("report", ledger.path, "bo", "--match", "race", "-o", "bo.html")
-    found = re.findall(r"(Behind|Level with|Ahead of) (\w+) \(1500\) \S+ \((\S+)\)", words("bo.html"))
+    found = re.findall(r"(Behind|Level with|Ahead of) (\w+) \(1500\).*? \((\S+)\)", words("bo.html"))
     assert found == [("Behind", "ann", "−16.00"), ("Level with", "cy", "+0.00"), ("Ahead of", "di", "+16.00")]
 
 
 def test_a_report_of_a_published_list_keeps_its_figures(club, run):
     run("report", club.path, "Ann", "--published", "2025-01-31", "-o", "ann.html")
     said = words("ann.html")
-    assert "2-0-1" in said and "Beat Cy" in said and "Later entries or corrections" in said
+    assert "2-0-1" in said and "Beat Cy" in said and "These figures are out of date" in said
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,6 +1,5 @@
 """What every page is made with: the ledger, the addresses of other pages, and finding the player who was asked for."""
 
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ....ledger.errors import InvalidError, NotFoundError
@@ -8,7 +7,7 @@ from ....ledger.names import is_erased
 from ....ledger.times import parse
 from ....projections.answers.ratings import Found
 from ....projections.facade import RatingLedger
-from ...pages.linking import Links
+from ...pages.linking import Links, shared_names
 from ...pages.versions import exact_moment
 from . import places
 from .places import TEMPLATES, Place
@@ -39,7 +38,7 @@ class Site:
 
     def __init__(self, ledger: RatingLedger, *, writable: bool = False) -> None:
         self.ledger, self.writable, self.title, self.pools = ledger, writable, ledger.title(), ledger.pools()
-        self.is_shared = cache(lambda name: len(ledger.namesakes(name).players) > 1)
+        self.is_shared = shared_names(ledger)
 
     def address(self, page: str, query: dict[str, Any]) -> str | None:
         return places.address(page, query)

@@ -136,7 +136,7 @@ def test_a_bad_address_gets_a_page_in_plain_words(club, address, status, said):
 def test_the_links_of_a_missing_page_lead_home(club):
     response = club.anyone.get("/a/b%2Fc/d")
     links = {response.url.join(link).path for link in re.findall(r'<a href="(.*?)"', response.text)}
-    assert links == {"/", "/log", "/openapi.json"}
+    assert links == {"/", "/lists", "/tournaments", "/matches", "/log", "/openapi.json"}
 
 
 @pytest.mark.parametrize(
