@@ -59,10 +59,10 @@ def play_all(run: Run, rules: Rules, matches: Columns, through: int, extras: boo
             close_periods(run, rules, matches.at[k])
             close = next_close(run)
         if extras and matches.size[k] != 2:
-            play_match(run, rules, matches, k, seat, matches.size[k], True)
+            contest(run, rules, matches, k, seat, matches.size[k])
             seat += matches.size[k]
         else:
-            play_match(run, rules, matches, k, seat, 2, extras)
+            duel(run, rules, matches, k, seat, extras)
             seat += 2
     close_periods(run, rules, through)
 
@@ -88,22 +88,36 @@ def close_periods(run: Run, rules: Rules, through: int) -> None:
         counts[ACTIVE] = 0
 
 
-def play_match(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int, extras: bool) -> None:
-    at = matches.at[k]
-    for offset in range(size):
-        arrive(run, rules, matches.player[seat + offset], at, extras)
+def duel(run: Run, rules: Rules, matches: Columns, k: int, seat: int, extras: bool) -> None:
+    """One against one. It is `contest` without the loops and the sums, and reads each column once."""
+    at, a, b = matches.at[k], matches.player[seat], matches.player[seat + 1]
+    result = outcome(matches.rank[seat], matches.rank[seat + 1])
+    arrive(run, rules, a, at, extras)
+    arrive(run, rules, b, at, extras)
     if extras and run.forecasting:
-        forecast(run, rules, matches, k, seat, size)
-    for offset in range(size):
-        take_seat(run, rules, matches, k, seat + offset, extras)
-    if size == 2:
-        duel(run, rules, matches, k, seat, seat + 1, extras)
-        duel(run, rules, matches, k, seat + 1, seat, extras)
-    else:
-        contest(run, rules, matches, k, seat, size)
+        forecast(run, rules, matches, k, seat, 2)
+    take_seat(run, rules, matches, k, seat, a, at, extras)
+    take_seat(run, rules, matches, k, seat + 1, b, at, extras)
+    face(run, rules, matches, k, seat, seat + 1, a, b, result, extras)
+    face(run, rules, matches, k, seat + 1, seat, b, a, 1.0 - result, extras)
     if rules.live:
-        for offset in range(size):
-            update(run, rules, matches.player[seat + offset], LIVE, at, extras)
+        update(run, rules, a, LIVE, at, extras)
+        update(run, rules, b, LIVE, at, extras)
+
+
+def contest(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
+    """Any other match."""
+    at = matches.at[k]
+    for own in range(seat, seat + size):
+        arrive(run, rules, matches.player[own], at, True)
+    if run.forecasting:
+        forecast(run, rules, matches, k, seat, size)
+    for own in range(seat, seat + size):
+        take_seat(run, rules, matches, k, own, matches.player[own], at, True)
+    face_sides(run, rules, matches, k, seat, size)
+    if rules.live:
+        for own in range(seat, seat + size):
+            update(run, rules, matches.player[own], LIVE, at, True)
 
 
 def begin(player: Player, number: int, seeds: Sequence[float], rules: Rules) -> None:
@@ -142,8 +156,7 @@ def arrive(run: Run, rules: Rules, number: int, at: int, extras: bool) -> None:
         opening.mu, opening.variance = player.mu, player.variance
 
 
-def take_seat(run: Run, rules: Rules, matches: Columns, k: int, seat: int, extras: bool) -> None:
-    number, at = matches.player[seat], matches.at[k]
+def take_seat(run: Run, rules: Rules, matches: Columns, k: int, seat: int, number: int, at: int, extras: bool) -> None:
     player = run.players[number]
     if player.pending >= rules.max_batch:
         update_early(run, rules, number, at)
@@ -165,22 +178,29 @@ def update_early(run: Run, rules: Rules, number: int, at: int) -> None:
     run.players[number].g = damping(run.players[number].variance, rules)
 
 
-def duel(run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int, extras: bool) -> None:
-    """One player's half of a match of one against one."""
-    player, other = run.players[matches.player[seat]], run.players[matches.player[other_seat]]
-    weight = matches.weight[k] * matches.share[seat] if extras else 1.0
-    compare(run, rules, matches, k, seat, other_seat, player.mu, other.mu, other.variance, other.g, 1.0, weight, extras)
+def face(
+    run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int,
+    number: int, other_number: int, result: float, extras: bool,
+) -> None:  # fmt: skip
+    """One player's half of a duel."""
+    player, other = run.players[number], run.players[other_number]
     if not (extras and matches.left[seat]):
-        player.wins += matches.rank[seat] < matches.rank[other_seat]
-        player.draws += matches.rank[seat] == matches.rank[other_seat]
+        player.wins += result == 1.0
+        player.draws += result == 0.5
+    weight = matches.weight[k] * matches.share[seat] if extras else 1.0
+    compare(
+        run, rules, matches, k, seat, other_seat, number, result,
+        player.mu, other.mu, other.variance, other.g, 1.0, weight, extras,
+    )  # fmt: skip
 
 
-def contest(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
-    """Any other match: each player against each other side."""
+def face_sides(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: int) -> None:
+    """Each player against each other side."""
     sides = sum_sides(run, matches, seat, size, False)
     weight = matches.weight[k] * field_weight(sides, rules)
     for own_seat in range(seat, seat + size):
-        player, own = run.players[matches.player[own_seat]], run.sides[matches.side[own_seat]]
+        number = matches.player[own_seat]
+        player, own = run.players[number], run.sides[matches.side[own_seat]]
         part = matches.share[own_seat] / own.shares
         # Departure: a side with less than one whole player was there for only that much of the match.
         own_weight = weight * min(own.shares, 1.0)
@@ -191,32 +211,32 @@ def contest(run: Run, rules: Rules, matches: Columns, k: int, seat: int, size: i
                 continue
             other = run.sides[side]
             g = damping(teammates + other.variance, rules)
+            result = outcome(matches.rank[own_seat], matches.rank[other.seat])
             compare(
-                run, rules, matches, k, own_seat, other.seat,
+                run, rules, matches, k, own_seat, other.seat, number, result,
                 own.mu, other.mu, other.variance, g, part, own_weight, True,
             )  # fmt: skip
-            beaten |= matches.rank[other.seat] < matches.rank[own_seat]
-            tied |= matches.rank[other.seat] == matches.rank[own_seat]
+            beaten |= result == 0.0
+            tied |= result == 0.5
         player.wins += not beaten and not tied
         player.draws += not beaten and tied
         player.teammates += own.players - 1
 
 
 def compare(
-    run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int,
+    run: Run, rules: Rules, matches: Columns, k: int, seat: int, other_seat: int, number: int, result: float,
     mu: float, other_mu: float, other_variance: float, g: float, part: float, weight: float, extras: bool,
 ) -> None:  # fmt: skip
     """Steps 3 and 4 for one player against one side. The player is `part` of their own side."""
-    number = matches.player[seat]
     player = run.players[number]
     gap = mu - other_mu
     if rules.advantage:
         gap += edge(matches.side[seat], matches.side[other_seat], matches.favoured[k], rules)
-    score, stretch = outcome(matches.rank[seat], matches.rank[other_seat]), 1.0
+    score, stretch = result, 1.0
     if extras and rules.margin_scale and not isnan(matches.score[seat] - matches.score[other_seat]):
         # Departure: the margin takes the place of the result, on a scale that may be wider than the ratings'.
         stretch = rules.margin_stretch
-        ahead = margin(score, matches.score[seat], matches.score[other_seat], rules)
+        ahead = margin(result, matches.score[seat], matches.score[other_seat], rules)
         score = logistic(ahead / (rules.margin_scale * stretch))
         expected = logistic(g * gap / stretch)
     else:
