@@ -124,7 +124,9 @@ class PlayerAdded(AboutPlayer):
 
 
 class MemberUpdated(Correction, AboutPlayer):
-    """Texts: `fields`, a JSON object in which null clears a field, and `aliases`, a JSON list of further keys."""
+    """Texts: `fields`, a JSON object in which null clears a field, and JSON lists of further keys: `aliases`
+    that they gain, and `dropped` ones that they lose.
+    """
 
     type = "member"
 
@@ -213,7 +215,7 @@ class Seeded(Correction, AboutPlayer, PoolEvent):
     rating: float
     rd: float | None = None
     volatility: float | None = None
-    listed: bool | None = None  # they are on the lists before their first match
+    listed: bool | None = None  # they are on the lists before their first match. False for a visitor
 
 
 class SourceRows(Model):

@@ -19,7 +19,7 @@ from .store import Store
 
 TABLES = {
     "players": "(number INTEGER PRIMARY KEY, event INTEGER NOT NULL, key TEXT NOT NULL, name TEXT)",
-    "spellings": """(form TEXT, player INTEGER, event INTEGER, alias TEXT, plain TEXT,
+    "spellings": """(form TEXT, player INTEGER, event INTEGER, alias TEXT, plain TEXT, dropped INTEGER,
         PRIMARY KEY (form, player, event)) WITHOUT ROWID""",
 }
 INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
@@ -27,9 +27,9 @@ _REMEMBERED = 200_000
 _ERASED = re.compile(r"erased(-| player )\d+")
 
 PlayerRow = tuple[int, int, str, str | None]
-# A folded name, its player, the event from which they have had it, the further key that it is if it is one, and
-# the name without its accents if it has any.
-SpellingRow = tuple[str, int, int, str | None, str | None]
+# A folded name, its player, the event from which they have had it, the further key that it is if it is one, the
+# name without its accents if it has any, and whether that event instead took the key away.
+SpellingRow = tuple[str, int, int, str | None, str | None, bool]
 
 
 class Name(NamedTuple):
@@ -46,6 +46,7 @@ class Spelled(NamedTuple):
     player: int
     key: str
     since: int  # the event that gave them the name
+    dropped: bool  # it took that further key away instead
 
 
 class Names:
@@ -76,13 +77,13 @@ class Names:
     def insert(self, players: Iterable[PlayerRow], spellings: Iterable[SpellingRow]) -> None:
         self.store.conn.executemany("INSERT INTO players VALUES (?, ?, ?, ?)", players)
         self.store.conn.executemany(
-            "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?, ?)", sorted(spellings, key=itemgetter(0))
+            "INSERT OR IGNORE INTO spellings VALUES (?, ?, ?, ?, ?, ?)", sorted(spellings, key=itemgetter(0))
         )
 
     def spelled(self, form: str) -> list[Spelled]:
         """Everyone who has ever gone by this folded form."""
-        sql = """SELECT number, coalesce(alias, key), spellings.event FROM spellings JOIN players ON number = player
-            WHERE form = ?"""
+        sql = """SELECT number, coalesce(alias, key), spellings.event, dropped FROM spellings
+            JOIN players ON number = player WHERE form = ? ORDER BY player, spellings.event"""
         return list(map(Spelled._make, self.store.conn.execute(sql, (form,))))
 
     def spellings(self) -> Iterator[SpellingRow]:
@@ -91,9 +92,9 @@ class Names:
     def players(self) -> list[PlayerRow]:
         return self.store.conn.execute("SELECT * FROM players ORDER BY number").fetchall()
 
-    def aliases(self, players: Sequence[int] | None = None) -> list[tuple[int, int, str]]:
-        """The event, the player and the key of each further key of these players, or of all, in order."""
-        sql = "SELECT event, player, alias FROM spellings WHERE alias IS NOT NULL"
+    def aliases(self, players: Sequence[int] | None = None) -> list[tuple[int, int, str, bool]]:
+        """In order, each time that a further key was given or dropped: the event, the player, the key and which."""
+        sql = "SELECT event, player, alias, dropped FROM spellings WHERE alias IS NOT NULL"
         if players is None:
             return sorted(self.store.conn.execute(sql))
         return sorted(
@@ -154,8 +155,8 @@ class Names:
                 players.append((number, event, key, name))
             elif "name" in texts:
                 later.append(spelling_row(texts["name"], number, event))
-            elif "aliases" in texts:
-                later += (spelling_row(alias, number, event, is_key=True) for alias in orjson.loads(texts["aliases"]))
+            else:
+                later += alias_rows(number, event, *(orjson.loads(texts.get(f, "[]")) for f in ("aliases", "dropped")))
         return players, {*_spellings(players), *later}
 
     def reindex(self) -> None:
@@ -165,9 +166,16 @@ class Names:
         self.insert(*self.index_rows())
 
 
-def spelling_row(name: str, player: int, event: int, *, is_key: bool = False) -> SpellingRow:
+def spelling_row(name: str, player: int, event: int) -> SpellingRow:
     form = fold(name)
-    return form, player, event, name if is_key else None, None if form.isascii() else plain(form)
+    return form, player, event, None, None if form.isascii() else plain(form), False
+
+
+def alias_rows(player: int, event: int, given: Iterable[str], dropped: Iterable[str]) -> Iterator[SpellingRow]:
+    for keys, is_dropped in ((given, False), (dropped, True)):
+        for key in keys:
+            form, _, _, _, unaccented, _ = spelling_row(key, player, event)
+            yield form, player, event, key, unaccented, is_dropped
 
 
 def erased_name(number: int) -> Name:

@@ -26,6 +26,20 @@ def plain(form: str) -> str:
     return form if form.isascii() else unicodedata.normalize("NFC", "".join(letters)).translate(_WITHOUT_STROKES)
 
 
+def first_name_first(form: str) -> str:
+    """A folded "archer, ann" as "ann archer"."""
+    surname, comma, first = form.partition(",")
+    return f"{first.strip()} {surname.strip()}" if comma and first.strip() and "," not in first else form
+
+
+def other_orders(form: str) -> list[str]:
+    """A folded name with its surname on the other side. Without a comma, any of its last words may be that."""
+    if "," in form:
+        return [turned] if (turned := first_name_first(form)) != form else []
+    words = form.split()
+    return [f"{' '.join(words[at:])}, {' '.join(words[:at])}" for at in range(1, min(len(words), 4))]
+
+
 def name_parts(name: str) -> set[str]:
     """The words of a name, without case, accents or order."""
     return set(_WORD.findall(plain(fold(name))))

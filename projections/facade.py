@@ -402,6 +402,7 @@ class RatingLedger:
         *,
         set: Mapping[str, object] | None = None,
         alias: str | Sequence[str] = (),
+        drop_alias: str | Sequence[str] = (),
         typed: bool | None = None,
         public: bool = False,
         reason: str | None = None,
@@ -409,11 +410,13 @@ class RatingLedger:
         dry_run: bool = False,
     ) -> Member:
         """One member's fields and further keys, after setting those that are given. An empty value clears a field."""
-        if not set and not alias:
+        if not set and not alias and not drop_alias:
             with self._file.reading() as tx:
                 return member_queries.member(tx, player, typed=typed is not False, public=public)
         with self._file.writing(by, dry_run) as tx:
-            return members.update_member(tx, player, set or {}, several(alias), reason, typed=bool(typed))
+            return members.update_member(
+                tx, player, set or {}, several(alias), several(drop_alias), reason, typed=bool(typed)
+            )
 
     def members(
         self,
@@ -776,16 +779,20 @@ class RatingLedger:
         *,
         reason: str,
         void_shared: bool = False,
+        rematches: bool = False,
         typed: bool = False,
         by: str | None = None,
         dry_run: bool = False,
     ) -> Written:
         """Make two players one, in every pool. The duplicate's name still finds them.
 
-        Matches that both were in refuse the merge, unless `void_shared` voids them with it.
+        Matches that both were in refuse the merge, unless `void_shared` voids them with it. So do two from different
+        imports that would then say the same, unless they are `rematches`.
         """
         with self._file.writing(by, dry_run) as tx:
-            return identities.merge(tx, duplicate, into, reason, typed=typed, void_shared=void_shared)
+            return identities.merge(
+                tx, duplicate, into, reason, typed=typed, void_shared=void_shared, rematches=rematches
+            )
 
     def split(
         self,

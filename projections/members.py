@@ -60,9 +60,10 @@ class Membership:
 
     def aliases(self, players: Sequence[int]) -> dict[int, list[str]]:
         found: dict[int, list[str]] = {player: [] for player in players}
-        for event, player, alias in self._tx.names.aliases(self._with_merged(players)):
+        for event, player, alias, dropped in self._tx.names.aliases(self._with_merged(players)):
+            own = found[self._decisions.who(player)]
             if self._counts(event):
-                found[self._decisions.who(player)].append(alias)
+                own[:] = [other for other in own if other != alias] + ([] if dropped else [alias])
         return found
 
     def _with_merged(self, players: Sequence[int]) -> list[int]:

@@ -32,6 +32,8 @@ class People:
             found = sorted(spelled, key=lambda each: spelling.fold(each.key) != form)
         if typed and not found and (in_full := _IN_FULL.fullmatch(text)):
             return self.find(in_full[1], typed=False)
+        if typed and not found:
+            found = [each for other in spelling.other_orders(form) for each in self._spelled(other)]
         if len({self.decisions.who(each.player) for each in found}) > 1:
             keys = ", ".join(dict.fromkeys(repr(each.key) for each in found[:10]))
             raise InvalidError(f"{text!r} could be more than one player. Give one of their keys: {keys}.")
@@ -39,11 +41,19 @@ class People:
 
     def known_only_as(self, form: str) -> int | None:
         """The player who has this name as their key, as those have who were entered without an id."""
-        return next((each.player for each in self._spelled(form) if spelling.fold(each.key) == form), None)
+        forms = [form, *spelling.other_orders(form)]
+        return next(
+            (each.player for own in forms for each in self._spelled(own) if spelling.fold(each.key) == own), None
+        )
 
     def _spelled(self, form: str) -> list[Spelled]:
         """Those who had the name by the moment of knowledge or, failing that, those who have had it since."""
-        spelled = [each for each in self._index.spelled(form) if not self._has_lapsed(each)]
+        spelled: list[Spelled] = []
+        for each in self._index.spelled(form):
+            if each.dropped and not self._has_lapsed(each) and each.since <= self.decisions.known:
+                spelled = [other for other in spelled if (other.player, other.key) != (each.player, each.key)]
+            elif not each.dropped and not self._has_lapsed(each):
+                spelled.append(each)
         return [each for each in spelled if each.since <= self.decisions.known] or spelled
 
     def _has_lapsed(self, spelled: Spelled) -> bool:

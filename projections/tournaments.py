@@ -87,7 +87,7 @@ def called(tx: Reading, pool: Pool, timeline: Timeline, name: str, on: Moment | 
     first, last = _days_of(on, timeline)
     if under_way := [edition for edition in found if edition.first_day <= last and edition.last_day >= first]:
         return under_way
-    raise NotFoundError(f"{name!r} was not played on {on}. Its dates are {_dates(found)}.")
+    raise NotFoundError(f"{name!r} was not played on {on}. Its dates are {dates(found)}.")
 
 
 def the_one_called(tx: Reading, pool: Pool, timeline: Timeline, name: str, on: Moment | None) -> Edition:
@@ -96,7 +96,7 @@ def the_one_called(tx: Reading, pool: Pool, timeline: Timeline, name: str, on: M
         return found[0]
     numbered = Remedy(f"Or give its number in place of its name: {words.some([f'#{each.number}' for each in found])}.")
     raise InvalidError(
-        f"There are {len(found)} tournaments called {name!r}: {_dates(found)}.",
+        f"There are {len(found)} tournaments called {name!r}: {dates(found)}.",
         Remedy("Say which with ", given(on=times.day_stamp(found[-1].first_day)), "."),
         *([numbered] if on else []),
     )
@@ -109,5 +109,5 @@ def _days_of(on: Moment, timeline: Timeline) -> tuple[int, int]:
     return first, last
 
 
-def _dates(found: list[Edition]) -> str:
+def dates(found: list[Edition]) -> str:
     return words.some([words.days(edition.first_day, edition.last_day) for edition in reversed(found)])

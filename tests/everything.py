@@ -59,6 +59,8 @@ def add_events_of_format_2(club):
     club.set_title("Fjord Club", **WHO)
     club.member("ann", set={"club": "Oslo", "born": "2009-04-17"}, alias="2500101", **WHO)
     club.member("cy", set={"club": "Bergen"}, **WHO)
+    club.member("cy", alias="2500109", **WHO)
+    club.member("cy", drop_alias="2500109", **WHO)
     club.show_fields(public="club", **WHO)
     club.category("Juniors", where="age<=18", **WHO)
     club.seed("fay", 1820, 90, **WHO)

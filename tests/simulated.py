@@ -300,7 +300,9 @@ class Simulation:
     def do_merge(self, ledger):
         name, into = self.chance.choice(self.known), self.chance.choice(self.known)
         if len(self.distinct) > 6 and self.now.who[name] != self.now.who[into]:
-            self.attempt(Fact("merge", details=(name, into)), lambda **o: ledger.merge(name, into, **WHY, **o))
+            self.attempt(
+                Fact("merge", details=(name, into)), lambda **o: ledger.merge(name, into, rematches=True, **WHY, **o)
+            )
 
     def do_rename(self, ledger):
         name, new = self.chance.choice(self.known), f"Bird {next(self.serial)}"

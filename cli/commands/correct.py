@@ -60,6 +60,7 @@ def annul(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @click.argument("duplicate")
 @click.argument("into")
 @click.option("--void-shared", is_flag=True, help="Also void the matches that both were in.")
+@click.option("--rematches", is_flag=True, help="Matches that would then say the same are different ones.")
 @_everywhere
 def merge(ledger: RatingLedger, duplicate: str, into: str, **given: Any) -> Any:
     """Make two players one, in every pool."""

@@ -34,6 +34,7 @@ def members(ledger: RatingLedger, file: str | None, **given: Any) -> Any:
     "--set", multiple=True, metavar="FIELD=VALUE", callback=options.mapping, help="Set a field. No value clears it."
 )
 @click.option("--alias", multiple=True, metavar="KEY", help="A further id that finds them.")
+@click.option("--drop-alias", multiple=True, metavar="KEY", help="A further id that is no longer theirs.")
 @options.together(options.reason, options.by, options.dry_run)
 def member(ledger: RatingLedger, player: str, **given: Any) -> Any:
     """Show or change one member's fields and further ids."""

@@ -18,6 +18,7 @@ from ..answers.writes import NewPlayer, Written
 from ..cache.pool import Pool
 from ..history.decisions import within
 from ..queries import log
+from ..tournaments import dates, the_one_called
 from ..transaction import Writing
 from .closes import bring_closes, ended, played
 from .disputes import reminders
@@ -53,17 +54,16 @@ def void(
     tx: Writing, pool_name: str, match: str | None, tournament: str | None, on: Moment | None, reason: str
 ) -> Written:
     pool = tx.pool(pool_name)
-    if match is not None and tournament is None and on is None:
-        event = void_event(tx, pool, _standing_match(tx, pool, match))
-    elif match is None and tournament is not None:
-        event = withdrawal(tx, pool, tournament, on)
-    else:
+    if match is None and tournament is not None:
+        edition = the_one_called(tx, pool, pool.timeline, tournament, on)
+        withdrawn, impact = withdrawal(tx, pool, edition.number), Impact(tx, [pool])
+        number = tx.append(withdrawn, reason=required_reason(reason))
+        return corrected(tx, number, impact, [f"That is all of it as played on {dates([edition])}."])
+    if match is None or tournament is not None or on is not None:
         raise InvalidError("Name one thing to void.", Remedy("Give a match's id, or ", given(tournament=...), "."))
-    impact = Impact(tx, [pool])
+    event, impact = void_event(tx, pool, _standing_match(tx, pool, match)), Impact(tx, [pool])
     number = tx.append(event, reason=required_reason(reason))
-    return corrected(
-        tx, number, impact, reminders(tx, pool, event.match, number) if isinstance(event, events.Voided) else ()
-    )
+    return corrected(tx, number, impact, reminders(tx, pool, event.match, number))
 
 
 def void_event(tx: Writing, pool: Pool, match: int) -> events.Voided:

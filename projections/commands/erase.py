@@ -101,7 +101,9 @@ def _removals(tx: Writing, number: int, mentions: Mentions) -> list[_Removal]:
             continue
         elif event in own and field != "actor":
             found.append(_Removal(event, field, theirs=True))
-        elif field not in ("key", "name", "aliases") and mentions.found_in(text):  # another player's name is their own
+        elif field not in ("key", "name", "aliases", "dropped") and mentions.found_in(
+            text
+        ):  # another player's name is their own
             found.append(_Removal(event, field, theirs=False))
     return found
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...ledger import events, spelling
 from ...ledger.advice import Message, Remedy, call, given
 from ...ledger.errors import ConflictError, InvalidError
+from ...ledger.packed import Column
 from .. import words
 from ..answers.writes import Written
 from ..cache.pool import Pool
+from ..importing import sources
+from ..importing.copies import first_copy, matches_with
 from ..transaction import Writing
 from . import seeds
 from .corrections import corrected, refuse_repeats, void_event
@@ -15,7 +20,9 @@ from .outcome import Impact, required_reason, written
 from .players import append_rename
 
 
-def merge(tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool, void_shared: bool) -> Written:
+def merge(
+    tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool, void_shared: bool, rematches: bool
+) -> Written:
     """The event names the players who were named, and not those into whom they may have been merged."""
     people, who = tx.people(), tx.decisions().who
     event = events.Merged(player=people.get(duplicate, typed=typed), into=people.get(into, typed=typed))
@@ -26,7 +33,11 @@ def merge(tx: Writing, duplicate: str, into: str, reason: str, *, typed: bool, v
     notes: list[str] = []
     for pool in pools:
         notes += _void_shared(tx, pool, event, reason, allowed=void_shared)
+        notes += _drop_visitors_seed(tx, pool, event, reason)
+    apart = {pool: [matches_with(pool, who(player)) for player in event.named] for pool in pools if not rematches}
     number = append_checked(tx, pools, event, reason)
+    for pool, (ours, theirs) in apart.items():
+        _refuse_copies(tx, pool, ours, theirs)
     hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
     see = Remedy("See ", call("log", types=["hide"]), ".")
     notes += (Message(f"The merged player is hidden in {name!r}.", see) for name in hiding)
@@ -48,6 +59,36 @@ def _void_shared(tx: Writing, pool: Pool, merge: events.Merged, reason: str, *, 
     tx.append_payloads(events.Voided.type, voids, [{"reason": required_reason(reason)}] * len(voids))
     tx.projection.catch_up()
     return [f"Voided {which}, from event {first} on. Undoing the merge leaves those voided."]
+
+
+def _drop_visitors_seed(tx: Writing, pool: Pool, merge: events.Merged, reason: str) -> list[str]:
+    """A rating from a tournament's file is for one who has none here, and that has turned out to be untrue."""
+    decisions, rows = tx.decisions(), pool.timeline.scenario.seeds
+    seeded: dict[int, int] = dict(rows[["player", "event"]].tolist())
+    one, other = map(decisions.who, merge.named)
+    first = {player: pool.records.matches.first_of(decisions.aliases(player)) for player in (one, other)}
+    seeds = {player: tx.log.event(seeded[player]) for player in (one, other) if player in seeded}
+    visitors = [player for player, seed in seeds.items() if isinstance(seed, events.Seeded) and seed.listed is False]
+    for visitor, member in ((one, other), (other, one)):
+        has_rating = first[member] < first[visitor] or (member in seeds and member not in visitors)
+        if visitor in visitors and has_rating:
+            undo = tx.append(events.Undone(event=seeded[visitor]), reason=required_reason(reason))
+            return [f"They had a rating already, so event {undo} undid the one that they were given as a visitor."]
+    if len(seeds) == 2:
+        later = max(seeded[one], seeded[other])
+        return [f"Both were seeded in the pool {pool.name!r}. The later seed holds, which is event {later}."]
+    return []
+
+
+def _refuse_copies(tx: Writing, pool: Pool, ours: Column, theirs: Column) -> None:
+    if copies := first_copy(tx, pool, ours, theirs):
+        ids = " and ".join(repr(tx.match_id(match)) for match in copies)
+        last_import = int(sources.imports_of(pool, np.array(copies)).max())
+        raise ConflictError(
+            f"Matches {ids} would say the same, and look like one match that was entered under both names.",
+            Remedy("If so, ", call("undo", last_import), ", merge, and import that file again."),
+            Remedy("If they are two matches, add ", given(rematches=True), "."),
+        )
 
 
 def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:

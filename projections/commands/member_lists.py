@@ -10,11 +10,12 @@ from ...ledger.members import checked_fields, field_key
 from ...ledger.readers.sheet import Enrolled, MemberList, Person, Problem
 from .. import words
 from ..answers.writes import ImportResult
+from ..members import Membership
 from ..transaction import Writing
 from .files import Counts, file_read, import_result, refuse_invalid
-from .members import Update, append_updates, real_changes
+from .members import Update, append_updates, drop, real_changes
 from .outcome import optional_reason, written
-from .players import Roster, announce_imported, append_rename
+from .players import Roster, announce_imported, append_rename, was_taken_away
 
 _FIRST_SHOWN = 3
 
@@ -25,7 +26,10 @@ class _Row(NamedTuple):
 
 
 def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_invalid: bool) -> ImportResult:
-    reason, finder, rows = optional_reason(reason), _Finder(tx, listing), list[_Row]()
+    reason, drops = optional_reason(reason), _corrected_ids(tx, listing)
+    first = tx.next_event() if drops else None
+    append_updates(tx, drops, None)
+    finder, rows = _Finder(tx, listing), list[_Row]()
     for member in listing.members:
         try:
             rows.append(finder.row(member))
@@ -33,7 +37,7 @@ def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_i
             listing.invalid.append(Problem(member.line, error.message))
     refuse_invalid([listing], skip_invalid=skip_invalid)
 
-    first, roster = tx.next_event(), finder.roster
+    first, roster = first or tx.next_event(), finder.roster
     roster.add_all()
     added = range(roster.first_new, tx.names.count())
     updates = real_changes(tx, [row.update for row in rows])
@@ -42,7 +46,7 @@ def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_i
     old_names = tx.people().names(renamed)
     for player, name in renamed.items():
         append_rename(tx, events.Renamed(player=player), name, None)
-    changed = {update.player for update in updates} | renamed.keys() | set(added)
+    changed = {update.player for update in (*drops, *updates)} | renamed.keys() | set(added)
     if changed:
         pool = tx.projection.pool_names()[0]
         tx.append(events.Imported(pool=pool, first=first, rows=len(changed)), reason=reason, source0=listing.source)
@@ -50,6 +54,11 @@ def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_i
     new_players, notes = announce_imported(tx, added)
     if changes := [f"{old.name} is now {renamed[n]}" for n, old in old_names.items() if old.name != old.key]:
         notes.append(f"{words.some(changes, '; ')}.")
+    if drops:
+        holders = tx.people().names(each.player for each in drops)
+        notes.append(
+            f"Ids that went: {words.some([f'{each.dropped[0]} of {holders[each.player].name}' for each in drops])}."
+        )
     if any(field_key(title) in ("rating", "elo") for title in listing.reading.columns.get("field", ())):
         seed = Remedy("To start the members at those ratings, use ", call("seed_file", listing.source), ".")
         notes.append(Message("The rating is kept as a field, and changes no rating here.", seed))
@@ -60,9 +69,28 @@ def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_i
     return import_result(outcome, [listing], [file_read(listing, first_rows)], counts, len(added))
 
 
+def _corrected_ids(tx: Writing, listing: MemberList) -> list[Update]:
+    """The further ids that a column gave a member last time, and gives them no longer."""
+    people, membership = tx.people(), Membership(tx, tx.decisions())
+    columns = [title for title in listing.reading.columns.get("id", ()) if field_key(title) in membership.titles]
+    rows: dict[int, Enrolled] = {}
+    for member in listing.members if columns else ():
+        found = (people.find(key, typed=False) for key in member.ids)
+        if (player := next((each for each in found if each is not None), None)) is not None:
+            rows.setdefault(people.decisions.who(player), member)
+    fields, aliases = membership.fields(list(rows), public=False), membership.aliases(list(rows))
+    drops: list[Update] = []
+    for player, member in rows.items():
+        earlier = {fields[player].get(membership.titles[field_key(title)]) for title in columns}
+        drops += (drop(tx, key, player) for key in aliases[player] if key in earlier and key not in member.ids)
+    return drops
+
+
 def _described(member: Enrolled) -> str:
     who = [member.name or "", *(f"[{key}]" for key in member.ids)]
-    return " ".join(who).strip() + "".join(f", {title} {value}" for title, value in member.fields.items() if value)
+    return " ".join(who).strip() + "".join(
+        f", {title} {value}" for title, value in member.fields.items() if value and value not in member.ids
+    )
 
 
 class _Finder:
@@ -72,8 +100,7 @@ class _Finder:
         self.roster, self._people = Roster(tx), tx.people()
         self._who = self._people.decisions.who
         self._namesakes = Counter(spelling.fold(member.name) for member in listing.members if member.name)
-        aliases = tx.names.aliases()
-        self._with_alias = {self._who(player) for event, player, _ in aliases if not tx.decisions().reversal(event)}
+        self._tx, self._membership = tx, Membership(tx, tx.decisions())
         self._lines: dict[int | str, int] = {}  # on which each player and each id was met
 
     def row(self, member: Enrolled) -> _Row:
@@ -114,7 +141,7 @@ class _Finder:
             return None if found is None else self._who(found)
         form = spelling.fold(member.name)
         found = self._people.known_only_as(form)
-        if found is None or self._who(found) in self._with_alias:
+        if found is None or self._membership.aliases([self._who(found)])[self._who(found)]:
             return None
         if self._namesakes[form] > 1:
             cause = f"Several members are called {member.name!r}, and the ledger has one such player without an id."
@@ -125,6 +152,8 @@ class _Finder:
         """A name that has changed in part is taken over. One that has changed altogether is a wrong id."""
         shown = self._people.name(player)
         if not member.name or spelling.name_parts(shown.name) == spelling.name_parts(member.name):
+            return None
+        if was_taken_away(self._tx, player, member.name):
             return None
         if shown.name in member.ids or spelling.name_parts(shown.name) & spelling.name_parts(member.name):
             return member.name

@@ -10,7 +10,7 @@ from ...ledger import events, spelling, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import ConflictError, InvalidError, NotFoundError
 from ...ledger.members import Fields, Where, checked_fields, conditions, field_key, field_rows
-from ...ledger.names import spelling_row
+from ...ledger.names import alias_rows
 from .. import words
 from ..answers.members import MemberWritten
 from ..answers.writes import Written
@@ -24,10 +24,18 @@ class Update(NamedTuple):
     player: int
     fields: Fields
     aliases: Sequence[str]
+    dropped: Sequence[str] = ()
 
 
 def update_member(
-    tx: Writing, player: str, fields: Mapping[str, object], aliases: Sequence[str], reason: str | None, *, typed: bool
+    tx: Writing,
+    player: str,
+    fields: Mapping[str, object],
+    aliases: Sequence[str],
+    dropped: Sequence[str],
+    reason: str | None,
+    *,
+    typed: bool,
 ) -> MemberWritten:
     people, reason = tx.people(), optional_reason(reason)
     number = people.get(player, typed=typed)
@@ -36,10 +44,19 @@ def update_member(
         raise InvalidError("An erased player cannot be given fields or keys.")
     keys = dict.fromkeys(spelling.checked(alias.strip(), "key") for alias in aliases)
     update = Update(number, checked_fields(fields), [key for key in keys if is_free(tx, key, person)])
-    changed = append_updates(tx, real_changes(tx, [update]), reason)
+    drops = [drop(tx, key.strip(), person) for key in dict.fromkeys(dropped)]
+    changed = append_updates(tx, [*drops, *real_changes(tx, [update])], reason)
     (member,) = described(tx, [person], public=False)
     summary = f"Updated {member.name}." if changed else f"{member.name} already has these details."
     return MemberWritten(**vars(member), **vars(written(tx, summary)))
+
+
+def drop(tx: Writing, key: str, person: int) -> Update:
+    """The update that takes a further key away. It names the player who was given it, who may have been merged."""
+    people = tx.people()
+    if key not in Membership(tx, people.decisions).aliases([person])[person]:
+        raise InvalidError(f"{key!r:.60} is not one of the further ids of {people.name(person).name}.")
+    return Update(people.get(key, typed=False), {}, (), [key])
 
 
 def is_free(tx: Writing, key: str, person: int) -> bool:
@@ -47,8 +64,11 @@ def is_free(tx: Writing, key: str, person: int) -> bool:
     people = tx.people()
     holder = people.find(key, typed=False)
     if holder is not None and people.decisions.who(holder) != person:
-        remedy = Remedy("If they are the same person, use ", call("merge"), ".")
-        raise ConflictError(f"The key {key!r} belongs to {people.name(holder).name}.", remedy)
+        owner = people.name(holder)
+        remedies = [Remedy("If they are the same person, use ", call("merge"), ".")]
+        if owner.key != key:
+            remedies.append(Remedy("If it is not theirs, use ", call("member", owner.key, drop_alias=key), "."))
+        raise ConflictError(f"The key {key!r} belongs to {owner.name}.", *remedies)
     return holder is None
 
 
@@ -58,7 +78,7 @@ def real_changes(tx: Writing, updates: Sequence[Update]) -> list[Update]:
     held = membership.fields([who(update.player) for update in updates], public=False)
     titles = {title: membership.titles.get(field_key(title), title) for title in {t for u in updates for t in u.fields}}
     changes: list[Update] = []
-    for player, fields, aliases in updates:
+    for player, fields, aliases, _ in updates:
         new = {titles[title]: value for title, value in fields.items() if held[who(player)].get(titles[title]) != value}
         if new or aliases:
             changes.append(Update(player, new, aliases))
@@ -71,24 +91,22 @@ def append_updates(tx: Writing, updates: Sequence[Update], reason: str | None) -
         return 0
     numbered = list(enumerate(updates, tx.next_event()))
     texts = (
-        {"fields": _json(fields) if fields else None, "aliases": _json(aliases) if aliases else None, "reason": reason}
-        for _, fields, aliases in updates
+        {"fields": _json(fields), "aliases": _json(aliases), "dropped": _json(dropped), "reason": reason}
+        for _, fields, aliases, dropped in updates
     )
     payloads = [events.MemberUpdated(player=update.player).payload() for update in updates]
     tx.append_payloads(events.MemberUpdated.type, payloads, texts)
     tx.projection.members.add(
         row for event, update in numbered for row in field_rows(event, update.player, update.fields)
     )
-    keys = [
-        spelling_row(key, update.player, event, is_key=True) for event, update in numbered for key in update.aliases
-    ]
+    keys = [row for event, each in numbered for row in alias_rows(each.player, event, each.aliases, each.dropped)]
     tx.names.insert([], keys)
     tx.projection.catch_up()
     return len(updates)
 
 
-def _json(value: object) -> str:
-    return orjson.dumps(value).decode()
+def _json(value: object) -> str | None:
+    return orjson.dumps(value).decode() if value else None
 
 
 def show_fields(tx: Writing, public: Sequence[str], private: Sequence[str]) -> Written:

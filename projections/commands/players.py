@@ -37,7 +37,11 @@ class Roster:
         if number is None:
             number = self._by_key.get(key)
         if number is None:
-            number = following if person.exact else self._by_form.setdefault(spelling.fold(key), following)
+            number = (
+                following
+                if person.exact
+                else self._by_form.setdefault(spelling.first_name_first(spelling.fold(key)), following)
+            )
         if number == following:
             self._by_key[key] = number
             self.new.append(person)
@@ -169,10 +173,10 @@ def new_names(tx: Writing, entry: MatchEntry, sides: Sequence[Sequence[int]]) ->
     given = {number: name for key, number in seats if (name := (entry.names or {}).get(key))}
     merged, erased = people.decisions.merged, people.decisions.erased
     shown = people.names(number for number in given if number not in merged and number not in erased)
-    return {n: given[n] for n in shown if shown[n].name != given[n] and not _was_taken_away(tx, n, given[n])}
+    return {n: given[n] for n in shown if shown[n].name != given[n] and not was_taken_away(tx, n, given[n])}
 
 
-def _was_taken_away(tx: Writing, player: int, name: str) -> bool:
+def was_taken_away(tx: Writing, player: int, name: str) -> bool:
     rename = tx.decisions().renamed.get(player)
     by_hand = rename is not None and tx.store.text(rename, "reason") is not None
     return by_hand and any(each.player == player for each in tx.names.spelled(spelling.fold(name)))

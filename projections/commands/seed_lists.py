@@ -33,25 +33,25 @@ def seed_file(
 ) -> ImportResult:
     pool, roster, reason = tx.pool(pool_name), Roster(tx), optional_reason(reason)
     impact, who = Impact(tx, [pool], len(listing.players)), tx.decisions().who
-    seeds: dict[int, tuple[int, Seed]] = {}  # by line
-    lines: dict[int, int] = {}  # by player
     if listing.of_games:
         _keep_newcomers(tx, pool, listing)
-    for line, person, rating, rd, volatility, _ in listing.players:
+    seeds: dict[int, tuple[int, Seed]] = {}  # by place in the list
+    lines: dict[int, int] = {}  # by player
+    for place, (line, person, rating, rd, volatility, _) in enumerate(listing.players):
         try:
             number, seed = roster.number(person), Seed.checked(rating, rd or default_rd, volatility)
-            if lines.setdefault(who(number), line) != line:
+            if who(number) in lines:
                 raise InvalidError(f"this is the same player as on line {lines[who(number)]}")
-            seeds[line] = number, seed
+            seeds[place], lines[who(number)] = (number, seed), line
         except InvalidError as error:
             listing.invalid.append(Problem(line, error.message))
-    rows = np.array([(line, who(number), *_columns(seed)) for line, (number, seed) in seeds.items()], SEEDS)
-    for line, misfit in misfits(pool, rows).items():
-        listing.invalid.append(Problem(line, f"the {misfit.problem}"))
-        del seeds[line]
+    rows = np.array([(place, who(number), *_columns(seed)) for place, (number, seed) in seeds.items()], SEEDS)
+    for place, misfit in misfits(pool, rows).items():
+        listing.invalid.append(Problem(listing.players[place].line, f"the {misfit.problem}"))
+        del seeds[place]
     refuse_invalid([listing], skip_invalid=skip_invalid)
 
-    count = _append_seeds(tx, pool, roster, list(seeds.values()), reason, listing.source)
+    count = _append_seeds(tx, pool, roster, list(seeds.values()), reason, listing)
     added = range(roster.first_new, tx.names.count())
     new_players, notes = announce_imported(tx, added)
     outcome = written(tx, f"Seeded {words.count(count, 'player')}", impact, notes=notes, new_players=new_players)
@@ -102,7 +102,7 @@ def seed_from_pool(tx: Writing, pool_name: str, origin: Scope, rd: float | None,
 
 
 def _append_seeds(
-    tx: Writing, pool: Pool, roster: Roster, seeds: list[tuple[int, Seed]], reason: str | None, source: str | None
+    tx: Writing, pool: Pool, roster: Roster, seeds: list[tuple[int, Seed]], reason: str | None, file: RatingList | None
 ) -> int:
     """Append those that the pool lacks as one import, and return how many they are."""
     who, held = tx.decisions().who, {player: row for _, player, *row in pool.timeline.scenario.seeds.tolist()}
@@ -110,7 +110,9 @@ def _append_seeds(
     if new:
         first = tx.next_event()
         final = roster.add_those_in(np.array([number for number, _ in new]))
-        tx.append_payloads(events.Seeded.type, [seed.event(pool, int(final[n])).payload() for n, seed in new])
+        visitors, source = (file.of_games, file.source) if file else (False, None)
+        payloads = [seed.event(pool, int(final[n]), visitor=visitors).payload() for n, seed in new]
+        tx.append_payloads(events.Seeded.type, payloads)
         tx.append(events.Imported(pool=pool.name, first=first, rows=len(new)), reason=reason, source0=source)
     return len(new)
 

@@ -31,8 +31,8 @@ class Seed(Model):
         except ValidationError as error:
             raise invalid(error).at("Seed refused") from None
 
-    def event(self, pool: Pool, player: int) -> events.Seeded:
-        return events.Seeded(pool=pool.name, player=player, listed=True, **self.model_dump())
+    def event(self, pool: Pool, player: int, *, visitor: bool = False) -> events.Seeded:
+        return events.Seeded(pool=pool.name, player=player, listed=not visitor, **self.model_dump())
 
 
 class Misfit(NamedTuple):

@@ -6,10 +6,9 @@ from ...ledger import events, tournaments
 from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import ConflictError
 from ...ledger.packed import Column
-from ...ledger.times import Moment
 from ..cache.pool import Pool
 from ..importing.editions import Editions
-from ..tournaments import matches_of, the_one_called
+from ..tournaments import matches_of
 from ..transaction import Reading, Writing
 
 
@@ -47,8 +46,7 @@ def withdrawals(tx: Reading, pool: Pool) -> dict[int, Message]:
     }
 
 
-def withdrawal(tx: Writing, pool: Pool, name: str, on: Moment | None) -> events.Withdrawn:
-    number = the_one_called(tx, pool, pool.timeline, name, on).number
+def withdrawal(tx: Writing, pool: Pool, number: int) -> events.Withdrawn:
     if refusal := withdrawals(tx, pool).get(number):
         raise ConflictError(refusal)
     chunks = matches_of(pool, pool.timeline, [number], voided=True)

@@ -1,7 +1,7 @@
 """Loading a membership list, and starting visitors at the ratings in a tournament's file."""
 
 import pytest
-from rating_ledger.projections import InvalidError, NotFoundError
+from rating_ledger.projections import ConflictError, InvalidError, NotFoundError
 
 WHY = {"reason": "test"}
 LIST = """Cork County members 2026
@@ -25,7 +25,11 @@ def load(tmp_path):
 
 
 def everybody(ledger):
-    return {each.player: (each.name, each.aliases, each.fields) for each in ledger.list_members().members}
+    """Without the fields that repeat their ids."""
+    return {
+        each.player: (each.name, each.aliases, {k: v for k, v in each.fields.items() if k not in ("ICU ID", "FIDE ID")})
+        for each in ledger.list_members().members
+    }
 
 
 def test_a_list_gives_names_ids_and_fields(new, load):
@@ -88,6 +92,62 @@ def test_a_list_that_could_land_on_the_wrong_person_is_refused(new, load, text, 
     assert ledger.checkpoint() == before
 
 
+def test_an_id_that_the_list_corrects_stops_finding_its_old_holder(new, load):
+    ledger = new()
+    load(ledger, LIST)
+    moved = load(ledger, "ICU ID,Name,FIDE ID\n12,Seán Ó Sé,2500101\n11,Ann Archer,2500109\n14,John Murphy,\n")
+    assert [ledger.member(key).player for key in ("2500101", "2500109")] == ["12", "11"]
+    assert (ledger.knows("2500104"), ledger.member("11").fields["FIDE ID"]) == (False, "2500109")
+    assert ledger.verify().ok
+    ledger.undo(moved.event, **WHY)
+    assert [ledger.member(key).player for key in ("2500101", "2500104")] == ["11", "14"]
+    assert ledger.member("11", drop_alias="2500101").aliases == []
+    assert ledger.member("13", alias="2500101").aliases == ["2500101"]
+    with pytest.raises(InvalidError, match="not one of the further ids"):
+        ledger.member("11", drop_alias="11")
+
+
+def test_an_old_list_does_not_undo_a_rename(new, load):
+    ledger = new()
+    load(ledger, LIST)
+    ledger.rename("11", "Ann Byrne", **WHY)
+    load(ledger, LIST)
+    assert ledger.member("11").name == "Ann Byrne"
+
+
+@pytest.mark.parametrize("header", ["Member No", "National ID", "Licence"])
+def test_a_list_is_seeded_by_the_ids_that_it_was_loaded_by(new, load, tmp_path, header):
+    ledger = new()
+    load(ledger, f"{header},FIDE ID,Name,Rating\n1,2500101,Ann,2000\n5,,John Murphy,1700\n6,,John Murphy,1600\n")
+    ledger.seed_file(tmp_path / "list.csv")
+    assert [(row.player, round(row.rating)) for row in ledger.leaderboard().players] == [
+        ("1", 2000),
+        ("5", 1700),
+        ("6", 1600),
+    ]
+
+
+def test_a_name_is_the_same_with_its_surname_first(new, load):
+    ledger = new()
+    load(ledger, 'id,name\n1,Ann Archer\n2,"van der Berg, Bo"\n')
+    played = ledger.record(["Archer, Ann", "Bo van der Berg", "Cole, Cy"], typed=True, at="2026-01-05")
+    assert [each.player for each in played.players] == ["1", "2", "Cole, Cy"]
+    assert not ledger.knows("Archer Ann")
+
+
+def test_a_merge_that_would_count_a_game_twice_is_refused(new, tmp_path):
+    ledger = new()
+    for file, name in (("a.csv", "Robert"), ("b.csv", "Bob")):
+        (tmp_path / file).write_text(f"date,winner,loser\n2026-01-05,Ann,{name}\n")
+        second = ledger.import_files(tmp_path / file)
+    with pytest.raises(ConflictError, match=rf"entered under both names.*undo\({second.event}\)"):
+        ledger.merge("Bob", "Robert", **WHY)
+    assert ledger.merge("Bob", "Robert", rematches=True, dry_run=True, **WHY).moved
+    ledger.undo(second.event, **WHY)
+    ledger.merge("Bob", "Robert", **WHY)
+    assert (ledger.import_files(tmp_path / "b.csv").already_present, ledger.rating("Ann").matches) == (1, 1)
+
+
 def test_an_erased_member_leaves_nothing_of_their_row(new, load):
     ledger = new()
     load(ledger, LIST)
@@ -130,6 +190,28 @@ def test_only_visitors_start_at_the_rating_in_a_tournaments_file(new, tmp_path, 
     assert (seeded.imported, seeded.skipped_by_reason["already rated here"]) == (1, 2)
     starts = [ledger.rating(key, as_of="2026-01-31").rating for key in ("2500105", "2500107", "2500108")]
     assert starts == pytest.approx([2050, 1500, 2350])
+
+
+def test_both_players_of_one_game_are_seeded_and_neither_is_listed_before_it(new, tmp_path):
+    ledger, file = new(), tmp_path / "game.pgn"
+    file.write_text(GAME.format("2026.03.06", "Ellis, Eve", 2500105, 2200, "Hale, Hugo", 2500108, 2350))
+    ledger.seed_file(file)
+    assert [round(each.rating) for each in ledger.ratings(["2500105", "2500108"])] == [2200, 2350]
+    assert ledger.leaderboard().players == []
+
+
+@pytest.mark.parametrize(("how", "rating"), [("seeded", 1750), ("played", 1500), ("new", 2350)])
+def test_a_visitor_who_turns_out_to_be_a_member_keeps_the_members_start(new, tmp_path, how, rating):
+    ledger, file = new(period="month"), tmp_path / "derry.trf"
+    file.write_text(TRF)
+    if how == "seeded":
+        ledger.seed("hugo", 1750)
+    else:
+        ledger.record(["hugo", "ann"], at="2026-02-05" if how == "played" else "2026-04-05")
+    ledger.import_files(file)
+    ledger.seed_file(file)
+    ledger.merge("2500108", "hugo", **WHY)
+    assert ledger.rating("hugo", as_of="2026-01-31").rating == pytest.approx(rating)
 
 
 def test_a_prediction_between_groups_that_never_met_says_so(new):

@@ -96,6 +96,7 @@ class Merge(Correction, NamesPlayers):
     duplicate: Id
     into: Id
     void_shared: bool = Field(default=False, description="Also void the matches that both were in.")
+    rematches: bool = Field(default=False, description="Matches that would then say the same are different ones.")
 
 
 @router.post("/merge", summary="Make two players one", response_model=Written)

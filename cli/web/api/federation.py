@@ -67,12 +67,13 @@ class MemberBody(Write, NamesPlayers):
     player: Id
     set: dict[str, str | int | float | None] = Field(default={}, description="Null clears a field.")
     alias: list[Id] = Field(default=[], description="Further keys.")
+    drop_alias: list[Id] = Field(default=[], description="Further keys that are no longer theirs.")
     reason: str | None = None
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not self.set and not self.alias:
-            raise ValueError("give `set` or `alias`")
+        if not self.set and not self.alias and not self.drop_alias:
+            raise ValueError("give `set`, `alias` or `drop_alias`")
         return self
 
 

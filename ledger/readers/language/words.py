@@ -155,6 +155,9 @@ HEADERS: dict[str, dict[str, str]] = {
 ABBREVIATIONS = {
     "fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals", "ftr": "result",
     "gf": "goals", "ga": "goals against", "ht": "home team", "at": "away team", "runnerup": "2nd",
+    **dict.fromkeys(["memberno", "membernumber", "membershipno", "membershipnumber", "mitgliedsnummer"], "national id"),
+    **dict.fromkeys(["licence", "license", "licenceno", "licenseno", "lizenz", "licencia"], "national id"),
+    "fideno": "fide id", "fidenumber": "fide id",
 }  # fmt: skip
 
 # Words that number a side or a place.

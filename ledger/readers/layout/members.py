@@ -9,17 +9,6 @@ from .layout import Layout, add_columns
 from .seats import seats_of
 
 _ROLES = {"player": 3, "id": 10}
-# Headers of an id that do not have that word.
-_NUMBERED = (
-    "memberno",
-    "membernumber",
-    "membershipno",
-    "membershipnumber",
-    "licence",
-    "license",
-    "fideno",
-    "fidenumber",
-)
 
 
 def layout_of_members(table: Table, memory: Memory) -> Layout:
@@ -33,16 +22,16 @@ def layout_of_members(table: Table, memory: Memory) -> Layout:
         raise layout.unclear(f"{quoted(fields)} could each name the members.", remedy)
     layout.offer("player", [field for seat in seats for field in (seat.first_name, seat.name) if field])
     own_ids = [seat.id for seat in seats if seat.id]
-    layout.offer("id", dict.fromkeys([*own_ids, *filter(_is_id, layout.free())]))
+    layout.offer("id", dict.fromkeys([*own_ids, *filter(is_id, layout.free())]))
     if not layout.has("player", "id"):
         raise layout.unclear("No column clearly holds the members' names.", add_columns("Add", player=["HEADER"]))
     layout.offer("field", [field for field in layout.free() if field.header])
     return layout
 
 
-def _is_id(field: Field) -> bool:
+def is_id(field: Field) -> bool:
     """One such as "FIDE ID" has a value of its own for each member, and one such as "Club ID" has not."""
-    if not (field.title.has("id") or field.title.key in _NUMBERED) or field.title.has("team"):
+    if not field.title.has("id") or field.title.has("team"):
         return False
     given = [count for text, count in field.counts.items() if text != "0"]
     return field.title.key == "id" or 2 * len(given) > sum(given) or not given

@@ -6,6 +6,7 @@ from .entrants import player_columns
 from .fields import Field, quoted
 from .finding import name_columns
 from .layout import Layout, add_columns
+from .members import is_id
 from .seats import seats_of
 
 _ROLES = {"player": 3, "rating": 1, "rd": 1, "volatility": 1}
@@ -35,12 +36,14 @@ def layout_of_ratings(table: Table, memory: Memory) -> Layout:
 
 
 def _id_column(layout: Layout, name: list[Field]) -> list[Field]:
-    """A column called id, or else the one such as "ICU ID" that has a value of its own for each player."""
-    ids = [field for field in layout.free() if field.title.has("id") and not field.title.has("team")]
+    """Of the columns of ids, the one that most players have. Where that leaves several, a plain id or FIDE's."""
+    filled = {field: field.counts.total() - field.counts["0"] for field in layout.free() if is_id(field)}
+    ids = [
+        field for field, count in filled.items() if count and (field.title.key == "id" or count == max(filled.values()))
+    ]
     for key in ("id", "fideid"):
         if plain := [field for field in ids if field.title.key == key]:
             return plain[:1]
-    ids = [field for field in ids if field.counts and 2 * len(field.counts) > field.counts.total()]
     if len(ids) > 1:
         remedies = (add_columns(f"To know players by {field.label!r}, add", player=[field, *name]) for field in ids)
         raise layout.unclear(f"{quoted(ids)} could each identify the players.", *remedies)

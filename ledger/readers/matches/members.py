@@ -36,13 +36,15 @@ def enrolled(layout: Layout, now: int, order: DateOrder | None) -> list[Enrolled
         for field, column in cells.items()
     }
     name_of = _keys(names) if names else [""] * len(rows.line)
-    ids_of = [_keys(column) for column in ids]
+    ids_of = [[key if key != _NO_ID else "" for key in _keys(column)] for column in ids]
+    # An id is a field too, which says what kind of id it is.
+    id_fields = {field.header: keys for field, keys in zip(layout.get("id"), ids_of, strict=True) if field.header}
     members = [
         Enrolled(
             line,
             name_of[row] or None,
-            list(dict.fromkeys(column[row] for column in ids_of if column[row] not in ("", _NO_ID))),
-            {title: column[row] for title, column in values.items()},
+            list(dict.fromkeys(column[row] for column in ids_of if column[row])),
+            {title: column[row] for title, column in (id_fields | values).items()},
         )
         for row, line in enumerate(rows.line.tolist())
     ]

@@ -5,7 +5,10 @@ from rating_ledger.ledger.readers.sheet import Person
 
 def test_a_rating_list(read):
     found = read.ratings("Name;Elo;RD;Volatility / ann;1.850;80;0,05 / bo;1400;; / cy;;; / di;0;; / ANN;1500;;")
-    assert found.players == [(2, Person("ann"), 1850, 80, 0.05), (3, Person("bo"), 1400, None, None)]
+    assert [row[:5] for row in found.players] == [
+        (2, Person("ann"), 1850, 80, 0.05),
+        (3, Person("bo"), 1400, None, None),
+    ]
     assert found.skipped == {"no rating": 2}
     assert found.invalid == [(6, "This player is on line 2 too. Keep one of the rows.")]
 
@@ -16,7 +19,7 @@ def test_an_exponent_has_no_thousands(read):
 
 def test_an_id_identifies(read):
     found = read.ratings('[{"id": 7, "name": "ann", "rating": 1500.125}]')
-    assert found.players == [(1, Person("7", "ann", True), 1500.125, None, None)]
+    assert [row[:5] for row in found.players] == [(1, Person("7", "ann", True), 1500.125, None, None)]
 
 
 def test_other_headers_are_named_by_option(read):
