@@ -14,6 +14,7 @@ Kind = Literal["published", "known", "corrected"]
 
 class Version(NamedTuple):
     kind: Kind
+    moment: str  # in words
     date: str | None  # what to ask for to get the same moment as corrected
     listed: PublishedList | None  # the list that the figures are from, or that was published for their moment
     change: Diff | None  # from the earlier figures to the corrected ones, if they differ
@@ -36,7 +37,9 @@ def version_of(ledger: RatingLedger, answer: Context, when: dict[str, Any], play
         as_of = _official_moment(ledger, answer) or date
     change = ledger.diff(player, from_known=since, as_of=as_of, pool=answer.pool, limit=1) if since else None
     differs = change and (change.players[0].cause if player else change.moved)
-    return Version(kind, date, listed, change if differs else None, standing[-1] if standing else None)
+    # The present moment is that of the last match, and one that was given only a date has no time worth saying.
+    moment = answer.moment if when.get("as_of") or listed else answer.moment.removesuffix(" 00:00")
+    return Version(kind, moment, date, listed, change if differs else None, standing[-1] if standing else None)
 
 
 def exact_moment(answer: Context) -> str | None:

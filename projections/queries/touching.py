@@ -12,6 +12,7 @@ from .question import Question, Scope, ask
 from .references import Sentence, marked
 
 _OF_THE_POOL = events.SeasonStarted, events.Configured
+_DISPUTES = events.Disputed, events.Resolved  # they correct nothing themselves
 
 
 def corrections(tx: Reading, player: str, scope: Scope, page: Page) -> PlayerCorrections:
@@ -20,6 +21,7 @@ def corrections(tx: Reading, player: str, scope: Scope, page: Page) -> PlayerCor
     own, annulled = about.about_player(tx, [pool], number, question.known), about.struck(question.timeline, number)
     general = {event for kind in _OF_THE_POOL for event, _ in decisions.recorded(kind, pool.name)}
     numbers = (own & about.corrections(tx, [pool], question.known)) | about.with_undos(decisions, general)
+    numbers -= about.with_undos(decisions, {event for kind in _DISPUTES for event, _ in decisions.recorded(kind)})
     numbers |= annulled.keys() | about.undone_imports(decisions, own)
     rows = tx.store.filtered(Filter(0, question.known, numbers, pool=pool.name), page.limit + 1, latest=True)
     found: list[PlayerCorrection] = []
