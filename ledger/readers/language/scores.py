@@ -10,7 +10,7 @@ from .values import number
 LOSS, DRAW, WIN, NONE, UNCLEAR = range(5)
 
 _SIDE = r"((?:\d+ )?[\d.,/⁄]+)"
-_EXTRA_TIME = r"(?: ?\(?(?:aet|a\.e\.t\.|ot|n\.v\.)\)?)?"
+_EXTRA_TIME = r"(?: ?\(?(?:aet|a\.e\.t\.|ot|n\.v\.|pd\.|a\.p\.|d\.t\.s\.)\)?)?"
 _PAIR = re.compile(rf"{_SIDE} ?(?:[-–—−:x×대比]|to|a) ?{_SIDE}{_EXTRA_TIME}(?: ?\(([\d ,;:–-]+)\))?")
 _SLASHED = re.compile(r"(\d{1,3}) ?/ ?(\d{1,3})")
 _SET = r"\[?(\d{1,3})[-–:](\d{1,3})\]?(?: ?\([\d-]+\))?"

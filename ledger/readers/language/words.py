@@ -103,7 +103,8 @@ HEADERS: dict[str, dict[str, str]] = {
     },
     "Polish": {
         "home": "gospodarz gospodarze gospodarzy", "away": "gość goście gości", "white": "białe", "black": "czarne",
-        "winner": "zwycięzca", "loser": "przegrany", "player": "gracz zawodnik", "team": "drużyna",
+        "winner": "zwycięzca", "loser": "przegrany", "opponent": "rywal przeciwnik",
+        "player": "gracz zawodnik", "team": "drużyna",
         "first name": "imię", "surname": "nazwisko", "goals": "bramki gole", "points": "punkty",
         "result": "wynik", "round": "runda kolejka", "match": "mecz", "rank": "miejsce",
     },

@@ -40,6 +40,8 @@ def _tag_pairs(layout: Layout) -> Iterator[tuple[str | None, str, bool]]:
     elif first.mark and second.mark and first.mark != second.mark:
         yield first.mark, second.mark, False
         yield first.mark[0], second.mark[0], True
+    elif (first.mark, second.mark) in (("home", None), (None, "away")):
+        yield "home", "away", False
     # Words that are not in the vocabulary, as in `otters_1` and `kites_1`.
     for x in sorted(a[0].intersection(*a).difference(*b)):
         yield from ((x, y, False) for y in sorted(b[0].intersection(*b).difference(*a)))

@@ -83,12 +83,24 @@ def _candidates(layout: Layout) -> Iterator[Sides]:
         if not {first, second} <= marks or (against and first.isdecimal()):
             continue
         a, b = members(layout, first), members(layout, second)
+        a, b = a or _beside_its_score(layout, first, b), b or _beside_its_score(layout, second, a)
         if not a or not b or _are_scores(a[0], b[0]):
             continue
         further = [_NEXT[second]] if second in _NEXT else COLOURS if first in COLOURS else ()
         more = [members(layout, mark) for mark in further if mark in marks - {first, second}]
         if not any(side and kind_of(side[0]) == kind_of(a[0]) and not is_bare_number(side[0]) for side in more):
             yield a, b
+
+
+def _beside_its_score(layout: Layout, mark: str, other: list[Field]) -> list[Field]:
+    """A side with a header that says nothing, where it stands next to its score as the other side does."""
+    if len(other) != 1 or not other[0].is_text:
+        return []
+    scores = {f.title.mark: f for f in layout.free() if f.is_numeric and f.title.has("score", "goals", "points")}
+    own, theirs = scores.get(mark), scores.get(other[0].title.mark)
+    if not own or not theirs or abs(step := other[0].position - theirs.position) != 1:
+        return []
+    return [f for f in layout.free() if f.position == own.position + step and f.is_text and not f.title.known]
 
 
 def _against_opponents(layout: Layout) -> Sides | None:

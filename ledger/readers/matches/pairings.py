@@ -12,6 +12,7 @@ from ...advice import Message, Remedy, given
 from ...packed import Column, Matches
 from ...spelling import checked
 from ..language.scores import LOSS, WIN
+from ..language.titles import title_of
 from ..layout.layout import Layout, add_columns, turn_off
 from ..layout.seats import seats_of
 from ..limits import exceeded
@@ -150,9 +151,15 @@ class Pairings(MatchTable):
         _, numbers = combine([np.concatenate(pair) for pair in ((at, at), (a, b), (b, a), (result, WIN - result))])
         if (mirrored := np.isin(numbers[: len(at)], numbers[len(at) :])).any():
             a_columns, b_columns = self.layout.sides
+            venues = [
+                (field.label, text)
+                for field in self.layout.free()
+                for text in field.counts
+                if len(field.counts) < 4 and title_of(text).says("away")
+            ]
             raise self.layout.unclear(
                 f"The match on line {line[mirrored.argmax()]} seems to be listed from both sides.",
-                Remedy("Keep one side with ", given(skip=[("HEADER", "VALUE")]), "."),
+                Remedy("Keep one side with ", given(skip=venues[:1] or [("HEADER", "VALUE")]), "."),
                 add_columns("If each row is a match of its own, add", a=a_columns, b=b_columns),
             )
 

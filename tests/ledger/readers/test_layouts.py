@@ -194,3 +194,14 @@ def test_a_score_needs_its_player(read):
 def test_a_players_score_is_taken_before_their_teams(read):
     sheet = read("player1,player2,teamscore1,teamscore2,score1,score2 / ann,bo,65,35,0,20", at=AT)
     assert (read.told(sheet), sheet.matches[0].scores) == (["ann:2 bo:1"], [0, 20])
+
+
+def test_a_side_may_be_known_by_the_score_beside_it(read):
+    assert read.games("Local,goles_local,Ellos,goles_visitante / Lobos,1,Topos,2") == ["Lobos:2 Topos:1"]
+    assert "who played" in read.refusal("Local,goles_local,goles_visitante,Clima / Lobos,1,2,sol", at="2026-01-01")
+
+
+def test_a_log_of_both_sides_is_told_which_rows_to_skip(read):
+    log = "date,team,venue,opponent,result / 2026-03-01,Elks,Home,Owls,W / 2026-03-01,Owls,Away,Elks,L"
+    assert "--skip venue=Away" in read.refusal(log)
+    assert read.games(log, skip=[("venue", "Away")]) == ["Elks:1 Owls:2"]
