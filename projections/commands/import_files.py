@@ -79,7 +79,7 @@ def import_sheets(
     newcomers = sum(len(sheet.people) for sheet in sheets)
     impact = Impact(tx, [pool], newcomers) if tx.dry_run or choices.sync else None
     writer, read, plans = ImportWriter(tx, pool, optional_reason(reason)), list[FileRead](), list[Plan]()
-    other_names: list[str] = []
+    remarks: list[str] = []
     for sheet in sheets:
         roster = Roster(tx)
         rows, names_erased, numbers = _rows(tx, pool, sheet, roster, choices.tournament)
@@ -92,7 +92,7 @@ def import_sheets(
         _refuse_unclear(tx, pool, roster, plan)
         if not choices.sync:
             _refuse_edits(pool, roster, plan, choices)
-        other_names += _other_names(tx, roster, sheet, numbers, plan)
+        remarks += [*_other_names(tx, roster, sheet, numbers, plan), *_joined(plan, editions)]
         # An erased person's name is not to come back as that of a file or a column.
         texts = [None if names_erased.found_in(text) else text for text in (sheet.source, sheet.memory)]
         writer.add(plan, roster, editions, *texts, last=sheet is sheets[-1])
@@ -103,7 +103,7 @@ def import_sheets(
         summary += f", amended {counts.amended:,} and voided {counts.voided:,}"
     added = range(known, tx.names.count())
     new_players, name_notes = announce_imported(tx, added)
-    notes = [*_notes(plans), *_order_notes(pool, plans), *writer.notes, *other_names, *name_notes]
+    notes = [*_notes(plans), *_order_notes(pool, plans), *writer.notes, *remarks, *name_notes]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
     result = import_result(outcome, sheets, read, counts, len(added))
     result.tournaments = list(dict.fromkeys(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values()))
@@ -165,7 +165,9 @@ def _other_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, pla
     found = list(clashes(tx, sheet.people, players, roster.names(players.values())))
     if not found:
         return []
-    if sheet.reading.format not in ("TRF", "PGN"):
+    if sheet.reading.format not in ("TRF", "PGN") and any(clash.is_anothers for clash in found):
+        found = [clash for clash in found if clash.is_anothers]
+    elif sheet.reading.format not in ("TRF", "PGN"):
         some = words.some([f"{c.key} is {c.in_file!r} and {c.known_as!r}" for c in found], "; ")
         return [f"{sheet.source} gives {words.count(len(found), 'id')} another name. The id decides: {some}."]
     told = [
@@ -179,6 +181,17 @@ def _other_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, pla
         Remedy("Correct the id in the file."),
         Remedy("If it is one person, first use ", call("rename", found[0].key, found[0].in_file), "."),
     )
+
+
+def _joined(plan: Plan, editions: Editions) -> Iterator[str]:
+    """Say so where a file's first rows of a tournament go into one that ended, or began, on other days."""
+    numbers, new = plan.rows.matches.tournament, plan.matches == 0
+    joined = np.setdiff1d(np.intersect1d(numbers[new], list(editions.extended)), numbers[~new])
+    if names := editions.names(joined.astype(np.int64)):
+        spans = {n: dict.fromkeys(str(np.datetime64(day, "D")) for day in editions.extended[n]) for n in names}
+        some = words.some([f"{name} of {' to '.join(spans[number])}" for number, name in names.items()])
+        remedy = Remedy("If it is another, undo this and name it with ", given(tournament=...), ".")
+        yield Message(f"{plan.rows.source} adds to an earlier tournament: {some}.", remedy)
 
 
 def _described(pool: Pool, roster: Roster, matches: Sequence[Match]) -> list[str]:
@@ -257,6 +270,8 @@ def _notes(plans: Sequence[Plan]) -> Iterator[str]:
     if some := rows([plan.lacking for plan in plans], "match"):
         cause = f"An earlier copy of this tournament had {some} more, which will stay."
         yield Message(cause, Remedy("To void them, add ", given(sync=True), "."))
+    if some := rows([plan.beyond for plan in plans], "match"):
+        yield f"The file is taken for part of a tournament. {some} more will stay. To take one out, void it."
     if any(not plan.rows.complete for plan in plans):
         yield "With invalid rows left out, no match was taken to have been removed from its file."
     if some := rows([plan.reordered for plan in plans]):

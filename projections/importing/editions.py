@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger import times
+from ...ledger import events, times
 from ...ledger.fingerprints import Prints, pair
 from ...ledger.packed import Column
 from ...ledger.spelling import fold
@@ -26,11 +26,17 @@ class Editions:
     def __init__(self, tx: Reading, pool: Pool) -> None:
         self._tx, self._pool = tx, pool
         self.new: dict[int, str] = {}
+        self.extended: dict[int, tuple[int, int]] = {}  # the days that a tournament had, where it gains others
+        self._withdrawn = {event.tournament for _, event in tx.decisions().of(events.Withdrawn, pool.name)}
         self._by_form: dict[str, list[Edition]] = {}
 
     def number(self, name: str, day: int) -> int:
-        known = self._editions_of(name)
+        known = [
+            each for each in self._editions_of(name) if each.number not in self._withdrawn or not each.distance(day)
+        ]
         if edition := edition_for(known, day):
+            if edition.number > 0 and edition.distance(day):
+                self.extended.setdefault(edition.number, (edition.first_day, edition.last_day))
             edition.extend(day)
             return edition.number
         return self._new(name, day, day)
@@ -153,5 +159,8 @@ def _is_a_copy(ours: _Part, our_prints: Prints, theirs: _Part, their_prints: Pri
     if same_days and same_name:
         return True
     same_results = len(pair(our_prints.whole[ours.places], their_prints.whole[theirs.places])[0])
+    words, other_words = sorted((set(plain_name(part.name).split()) for part in (ours, theirs)), key=len)
+    if same_days and words <= other_words and same_results >= max(2, len(ours.places) // 2 + 1):
+        return True  # Cork, and Cork Open
     nearly_all = same_results >= max(3, 0.8 * len(ours.places), 0.8 * len(theirs.places))
     return nearly_all and (same_days or (same_name and gap <= _FURTHEST_COPY))

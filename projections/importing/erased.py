@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...ledger.fingerprints import prints
-from ...ledger.packed import Column, Match, Matches
+from ...ledger.fingerprints import Prints, prints
+from ...ledger.packed import Match, Matches
 from ..cache.pool import Pool
 from ..transaction import Reading
 from .held import Holdings, Rows
-from .sources import imports_of
+from .sources import files_named, imports_of
 
 _NOBODY = 2**31 - 1
 
@@ -30,7 +30,8 @@ def with_erased(tx: Reading, pool: Pool, rows: Rows) -> tuple[Matches, list[int]
     first_suspect = tx.names.count_by(min(erased.values()))
     matches, found = rows.matches, list[int]()
     days = timeline.zone.days
-    for name, player in _identities(pool, rows, held, first_suspect, list(erased)):
+    own_imports = [file.event for file in files_named(tx, pool, rows.source)]
+    for name, player in _identities(pool, rows, held, first_suspect, list(erased), own_imports):
         is_new = name >= tx.names.count()
         own = held.at[held.holding(held.player == player)]
         last = tx.store.row(erased[player]).recorded if is_new else int(own.max())
@@ -41,35 +42,48 @@ def with_erased(tx: Reading, pool: Pool, rows: Rows) -> tuple[Matches, list[int]
 
 
 def _identities(
-    pool: Pool, rows: Rows, held: Matches, first_suspect: int, erased: list[int]
+    pool: Pool, rows: Rows, held: Matches, first_suspect: int, erased: list[int], own_imports: list[int]
 ) -> Iterator[tuple[int, int]]:
-    """Each name that has most of what one import gave of an erased player for the sheet's days, with that player."""
+    """Each name that has most of what one import gave of an erased player for the sheet's days, with that player.
+
+    A result may have been corrected since. Such a row counts if others agree, or if the import was of this source.
+    """
     timeline = pool.timeline
 
-    def keys(matches: Matches) -> Column:
-        """The day and the result, whoever the erased players and the suspects are."""
+    def digests(matches: Matches) -> Prints:
+        """Whoever the erased players and the suspects are."""
         unknown = (matches.player >= first_suspect) | np.isin(matches.player, erased)
         players = np.where(unknown, _NOBODY, timeline.corrections.identities(matches.player))
-        digests = prints(matches.renumbered(players), timeline.zone)
-        return digests.result + digests.day
+        return prints(matches.renumbered(players), timeline.zone)
 
-    ours, theirs = keys(rows.matches), keys(held)
-    shared = np.isin(ours, theirs)
-    suspects: dict[int, set[tuple[int, int]]] = defaultdict(set)  # by key: names and their places
-    for key, row in zip(ours[shared].tolist(), rows.matches.take(shared), strict=True):
-        suspects[key].update((name, place) for name, place in _places(row).items() if name >= first_suspect)
+    ours, theirs = digests(rows.matches), digests(held)
+    shared = np.isin(ours.players + ours.day, theirs.players + theirs.day)
+    suspects: dict[int, set[tuple[int, int, int]]] = defaultdict(set)  # by meeting: names, results and their places
+    meetings, results = (ours.players + ours.day)[shared].tolist(), ours.result[shared].tolist()
+    for meeting, result, row in zip(meetings, results, rows.matches.take(shared), strict=True):
+        places = _places(row).items()
+        suspects[meeting].update(
+            (name, result, at) for name, at in places if name >= first_suspect and name not in erased
+        )
     played: dict[tuple[int, int], set[int]] = defaultdict(set)  # by player and import
-    found: dict[tuple[int, int, int], set[int]] = defaultdict(set)  # by name too: the matches that it has
+    met: dict[tuple[int, int, int], set[int]] = defaultdict(set)  # by name too: the matches whose meetings it has
+    agreeing: dict[tuple[int, int, int], set[int]] = defaultdict(set)  # those whose results it has too
     first_day, last_day = map(timeline.zone.day, rows.span)
-    for key, origin, match in zip(theirs.tolist(), imports_of(pool, held.event).tolist(), held, strict=True):
+    columns = (theirs.players + theirs.day, theirs.result, imports_of(pool, held.event))
+    for match, meeting, result, origin in zip(held, *(column.tolist() for column in columns), strict=True):
         for player, own_place in _places(match).items():
             if player in erased and first_day <= timeline.zone.day(match.at) <= last_day:
                 played[player, origin].add(match.event)
-                for name in (name for name, place in suspects[key] if place == own_place and name not in erased):
-                    found[name, player, origin].add(match.event)
+                for name, *outcome in suspects[meeting]:
+                    met[name, player, origin].add(match.event)
+                    if outcome == [result, own_place]:
+                        agreeing[name, player, origin].add(match.event)
     taken: set[int] = set()
-    for (name, player, origin), matches in sorted(found.items(), key=lambda item: -len(item[1])):
-        if 2 * len(matches) > len(played[player, origin]) and not {name, player} & taken:
+    for key in sorted(met, key=lambda key: (-len(agreeing[key]), -len(met[key]))):
+        name, player, origin = key
+        rivals = [other for other in met if other[1:] == key[1:] and len(met[other]) >= len(met[key])]
+        telling = len(rivals) == 1 and (agreeing[key] or origin in own_imports)
+        if 2 * len(met[key] if telling else agreeing[key]) > len(played[player, origin]) and not {name, player} & taken:
             taken |= {name, player}
             yield name, player
 

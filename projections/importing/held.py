@@ -117,10 +117,11 @@ class Holdings:
         return Matches.join([self._first_versions(matches), later])
 
     def near(self, first: int, last: int, keep: Callable[[Matches], Column] | None = None) -> Column:
-        """The events of the matches that have been within two days of a span, in order, but for those removed."""
+        """The events, in order, of the matches that are or first were within two days of a span, unless removed."""
         after, through = (first - 2 * times.DAY, BEFORE), (last + 2 * times.DAY, LAST)
-        corrections = self.timeline.corrections
-        chunks = [*self.timeline.recorded.read(after, through), corrections.amended]
+        moved = self.timeline.corrections.amended
+        moved = moved.take((moved.at >= after[0]) & (moved.at <= through[0]))
+        chunks = [*self.timeline.recorded.read(after, through), moved]
         found = np.unique(np.concatenate([chunk.event[keep(chunk)] if keep else chunk.event for chunk in chunks]))
         return found[~np.isin(found, self.removed)].astype(np.int64)
 

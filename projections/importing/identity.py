@@ -17,6 +17,7 @@ class Clash(NamedTuple):
     key: str
     in_file: str
     known_as: str
+    is_anothers: bool  # the name is a full one, and another player's
 
 
 def clashes(
@@ -26,10 +27,12 @@ def clashes(
     who = tx.decisions().who
     for place, number in numbers.items():
         person, own = people[place], known[number]
-        if not person.name or own.name in (own.key, person.name) or may_be_one_name(person.name, own.name):
+        if not person.name or own.name in (own.key, person.name):
             continue
-        if all(who(each.player) != who(number) for each in tx.names.spelled(fold(person.name))):
-            yield Clash(place, person.key, person.name, own.name)
+        bearers = {who(each.player) for each in tx.names.spelled(fold(person.name))}
+        is_anothers = bool(bearers) and len(person.name.split()) > 1  # many players may share a nickname
+        if who(number) not in bearers and (is_anothers or not may_be_one_name(person.name, own.name)):
+            yield Clash(place, person.key, person.name, own.name, is_anothers)
 
 
 def may_be_one_name(one: str, other: str) -> bool:

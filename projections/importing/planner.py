@@ -118,6 +118,7 @@ class Planner:
             plan.lacking = int(np.count_nonzero(gone & own.copied))
             gone &= ~own.copied
         (plan.removed if self._rows.complete else plan.unread).extend(said.events[gone].tolist())
+        plan.beyond = int(np.count_nonzero(own.removed & said.standing & own.borrowed & own.copied)) * self._sync
         plan.dropped = int(np.count_nonzero(own.dropped & said.standing))
 
     def _with_other_games(self, own: Comparison, prints: Prints) -> Column:

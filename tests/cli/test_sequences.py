@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 import pytest
+from rating_ledger.projections import RatingLedger
 
 FILES = Path(__file__).parents[1] / "files" / "sequences"
 
@@ -182,3 +183,44 @@ def test_sets_give_each_sides_games(run, take, score, games):
     take("games.csv", status=1)
     take("games.csv", "--sync")
     assert held() == games
+
+
+WEEKEND = (
+    "date,white,black,result\n2026-01-17,ann,dev,{}\n2026-01-17,bo,cy,1\n2026-01-18,cy,ann,0.5\n2026-01-18,dev,bo,0"
+)
+
+
+def test_another_members_full_name_beside_an_id_is_refused_in_any_file(take):
+    sheet = written("games.csv", 'date,winner_id,winner,loser_id,loser\n2026-03-01,2500102,"Cole, Carla",9,bo\n')
+    assert "'Cole, Carla' has the id 2500102, which is that of 'Baker, Bob'" in take(sheet, status=1)
+
+
+def test_a_corrected_copy_may_have_a_longer_title(run, take):
+    take(written("first.csv", WEEKEND.format(1)), "--tournament", "Cork")
+    assert take(written("final.csv", WEEKEND.format(0)), "--tournament", "Cork Open 2026", "--sync")["amended"] == 1
+    assert len(counted(run)) == 4
+
+
+def test_a_sync_of_part_of_a_tournament_says_what_stays(run, take):
+    take(written("first.csv", WEEKEND.format(1)), "--tournament", "Cork")
+    part = written("part.csv", "\n".join(WEEKEND.format(1).splitlines()[:3]))
+    assert "2 matches more will stay" in take(part, "--tournament", "Cork", "--sync")["notes"][-1]
+
+
+def test_correcting_an_erased_players_game_does_not_bring_their_name_back(run, take):
+    take(written("first.csv", WEEKEND.format(1)))
+    with RatingLedger.open("club.db") as club:
+        club.erase("dev", reason="Asked to be")
+    answer = take(written("first.csv", WEEKEND.format(0)), "--sync")
+    assert (answer["amended"], answer["imported"], answer["added_players"]) == (1, 0, 0)
+
+
+def test_joining_an_earlier_tournament_is_said_and_a_withdrawn_one_is_not_joined(run, take):
+    def month(day):
+        return take(written(f"{day}.csv", f"date,winner,loser\n{day},ann,bo"), "--tournament", "Rapid")
+
+    month("2026-03-07")
+    assert "adds to an earlier tournament: Rapid of 2026-03-07" in month("2026-04-04")["notes"][0]
+    run("void", "club.db", "--tournament", "Rapid", "--reason", "Not rated")
+    assert month("2026-05-02")["notes"] == []
+    assert counted(run) == [("2026-05-02", "ann beat bo")]

@@ -175,6 +175,8 @@ def _flat(item: dict[str, Any], prefix: str = "", depth: int = 1) -> Record:
         raise _too_deep()
     record: Record = {}
     for key, value in item.items():
+        if _is_array(value) and value and all(map(_is_set, value)) and title_of(key).has("score", "sets", "games"):
+            value = " ".join(map("-".join, value))
         if _is_array(value):
             value = {str(number): part for number, part in enumerate(value, 1)}
         if _is_object(value):
@@ -182,6 +184,11 @@ def _flat(item: dict[str, Any], prefix: str = "", depth: int = 1) -> Record:
         else:
             record[prefix + key] = _text(value)
     return record
+
+
+def _is_set(value: Any) -> bool:
+    """Such as [11, 5]."""
+    return _is_array(value) and len(value) == 2 and all(isinstance(n, str) and n.lstrip("-").isdecimal() for n in value)
 
 
 def _text(value: Any) -> str:

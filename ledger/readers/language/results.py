@@ -66,6 +66,7 @@ class ResultColumn:
     title: Title
     sides: Sequence[Title] = ()  # of the first column of each side, where a row has two
     host: int = -1  # the side that is at home
+    beside_scores: bool = False
 
     @property
     def names_winner(self) -> bool:
@@ -99,6 +100,8 @@ class ResultColumn:
         options: list[Code] = [_POINTS]
         if self.names_winner and self.sides:  # the number of the winning side, unless sides are counted from 0
             options = [{"1": first, "2": second}] if "0" not in numbers - settled.keys() else []
+            if self.beside_scores and {"0", "1", "2"} <= numbers:  # which show it if 0 is not a draw
+                options = [{"1": first, "2": second, "0": DRAW}]
         if has_x and "0" not in numbers:
             options.insert(0, _POOLS)
         fixed = numbers & settled.keys()

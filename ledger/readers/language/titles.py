@@ -16,8 +16,8 @@ SIDES = ("home", "away", *COLOURS, *WINDS, "left", "right", "opponent", "winner"
 NOUNS = ("player", "team", "name", "id", "first name", "surname")
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Japanese, Chinese and Korean
-_PIECE = re.compile(rf"\d+|[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Japanese, Chinese and Korean
+_PIECE = re.compile(rf"\d+|[{UNSPACED}]+|[^\W\d_{UNSPACED}]+")
 _LETTERS = frozenset("abcdef")
 _GLUED_LETTERS = frozenset("abhlpw")  # as in `ascore`, `playerb` and `wpoints`
 _LONGEST_WORD = 16
@@ -133,7 +133,7 @@ def _split(piece: str) -> list[str]:
     """The words that were written as one."""
     if _word(piece).meanings:
         return [piece]
-    if re.match(f"[{_UNSPACED}]", piece):
+    if re.match(f"[{UNSPACED}]", piece):
         return _split_unspaced(piece)
     parts = _split_glued(piece) if len(piece) <= 2 * _LONGEST_WORD else None
     return parts if parts and max(map(len, parts)) > 2 else [piece]

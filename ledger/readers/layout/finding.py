@@ -144,6 +144,9 @@ def _no_players(layout: Layout) -> InvalidError:
         return InvalidError(
             "It is not a table. Write a row for each match, with commas, semicolons, tabs or bars between its cells."
         )
+    hosts = [field for field in layout.free() if field.is_text and field.title.has("home") and field.title.has("team")]
+    if len(hosts) > 1 and all(sides.share_names(hosts[0], other) for other in hosts[1:]):
+        return layout.unclear(f"{quoted(hosts)} each start a match. Write a row for each match.")
     remedies: list[Remedy] = []
     across = [field for columns in entrants.players_across(layout) for field in columns]
     if across and len(across) % 2 == 0:

@@ -135,7 +135,8 @@ class Layout:
 
     def result_column(self, field: Field) -> ResultColumn:
         two = len(self.side_roles) == 2 and not self.winner_first
-        return ResultColumn(field.title, [side[0].title for side in self.sides] if two else [], self.host)
+        sides = [side[0].title for side in self.sides] if two else []
+        return ResultColumn(field.title, sides, self.host, beside_scores=self.has("score_a"))
 
     def described(self) -> dict[str, list[str]]:
         return {role: labels(fields) for role, fields in self.roles.items() if fields}

@@ -51,7 +51,7 @@ def seats_of(fields: Sequence[Field], every: bool = True) -> list[Seat]:
         same = [parts for parts in groups if _whose(next(iter(parts.values()))) == _whose(field)]
         if same and _part(field) not in same[-1]:
             same[-1][_part(field)] = field
-        elif not same or every or any(other.title.words == field.title.words for other in same[-1].values()):
+        elif not same or every or _is_teammate(field, list(same[-1].values())):
             groups.append({_part(field): field})
     seats = list(map(_seat, groups))
     if len(seats) == 2 and not any(field.title.has("number", "partner") for field in fields):
@@ -60,6 +60,11 @@ def seats_of(fields: Sequence[Field], every: bool = True) -> list[Seat]:
         if with_id.id and not with_id.name and not with_name.id:
             return [Seat(with_id.id, with_name.name, with_name.first_name)]
     return seats
+
+
+def _is_teammate(field: Field, others: list[Field]) -> bool:
+    """Two columns called Player 1 are two players. Two called Team 1 spell one team in two ways."""
+    return kind_of(field) != "team" and any(other.title.words == field.title.words for other in others)
 
 
 def completed(layout: Layout, fields: list[Field]) -> list[Field]:

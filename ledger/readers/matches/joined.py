@@ -10,6 +10,7 @@ from ...advice import Message
 from ...packed import Column
 from ...spelling import fold
 from .. import limits
+from ..language.titles import UNSPACED
 from ..layout.checks import list_roles
 from ..layout.layout import Layout, add_columns
 from ..memory import JOINED, LIST_ROLES, PLAYER_ROLES, REREAD
@@ -20,6 +21,7 @@ _SIGNS = {
     **{f" {word} ": rf"(?<=[\w.)]) {word} (?=[\w?])" for word in ("and", "und", "et", "y", "e")},
 }
 _SELDOM_IN_NAMES = ("/", "+", ";", "、")
+_WHOLE_NAME = re.compile(f"[{UNSPACED}]{{3,}}")  # no comma follows a surname in these scripts
 _BRACKETED = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*,?\s*)+\]""")
 
 
@@ -99,7 +101,7 @@ def _verdict(
     # Pairs play against pairs, where a name that happens to have the sign meets any other.
     meet = bool(0 < among <= 2 * np.count_nonzero(np.all(by_seat, axis=0)))
 
-    if sign == ",":  # as in "Smith, Ann"
+    if sign == "," and not all(map(_WHOLE_NAME.fullmatch, parts)):  # as in "Smith, Ann"
         mostly_known = of_known_players > 1 and 2 * of_known_players >= len(lists)
         return mostly_known or (meet and len(moving) > 2 and 2 * len(moving) >= len(parts))
     # Serbia and Montenegro is made of other teams too, but is a rare case among many.

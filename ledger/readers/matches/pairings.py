@@ -13,6 +13,7 @@ from ...packed import Column, Matches
 from ...spelling import checked
 from ..language.scores import LOSS, WIN
 from ..language.titles import title_of
+from ..language.vocabulary import cell_words
 from ..layout.layout import Layout, add_columns, turn_off
 from ..layout.seats import seats_of
 from ..limits import exceeded
@@ -43,20 +44,21 @@ class _IdCells:
         self.texts[start:stop] = cells
         self.hashes.fromlist(list(map(hash, cells)))
 
-    def repeats(self, live: Column) -> Column:
-        """The mask of rows whose id an earlier row has. Only those with equal hashes are compared."""
+    def earlier(self, live: Column) -> Column:
+        """For each row, the first with its id if that is another, or -1. Only those with equal hashes are compared."""
         self.texts = self.texts[: len(live)]
         hashes = np.frombuffer(self.hashes, np.int64)
         live = live & (self.texts != "")
         ordered = hashes[live]
         ordered.sort()
-        repeated = np.zeros(len(live), bool)
+        earlier = np.full(len(live), -1, np.int32)
         if len(twice := ordered[1:][ordered[1:] == ordered[:-1]]):
             suspects = np.flatnonzero(live & np.isin(hashes, twice))
             first: dict[str, int] = {}
-            repeated[suspects] = [first.setdefault(self.texts[row], row) != row for row in suspects.tolist()]
+            earlier[suspects] = [first.setdefault(self.texts[row], row) for row in suspects.tolist()]
+            earlier[list(first.values())] = -1
         self.hashes = array("q")
-        return repeated
+        return earlier
 
 
 class Pairings(MatchTable):
@@ -79,6 +81,9 @@ class Pairings(MatchTable):
         empty = [np.all([seat == NOBODY for seat in side], axis=0) for side in (a, b)]
         rows.skip(empty[0] & empty[1], "no players")
         rows.skip(empty[0] | empty[1], "no opponent")
+        if layout.winner_first:
+            drawn = [at for at, key in enumerate(self.people.keys) if key.lower() in cell_words("draw")]
+            rows.skip(np.isin(a[0], drawn) & (a[0] == b[0]), "draw without its players")
         result = self.outcomes.read(self.people, [a, b], self.statuses)
         a, b = self._each_once(self.people.unpacked(a)), self._each_once(self.people.unpacked(b))
         self.people.check(a + b)
@@ -93,7 +98,7 @@ class Pairings(MatchTable):
         self.times.settle()
         if layout.sides[1][0].title.mark == "opponent" and not layout.winner_first and not layout.is_named("a", "b"):
             self._check_once(*map(rows.keep, (self.times.at, player, result, rows.line)), split=split)
-        ids = self._ids() if layout.has("id") else None
+        ids = self._ids(player, result) if layout.has("id") else None
 
         player, result = rows.keep(player), rows.keep(result)
         sides = np.array([0] * split + [1] * (player.shape[1] - split), np.int16)
@@ -163,10 +168,13 @@ class Pairings(MatchTable):
                 add_columns("If each row is a match of its own, add", a=a_columns, b=b_columns),
             )
 
-    def _ids(self) -> Ids | None:
+    def _ids(self, player: Column, result: Column) -> Ids | None:
         rows, ids, layout = self.rows, self.ids, self.layout
         rows.reject_by(np.arange(len(rows.live) if ids.faults else 0), ids.faults)
-        repeated = ids.repeats(rows.live)
+        earlier = ids.earlier(rows.live)
+        repeated = earlier >= 0
+        if repeated.any() and self._are_copies(repeated, earlier, player, result):
+            repeated[:] = False
         if layout.is_named("id") or layout.memory.columns.get("id"):
             remedy = turn_off("To do without ids, add", "id")
             rows.reject(repeated, lambda row: Message(f"An earlier row has the id {ids.texts[row]!r} too.", remedy))
@@ -178,3 +186,17 @@ class Pairings(MatchTable):
             layout.roles["id"] = []
             return None
         return Ids(rows.keep(ids.texts))
+
+    def _are_copies(self, repeated: Column, earlier: Column, player: Column, result: Column) -> bool:
+        """Leave out the rows whose ids repeat, if each also repeats its match. Without scores they may be a series."""
+        first, scores = earlier[repeated], self.outcomes.scores
+        columns = [self.times.at, player, result, *([] if scores is None else [scores])]
+        if not all(np.array_equal(column[repeated], column[first], equal_nan=True) for column in columns):
+            return False
+        if scores is not None:
+            self.rows.skip(repeated & ~np.isnan(scores[:, 0]) & (scores.sum(axis=1) > 1), "repeat of an earlier row")
+        remedy = turn_off("If it is a further match, add", "id")
+        self.rows.reject(
+            repeated, lambda row: Message(f"It repeats line {self.rows.line[earlier[row]]}, id too.", remedy)
+        )
+        return True

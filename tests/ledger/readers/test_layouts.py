@@ -205,3 +205,41 @@ def test_a_log_of_both_sides_is_told_which_rows_to_skip(read):
     log = "date,team,venue,opponent,result / 2026-03-01,Elks,Home,Owls,W / 2026-03-01,Owls,Away,Elks,L"
     assert "--skip venue=Away" in read.refusal(log)
     assert read.games(log, skip=[("venue", "Away")]) == ["Elks:1 Owls:2"]
+
+
+def test_a_team_that_is_spelled_in_two_columns_is_one_team(read):
+    assert read.games("Team 1,Team 2,Winner,Team-1,Team-2 / IND,SA,SA,India,South Africa") == ["IND:2 SA:1"]
+
+
+def test_a_row_that_is_there_twice_with_its_id_counts_once(read):
+    rows = "7,2026-03-01,ann,bo,{0} / 8,2026-03-01,ann,bo,{0} / 7,2026-03-01,ann,bo,{0}"
+    scored, bare = (read("id,date,home,away,result / " + rows.format(result)) for result in ("96-93", "1"))
+    assert (list(scored.ids), scored.left_out) == (["7", "8"], [(4, "repeat of an earlier row")])
+    assert read.problems(bare) == [(4, "It repeats line 2, id too. If it is a further match, add --column id=.")]
+
+
+def test_a_winner_of_0_is_a_draw_only_beside_scores(read):
+    assert read.games("team1,team2,score1,score2,winner / a,b,3,1,1 / a,c,2,2,0 / b,c,0,1,2") == [
+        "a:1 b:2", "a:1 c:1", "b:2 c:1"
+    ]  # fmt: skip
+    miscounted = "team1,team2,score1,score2,winner / a,b,3,1,0 / a,c,2,2,2 / b,c,0,1,1"
+    assert "contradicts the score" in read.refusal(miscounted, at="2026-01-01")
+
+
+def test_a_draw_that_names_nobody_is_left_out(read):
+    sheet = read("winner,loser / ann,bo / draw,draw", at="2026-01-01")
+    assert (read.told(sheet), sheet.left_out) == (["ann:1 bo:2"], [(3, "draw without its players")])
+
+
+def test_json_sets_as_pairs_of_numbers(read):
+    assert read.games('[{"player":"ann","opponent":"bo","scores":[[11,5],[9,11],[7,11]]}]') == ["ann:2 bo:1"]
+
+
+def test_a_comma_between_korean_names_parts_two_players(read):
+    rows = '팀A,팀B,결과 / "김가온, 박나래","이다솜, 최라온",6:2 / "김가온, 이다솜","박나래, 정마루",3:6'
+    assert read.games(rows) == ["김가온+박나래:1 이다솜+최라온:2", "김가온+이다솜:2 박나래+정마루:1"]
+
+
+def test_several_matches_in_a_row_are_not_made_one(read):
+    rows = "EarlyHomeTeam,EarlyAwayTeam,LateHomeTeam,LateAwayTeam / a,b,c,d / c,a,b,d / b,d,a,c / d,c,a,b"
+    assert "each start a match" in read.refusal(rows, at="2026-01-01")
