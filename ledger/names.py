@@ -24,7 +24,7 @@ TABLES = {
 }
 INDEXES = ["CREATE INDEX aliases ON spellings (player) WHERE alias IS NOT NULL"]
 _REMEMBERED = 200_000
-_ERASED = re.compile(r"erased(-| player )\d+")
+_ERASED = re.compile(r"\s*erased(-|\s+player\s+)\d+\s*", re.IGNORECASE)
 
 PlayerRow = tuple[int, int, str, str | None]
 # A folded name, its player, the event from which they have had it, the further key that it is if it is one, the
@@ -184,7 +184,7 @@ def erased_name(number: int) -> Name:
 
 def is_erased(text: str) -> bool:
     """Whether this is the key or the name that an erasure leaves."""
-    return _ERASED.fullmatch(fold(text)) is not None
+    return _ERASED.fullmatch(text) is not None
 
 
 def _spellings(players: Iterable[PlayerRow]) -> Iterator[SpellingRow]:

@@ -1,5 +1,6 @@
 """Names and sentences as HTML, with a link wherever there is a page to go to."""
 
+import html
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -35,27 +36,32 @@ def shared_names(ledger: RatingLedger) -> Callable[[str], bool]:
 
 
 def anchor(text: object, address: str | None) -> Markup:
-    return Markup(f'<a href="{escape(address)}">{escape(text)}</a>') if address else escape(text)
+    return Markup(_anchor(escape(text), address))
 
 
 def name(who: Who, link: Link | None = None, **query: Any) -> Markup:
-    return _name(who.player, who.name, link, query)
-
-
-def _name(key: str, shown: str, link: Link | None, query: dict[str, Any]) -> Markup:
-    """Namesakes are told apart by their keys."""
-    alike = key != shown and isinstance(link, Links) and link.is_shared(shown)
-    text = Markup(f"<bdi>{escape(shown)}</bdi>" + (f' <bdi class="key">[{escape(key)}]</bdi>' if alike else ""))
-    return anchor(text, link and link("player", player=key, **query))
+    return Markup(_name(who.player, who.name, link, query))
 
 
 def linked(sentence: str, link: Link | None = None, **query: Any) -> Markup:
     def piece(part: str | Reference) -> str:
         if isinstance(part, str):
-            return part
+            return html.escape(part)
         if part.kind == "player":
             return _name(part.target, part.text, link, query)
         address = link and link(part.kind, **{_PARAMETERS[part.kind]: part.target}, **query)
-        return anchor(Markup(f"<bdi>{escape(part.text)}</bdi>"), address)
+        return _anchor(f"<bdi>{html.escape(part.text)}</bdi>", address)
 
-    return Markup().join(map(piece, sentence.pieces() if isinstance(sentence, Sentence) else [sentence]))
+    return Markup("".join(map(piece, sentence.pieces() if isinstance(sentence, Sentence) else [sentence])))
+
+
+def _anchor(content: str, address: str | None) -> str:
+    return f'<a href="{html.escape(address)}">{content}</a>' if address else content
+
+
+def _name(key: str, shown: str, link: Link | None, query: dict[str, Any]) -> str:
+    """Namesakes are told apart by their keys."""
+    content = f"<bdi>{html.escape(shown)}</bdi>"
+    if key != shown and isinstance(link, Links) and link.is_shared(shown):
+        content += f' <bdi class="key">[{html.escape(key)}]</bdi>'
+    return _anchor(content, link and link("player", player=key, **query))

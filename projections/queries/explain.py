@@ -129,8 +129,8 @@ def _neighbour(
     """The player's first or `latest` change between two positions. Next to a match `alone`, only matches count."""
     timeline = question.timeline
     chunks = timeline.backwards(through) if latest else timeline.matches(after, through)
-    own = next((found for chunk in chunks if len(found := chunk.having([player]))), None)
-    places = [position(own, -latest)] if own else []
+    chunk = next((each for each in chunks if player in each.player), None)
+    places = [position(chunk, chunk.holding(chunk.player == player)[-latest])] if chunk else []
     if not alone:
         named = ((event.at, INTERVENTION) for _, event in timeline.scenario.interventions if player in event.named)
         places += (place for place in named if after < place <= through)

@@ -1,4 +1,5 @@
 import re
+from datetime import date
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -101,3 +102,34 @@ def test_a_refusal_leaves_files_as_they_were(club, run):
     assert Path("old.html").read_text() == "old"
     assert "folder" in run("report", club.path, "Ann", "-o", "absent/r.html", status=1).stderr
     assert ".svg" in run("history", club.path, "Ann", "-o", "chart.png", status=1).stderr
+
+
+def test_a_report_names_the_club_and_shows_what_a_correction_did_in_its_own_period(new, run):
+    club = new(period="month", title="Marsh Club")
+    club.record(["Ann", "Bo"], at="2025-01-10", id="m1")
+    club.close_periods("2025-01-31")
+    club.amend("m1", sides=["Bo", "Ann"], reason="Swapped")
+    club.record(["Ann", "Cy"], at="2025-03-10")
+    run("report", club.path, "Ann", "-o", "ann.html")
+    said = words("ann.html")
+    assert "Marsh Club" in said and f"Made on {date.today()}" in said
+    assert "the rating went from 1662.31 to 1337.69" in said
+    assert re.search(r"Every point, from 2025-03-01.*Every point, up to 2025-01-31.*Lost to Bo.*as amended", said)
+
+
+def test_a_race_still_counts_for_the_rivals_of_an_annulled_driver(new, run):
+    club = new(mode="live")
+    club.record(["ann", "bo", "cheat"], id="race")
+    club.annul("cheat", reason="Fuel")
+    run("report", club.path, "ann", "-o", "ann.html")
+    said = words("ann.html")
+    assert "Took another side out of 1 match, which the rest are still rated on: race" in said
+    assert "Annulled" not in said and "cheat" not in said
+
+
+def test_record_says_why_a_win_lowered_a_preview(new, run):
+    club = new(period="month")
+    club.seed("strong", 2400, 50)
+    club.seed("weak", 1300, 50)
+    club.record(["ann", "strong"], at="2025-01-10")
+    assert "A winner's preview fell" in run("record", club.path, "ann", "weak", "--at", "2025-01-11").stderr

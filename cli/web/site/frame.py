@@ -98,6 +98,6 @@ class _SiteLinks(Links):
         self._site, self._here = site, here
 
     def __call__(self, page: str, **query: Any) -> str | None:
-        if any(is_erased(query.get(field) or "") for field in ("player", "other")):
+        if is_erased(query.get("player") or "") or is_erased(query.get("other") or ""):
             return None
         return self._site.address(page, self._here.query(page, **query))

@@ -41,9 +41,10 @@ class Place(BaseModel):
 
     def query(self, page: str, **given: Any) -> dict[str, Any]:
         """That of a link from here. A page that has only the present figures is not handed a date or version."""
-        carried = self.model_dump(
-            include={*Place.model_fields} if page in _VERSIONED else {"pool"}, exclude_defaults=True
-        )
+        carried = {"pool": self.pool}
+        if page in _VERSIONED:
+            view = None if self.view == "corrected" else self.view
+            carried |= {"date": self.date, "view": view, "known_at": self.known_at}
         return {name: value for name, value in (carried | given).items() if value is not None}
 
     def link(self, page: str, **given: Any) -> str:

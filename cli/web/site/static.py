@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -78,7 +78,7 @@ class _StaticSite(Site):
             case "style":
                 return self._up + _STYLE
             case "":
-                own |= {name: query[name] for name in ("view", "date", "category", "known_at") if name in query}
+                own |= {name: str(query[name]) for name in ("view", "date", "category", "known_at") if name in query}
                 name = _name("lists", *own.values()) if own else "index.html"
                 return self._linked(name, boards.leaderboard, boards.ListPlace, own)
             case "lists":
@@ -128,6 +128,7 @@ class _StaticSite(Site):
         self._waiting.appendleft((name, lambda: html))
 
 
+@cache
 def _name(folder: str, *parts: str) -> str:
     """Safe on every file system, and the same each time, so that a link to it lasts."""
     words = re.findall(r"[a-z0-9]+", plain(fold(" ".join(parts))))
