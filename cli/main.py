@@ -11,7 +11,14 @@ import click
 
 # Each job's commands, and the module that holds them. A command loads only its own.
 JOBS = {
-    "Start": {"init": "start", "demo": "demo", "configure": "start", "title": "start", "status": "start"},
+    "Start": {
+        "desk": "desk",
+        "init": "start",
+        "demo": "demo",
+        "configure": "start",
+        "title": "start",
+        "status": "start",
+    },
     "Enter": dict.fromkeys(["import", "sources", "record", "seed", "close", "publish"], "enter"),
     "Members": dict.fromkeys(["members", "member", "fields", "category"], "members"),
     "Ask": dict.fromkeys(

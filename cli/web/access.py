@@ -47,7 +47,7 @@ class Tokens:
     """Holds digests, so that comparing takes the same time whatever a token's length."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
-        self._digests: dict[Role, bytes] = {}
+        self.digests: dict[Role, bytes] = {}
         for role, variable in VARIABLES.items():
             token = environment.get(variable, "").strip()
             if not token:
@@ -57,19 +57,22 @@ class Tokens:
                     f"The token in {variable} is so short that it could be guessed. "
                     f"Use at least {SHORTEST_TOKEN} random characters, such as those from: openssl rand -hex 32"
                 )
-            self._digests[role] = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
+            self.digests[role] = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
 
     @property
     def read_only(self) -> bool:
-        return not self._digests
+        return not self.digests
 
     def role(self, authorization: bytes) -> Role:
         """The role that an Authorization header gives. Schemes other than Bearer are a proxy's business."""
         scheme, _, token = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
             return Role.ANYONE
+        return self.role_of(token)
+
+    def role_of(self, token: bytes) -> Role:
         given = hashlib.sha256(token.strip()).digest()
-        roles = [role for role, digest in self._digests.items() if hmac.compare_digest(given, digest)]
+        roles = [role for role, digest in self.digests.items() if hmac.compare_digest(given, digest)]
         return max(roles, default=Role.WRONG_TOKEN)
 
     def refusal(self, role: Role, needed: Role) -> LedgerError:

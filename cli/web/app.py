@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -17,24 +19,30 @@ from .api import routers, schema
 from .api.health import WriteCheck
 from .api.shortcuts import Shortcuts
 from .closing import keep_closed
+from .desk import routers as desk
+from .desk.sessions import Sessions
+from .desk.uploads import Uploads
 from .gate import Gate
 from .refusals import refusal
 from .site import pages
 from .workers.lanes import Lanes
 
 
-def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None) -> FastAPI:
-    """`loopback_port` is the port, if only this machine can reach it."""
+def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None, address: str | None = None) -> FastAPI:
+    """`loopback_port` is the port, if only this machine can reach it. `address` is where members find the site."""
     lanes = Lanes.of(path)
     in_use = [lanes.quick, lanes.slow] if tokens.read_only else list(lanes)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncGenerator[dict[str, Lanes]]:
-        async with asyncio.TaskGroup() as group:
+    async def lifespan(_: FastAPI) -> AsyncGenerator[dict[str, Any]]:
+        async with asyncio.TaskGroup() as group, AsyncExitStack() as stack:
+            state: dict[str, Any] = {"lanes": lanes}
             tasks = [group.create_task(lane.serve()) for lane in in_use]
             if not tokens.read_only:
                 tasks.append(group.create_task(keep_closed(lanes.slow, lanes.writing)))
-            yield {"lanes": lanes}
+                scratch = Path(stack.enter_context(TemporaryDirectory(prefix="rating-ledger-")))
+                state |= {"scratch": scratch, "uploads": Uploads(scratch)}
+            yield state
             for task in tasks:
                 task.cancel()
 
@@ -48,12 +56,12 @@ def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None) -> F
         lifespan=lifespan,
         exception_handlers=dict.fromkeys([LedgerError, HTTPException, RequestValidationError], refusal),
     )
-    app.state.tokens = tokens
+    app.state.tokens, app.state.sessions, app.state.address = tokens, Sessions(tokens), address
     app.state.metrics = metrics.Metrics(in_use)
     app.state.write_check = None if tokens.read_only else WriteCheck(lanes.writing)
-    for router in [*routers.ROUTERS, pages.router, schema.router, metrics.router]:
+    for router in [*routers.ROUTERS, pages.router, *desk.ROUTERS, schema.router, metrics.router]:
         app.include_router(router)
     # The middleware that is added last sees a request first.
     app.add_middleware(Shortcuts)
-    app.add_middleware(Gate, tokens, app.state.metrics, loopback_port)
+    app.add_middleware(Gate, tokens, app.state.sessions, app.state.metrics, loopback_port)
     return app

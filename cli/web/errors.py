@@ -19,6 +19,7 @@ STATUS = {
     "too_large": 413,
     "wrong_host": 421,
     "invalid": 422,
+    "too_many": 429,
     "internal": 500,
     "busy": 503,
     "storage": 503,
@@ -44,6 +45,10 @@ class WrongMethodError(LedgerError):
 
 class TooLargeError(LedgerError):
     code = "too_large"
+
+
+class TooManyError(LedgerError):
+    code = "too_many"
 
 
 class WrongHostError(LedgerError):

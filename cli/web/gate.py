@@ -5,11 +5,14 @@ import hashlib
 import time
 
 from fastapi import HTTPException, Request
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..pages.rendering import stylesheet
-from .access import Tokens, Visitor, network_of, rebound
+from .access import Role, Tokens, Visitor, network_of, rebound
+from .desk.screens import sign_in_script
+from .desk.sessions import COOKIE, Sessions
+from .desk.uploads import MOST_UPLOAD
 from .errors import TooLargeError, WrongHostError
 from .metrics import Metrics
 from .refusals import is_api, refusal
@@ -18,15 +21,17 @@ MOST_BODY = 4_000_000  # bytes
 MOST_ANONYMOUS = 64_000  # bytes of a query, or of a body without a token
 CLIENT_LEFT = 499  # the status under which the metrics count a request that got no answer, as nginx does
 
-_STYLE = base64.b64encode(hashlib.sha256(stylesheet().encode()).digest())
+_STYLE, _SCRIPT = (
+    base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in (stylesheet(), sign_in_script())
+)
 _API_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 _PAGE_HEADERS = [
     *_API_HEADERS,
     (b"referrer-policy", b"no-referrer"),
     (
         b"content-security-policy",
-        b"default-src 'none'; style-src 'sha256-%s'; img-src data:; form-action 'self'; base-uri 'none'; "
-        b"frame-ancestors 'none'" % _STYLE,
+        b"default-src 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'; img-src data:; form-action 'self'; "
+        b"base-uri 'none'; frame-ancestors 'none'" % (_STYLE, _SCRIPT),
     ),
 ]
 
@@ -34,7 +39,10 @@ _PAGE_HEADERS = [
 class Gate:
     """ASGI middleware. `loopback_port` is the server's port, if only this machine can reach it."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens, metrics: Metrics, loopback_port: int | None) -> None:
+    def __init__(
+        self, app: ASGIApp, tokens: Tokens, sessions: Sessions, metrics: Metrics, loopback_port: int | None
+    ) -> None:
+        self._sessions = sessions
         self._app, self._tokens, self._metrics, self._loopback_port = app, tokens, metrics, loopback_port
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -69,10 +77,19 @@ class Gate:
         if len(scope["query_string"]) > MOST_ANONYMOUS:
             raise TooLargeError(f"A query may have {MOST_ANONYMOUS:,} bytes. Send less at once.")
         address = scope["client"][0] if scope.get("client") else ""
-        visitor = Visitor(self._tokens.role(headers.get(b"authorization", b"")), network_of(address))
-        scope["visitor"] = visitor
+        visitor = scope["visitor"] = Visitor(self._role(scope, headers), network_of(address))
         most = MOST_BODY if visitor.has_token else MOST_ANONYMOUS
+        if visitor.role == Role.ADMIN and scope["path"] == "/upload":
+            most = MOST_UPLOAD
         return _limited(receive, int(headers.get(b"content-length", 0)), most)
+
+    def _role(self, scope: Scope, headers: dict[bytes, bytes]) -> Role:
+        """The API goes by the token, and the pages by the cookie, which a browser sends without being asked to."""
+        if is_api(scope):
+            return self._tokens.role(headers.get(b"authorization", b""))
+        cookie = cookie_parser(headers.get(b"cookie", b"").decode("latin-1")).get(COOKIE)
+        session = scope["signed_in"] = self._sessions.read(cookie) if cookie else None
+        return session.role if session else Role.ANYONE
 
 
 def _limited(receive: Receive, announced: int, most: int) -> Receive:

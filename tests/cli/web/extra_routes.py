@@ -3,15 +3,11 @@
 import os
 import time
 from pathlib import Path
-from typing import Annotated
 
-from fastapi import Cookie, Depends, Form, HTTPException, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
-from rating_ledger.cli.web.access import Role
+from fastapi import Response
 from rating_ledger.cli.web.api import questions
 from rating_ledger.cli.web.connections import Connection
 from rating_ledger.cli.web.dependencies import Reader, Writer
-from rating_ledger.cli.web.guards import Requires
 from rating_ledger.cli.web.site import pages
 from rating_ledger.ledger.advice import Remedy, call, given
 from rating_ledger.projections import NotFoundError, RatingLedger
@@ -19,21 +15,6 @@ from rating_ledger.projections import NotFoundError, RatingLedger
 
 def tighten_limits():
     Connection.seconds = 1
-
-
-@pages.router.post("/test/enter", dependencies=[Depends(Requires(Role.WRITER))])
-async def enter(winner: Annotated[str, Form()], loser: Annotated[str, Form()], writer: Writer):
-    recorded = await writer.run(RatingLedger.record, [winner, loser], by="test")
-    response = RedirectResponse("./entered", 303)
-    response.set_cookie("match", recorded.id, httponly=True)
-    return response
-
-
-@pages.router.get("/test/entered")
-async def entered(match: Annotated[str | None, Cookie()] = None):
-    if match is None:
-        raise HTTPException(303, "Nothing was entered.", {"location": "../log"})
-    return HTMLResponse(f"Recorded {match}")
 
 
 @pages.router.post("/test/unguarded")

@@ -1,0 +1,86 @@
+"""Who is signed in. A cookie or a link is signed with its role's token, so a new token ends them all."""
+
+import secrets
+from typing import NamedTuple
+
+from itsdangerous import BadData, URLSafeTimedSerializer
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from ..access import Role, Tokens
+from ..errors import TooManyError, UnauthorizedError
+
+COOKIE = "rating_ledger"
+TITLES = {Role.ADMIN: "officer", Role.WRITER: "member"}
+
+_HOUR = 3600
+SESSION_SECONDS = {Role.ADMIN: 24 * _HOUR, Role.WRITER: 90 * 24 * _HOUR}
+_LINK_SECONDS = {Role.ADMIN: _HOUR, Role.WRITER: None}  # the members' link may hang on a wall
+_FAILURES = RateLimitItemPerMinute(10, 15)
+
+
+class Session(NamedTuple):
+    role: Role
+    name: str
+    secret: str  # its forms send this back, which another site cannot
+
+    @property
+    def is_officer(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def actor(self) -> str:
+        """For the log. People name themselves, so the role keeps a member from passing for an officer."""
+        return f"{self.name} ({TITLES[self.role]})"
+
+
+class Sessions:
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._cookies, self._links = _signers(tokens, "cookie"), _signers(tokens, "link")
+        self._ended = MemoryStorage()
+        self._failures = FixedWindowRateLimiter(MemoryStorage())
+
+    def cookie(self, role: Role, name: str) -> str:
+        return self._cookies[role].dumps([name, secrets.token_urlsafe(16)])
+
+    def read(self, cookie: str) -> Session | None:
+        for role, signer in self._cookies.items():
+            try:
+                name, secret = signer.loads(cookie, SESSION_SECONDS[role])
+            except BadData:
+                continue
+            return None if self._ended.get(secret) else Session(role, name, secret)
+        return None
+
+    def end(self, session: Session) -> None:
+        """So that a copy of the cookie is of no use either, for as long as the server runs."""
+        self._ended.incr(session.secret, SESSION_SECONDS[session.role])
+
+    def link_key(self, role: Role) -> str | None:
+        """What a link holds in place of the role's token. It signs a browser in, and is of no use to the API."""
+        return self._links[role].dumps(0) if role in self._links else None
+
+    def role_of(self, key: str, network: str) -> Role:
+        """The role that a token or a link's key gives."""
+        if not self._failures.test(_FAILURES, network):
+            raise TooManyError(f"Signing in has failed too often. Try again in {_FAILURES.multiples} minutes.")
+        role = max(self._tokens.role_of(key.encode()), self._linked_role(key))
+        if role == Role.WRONG_TOKEN:
+            self._failures.hit(_FAILURES, network)
+            raise UnauthorizedError("That token or link is wrong, or no longer in use. Ask an officer for a new one.")
+        return role
+
+    def _linked_role(self, key: str) -> Role:
+        for role, signer in self._links.items():
+            try:
+                signer.loads(key, _LINK_SECONDS[role])
+            except BadData:
+                continue
+            return role
+        return Role.WRONG_TOKEN
+
+
+def _signers(tokens: Tokens, purpose: str) -> dict[Role, URLSafeTimedSerializer]:
+    return {role: URLSafeTimedSerializer(digest, f"{purpose} {role.name}") for role, digest in tokens.digests.items()}
