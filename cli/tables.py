@@ -57,10 +57,13 @@ def _escaped(texts: Any) -> Any:
 
 
 def _in_seconds(table: Any) -> Any:
-    """With its times in whole seconds, which spreadsheets can read, unless some have a fraction."""
-    if "at" in table.column_names:
-        with suppress(ValueError):
-            return table.set_column(table.column_names.index("at"), "at", table["at"].cast("timestamp[s]"))
+    """With times that spreadsheets can read: with no offset, and in whole seconds unless some have a fraction."""
+    for place, field in enumerate(table.schema):
+        if str(field.type).startswith("timestamp"):
+            times = table[place].cast("timestamp[us]")
+            with suppress(ValueError):
+                times = times.cast("timestamp[s]")
+            table = table.set_column(place, field.name, times)
     return table
 
 

@@ -43,6 +43,7 @@ class Forecast:
     change: float  # what the match was worth to the player
     log_loss: float  # of the whole match
     event: int  # that recorded the match
+    at_utc: datetime
 
 
 class Forecasts(Tabular):

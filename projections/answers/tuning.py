@@ -118,7 +118,9 @@ class Tuning(Context, ListAnswer):
     fitted: int = Field(description="Matches before the holdout.")
     run_in: int = Field(description="The first of those, which built ratings but were not scored.")
     current: Evaluation = Field(description="The settings now in force, applied from the start.")
-    tuned: Evaluation = Field(description="The best that the search found, recommended or not.")
+    tuned: Evaluation = Field(
+        description="The best that the search found, recommended or not. Supposing its `changes` gives its figures."
+    )
     gain: Gain
     going_forward: Score | None = Field(
         description="The holdout if the changes had been made only at its start. Null where they cannot be."
@@ -132,6 +134,6 @@ class Tuning(Context, ListAnswer):
     movers: list[Row]
 
     def adoptable(self) -> dict[str, Any]:
-        """What `configure` needs of the recommendation: the settings that were searched."""
-        names = {effect.setting for effect in self.effects} | self.changes.keys()
+        """What `configure` needs of the recommendation: the settings that were searched, or that have varied."""
+        names = {effect.setting for effect in self.effects} | self.tuned.changes.keys()
         return self.settings.model_dump(include=names)

@@ -23,6 +23,7 @@ from ..importing.editions import Editions
 from ..importing.erased import with_erased
 from ..importing.held import Rows
 from ..importing.identity import clashes
+from ..importing.metadata import metadata_notes
 from ..importing.order import only_order
 from ..importing.plan import Alike, Plan
 from ..importing.planner import Planner
@@ -93,6 +94,7 @@ def import_sheets(
         if not choices.sync:
             _refuse_edits(pool, roster, plan, choices)
         remarks += [*_other_names(tx, roster, sheet, numbers, plan), *_joined(plan, editions)]
+        remarks += metadata_notes(tx, plan, sheet.reading.columns.get("metadata", ()))
         # An erased person's name is not to come back as that of a file or a column.
         texts = [None if names_erased.found_in(text) else text for text in (sheet.source, sheet.memory)]
         writer.add(plan, roster, editions, *texts, last=sheet is sheets[-1])

@@ -1,5 +1,6 @@
 """Which matches an analyst asks for, by tournament or by metadata."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -70,7 +71,9 @@ def _in_tournaments(question: Question, names: list[str]) -> Test:
 
 def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:
     """A value that no match has is a slip, and would otherwise leave the answer quietly as it was."""
-    events = tx.store.matches_by_metadata(key)
+    events: dict[str, list[int]] = {}
+    for value, own in tx.store.matches_by_metadata(key).items():
+        events.setdefault(_text(value), []).extend(own)
     if not events:
         fields = words.some(list(dict.fromkeys(["tournament", *tx.store.metadata_keys()])))
         keeping = call("import_files", columns={"metadata": key[:60]})
@@ -105,8 +108,8 @@ def _texts(values: Any) -> list[str]:
 
 
 def _text(value: Any) -> str:
-    """As the command line would give it."""
-    text = str(value)
+    """As the command line would give it. 2024.0 is 2024, as a frame with a gap turns one into the other."""
+    text = re.sub(r"^(-?\d+)\.0$", r"\1", str(value))
     return text.lower() if isinstance(value, bool | np.bool_) else text
 
 

@@ -55,6 +55,17 @@ class Evidence(NamedTuple):
             yield "that newcomers may improve"
 
 
+def idle_settings(history: Timeline, through: Position) -> Iterator[str]:
+    """Notes on settings that no match gives anything to act on. They would otherwise seem to be of no help."""
+    settings = history.scenario.settings_at(through)
+    if settings.advantage and all(chunk.favoured.max() < 0 for chunk in history.matches(START, through)):
+        yield "No match has a side with the advantage, so that setting changes nothing."
+    tallies = (getattr(chunk, settings.margin_of) for chunk in history.matches(START, through))
+    if settings.margin_scale != "off" and all(np.isnan(tally).all() for tally in tallies):
+        lacking = "games" if settings.margin_of == "games" else "scores"
+        yield f"No match has {lacking}, so the settings for margins change nothing."
+
+
 def _margins(chunks: list[Matches], unit: Unit) -> Margins | None:
     gaps = np.concatenate([np.abs(np.diff(getattr(c, unit)))[c.side[1:] > c.side[:-1]] for c in chunks])
     wins = gaps[gaps > 0]

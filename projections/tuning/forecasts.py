@@ -35,13 +35,13 @@ def forecasts(
             return np.concatenate([getattr(chunk, name) for chunk in chunks])[skipped:]
 
         earlier = sum(count_through(chunk, after) for chunk in chunks)
-        size, event = joined("size", earlier), joined("event", earlier)
+        at, size, event = (joined(name, earlier) for name in ("at", "size", "event"))
         earlier_seats = len(seats) - int(size.sum())
         seats, match = seats[earlier_seats:], np.repeat(np.arange(len(size)), size)
         rd = model.to_rd(seats["variance"])
         columns = {
             "match": _ids(event, *tx.projection.match_ids.of_pool(scope.pool)).take(match),
-            "at": history.zone.walls(joined("at", earlier))[match].view("datetime64[us]"),
+            "at": history.zone.walls(at)[match].view("datetime64[us]"),
             **player_columns(trial.question.people, joined("player", earlier_seats)),
             "side": joined("side", earlier_seats).astype(np.int64) + 1,
             "rating": model.to_rating(seats["mu"]),
@@ -51,6 +51,7 @@ def forecasts(
             "change": model.SCALE * seats["change"],
             "log_loss": losses[earlier:][match],
             "event": event.astype(np.int64)[match],
+            "at_utc": arrow.array(at[match], arrow.timestamp("us", "UTC")),
         }
     return Forecasts.of(trial.context, arrow.table(columns))
 

@@ -25,7 +25,7 @@ from ..queries.question import Question
 from ..queries.replay import supposing
 from ..queries.subsets import Subset, narrowed
 from .conclusion import conclusion, nothing_earlier
-from .evidence import Evidence
+from .evidence import Evidence, idle_settings
 from .scoring import MatchScores, with_newcomer
 from .variants import Counted, as_elo, in_memory
 
@@ -59,7 +59,9 @@ class Trial:
         other = supposing(self._whole, settings, selection)
         same_days = other.timeline.scenario.day_zone.name == self.question.timeline.scenario.day_zone.name
         same_matches = same_days and selection == self.selection
-        return in_memory(other.timeline, self.matches if same_matches else Counted(other.timeline, other.cut))
+        history = in_memory(other.timeline, self.matches if same_matches else Counted(other.timeline, other.cut))
+        self.context.notes += [note for note in idle_settings(history, self.cut) if note not in self.context.notes]
+        return history
 
     def starting(self, start: Moment | None) -> Position:
         """The position after which matches are scored."""

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from ...ledger.settings import STRUCTURAL, Settings
+from .. import words
 from ..answers.ratings import Replay
 from ..answers.tuning import Gain, OtherMode, Shape, Tuning
 from ..core import engine
@@ -74,7 +75,13 @@ def search_and_test(trial: Trial, plan: Plan, replay: Callable[[Mapping[str, Any
     outcome, summary = verdict.judge(gained, matches, bool(changes))
     if outcome != "adopt" and (blind := nothing_earlier(own, at)):
         summary = f"Keep the current settings. {blind.cause}"
-    moves = replay(changes)
+    # The ledger's settings may have changed on the way, and these figures suppose the latest ones throughout.
+    eras = trial.question.timeline.scenario.eras
+    throughout = {name: value for era in eras for name, value in _changes(current, era.settings).items()}
+    if throughout:
+        note = f"Settings have changed during this history. Current supposes {words.settings(throughout)} all along."
+        trial.context.notes.append(note)
+    moves = replay(throughout | changes)
     return Tuning(
         settings=best.settings if outcome == "adopt" else current,
         recommended=outcome == "adopt",
@@ -84,8 +91,8 @@ def search_and_test(trial: Trial, plan: Plan, replay: Callable[[Mapping[str, Any
         holdout_from=own.zone.local(split[0]),
         fitted=len(at) - matches,
         run_in=int(at.searchsorted(after_run_in[0])),
-        current=trial.evaluation(own, before, own_elo, {}),
-        tuned=trial.evaluation(best.history, after, tuned_elo, changes),
+        current=trial.evaluation(own, before, own_elo, throughout),
+        tuned=trial.evaluation(best.history, after, tuned_elo, throughout | changes),
         gain=gained,
         going_forward=forward[0].score() if forward else None,
         other_mode=other and compared(other),

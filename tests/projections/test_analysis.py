@@ -82,6 +82,25 @@ def test_no_row_sees_a_result_of_its_own_instant(new):
     assert ann["rd"].null_count() == 3
 
 
+def test_the_hour_that_repeats_keeps_its_order(new):
+    ledger = new(timezone="America/New_York")
+    for at in ("05:30", "06:10"):
+        ledger.record(["ann", "bo"], at=f"2025-11-02T{at}Z")
+    rows = ledger.forecasts().to_pandas()[::2]
+    assert rows["at"].dt.strftime("%H:%M").tolist() == ["01:30", "01:10"]
+    assert rows["at_utc"].tolist() == [pd.Timestamp("2025-11-02T05:30Z"), pd.Timestamp("2025-11-02T06:10Z")]
+
+
+def test_a_setting_with_nothing_to_act_on_is_noted(new):
+    ledger = new()
+    ledger.record(["ann", "bo"], scores=[2, 1])
+    assert ledger.evaluate(margin_scale=3).notes == []
+    assert ledger.forecasts(margin_scale=3, margin_of="games", advantage=40).notes == [
+        "No match has a side with the advantage, so that setting changes nothing.",
+        "No match has games, so the settings for margins change nothing.",
+    ]
+
+
 def test_the_rows_of_public_results_give_the_log_loss(new, shared):
     ledger = new()
     ledger.import_files(shared("football.csv"))

@@ -118,11 +118,48 @@ def test_a_column_is_kept_as_metadata_on_request(new):
     assert [row.at.day for row in ledger.forecasts(only={"surface": "Clay"}).rows[::2]] == [2, 23]
 
 
+def test_metadata_does_not_part_the_rows_of_a_match(new):
+    rows = {"race": [1] * 3, "player": list("abc"), "rank": [1, 2, 3], "tyres": ["soft", "soft", "hard"]}
+    assert new().import_frame(pl.DataFrame(rows), at="2026-03-02", columns={"metadata": "tyres"}).imported == 1
+
+
+def test_metadata_that_cannot_be_taken_is_noted(new):
+    def noted(frame):
+        answer = ledger.import_frame(frame, source="league", columns={"metadata": "surface"}, sync=True)
+        return [note.split(".")[0] for note in answer.notes if "metadata" in note]
+
+    ledger = new()
+    first = ledger.import_frame(pandas(), source="league")
+    assert noted(pandas()) == ["The metadata of 3 rows was not taken, first at league, line 1"]
+    for event in (ledger.status().event, first.event):
+        ledger.undo(event, reason="test")
+    assert noted(pandas()) == noted(pandas()) == []
+    edited = pandas().assign(surface=["Clay", "Clay", "Clay", "Clay"])
+    assert noted(edited) == ["The metadata of 1 row was not taken, first at league, line 2"]
+
+
+def test_a_whole_number_picks_its_matches_as_a_float_too(new):
+    ledger = new()
+    ledger.import_frame(pandas().assign(season=[2025, 2026, None, 2026]), columns={"metadata": "season"})
+    ledger.record(["Bo", "Cy"], metadata={"season": 2026.0})
+    assert [ledger.evaluate(only={"season": value}).matches for value in (2026, 2026.0, "2026")] == [3, 3, 3]
+
+
+def test_a_team_does_not_shrink_for_want_of_a_name(new):
+    rows = {"match": [1] * 4, "player": ["a", None, "c", "d"], "team": [1, 1, 2, 2], "rank": [1, 1, 2, 2]}
+    with pytest.raises(InvalidError, match="line 2: It has a team and a result, but no player"):
+        new().import_frame(pl.DataFrame(rows), at="2026-03-02")
+    assert new().import_frame(pl.DataFrame(rows), at="2026-03-02", skip_invalid=True).imported == 0
+
+
 def test_refusals_name_the_cause(new, tmp_path, monkeypatch):
     ledger, whole = new(), parquet(pandas())
+    periods = pandas().assign(date=pd.period_range("2026-03-02", periods=4))
     for frame, message in [
         (3, "This int cannot be read as a table"),
         ("results.csv", "This str cannot be read as a table"),
+        (periods, "'date' holds periods"),
+        (pd.DataFrame({"date": ["2026-03-02"], "winner_id": [2.0**53 + 2], "loser_id": [7]}), "rounded"),
         (pd.DataFrame(), "data frame: It is empty"),
         (pandas().assign(away=["Bo", "Bo", "Zoë", "Zoë"]), "line 2"),
     ]:
@@ -130,6 +167,7 @@ def test_refusals_name_the_cause(new, tmp_path, monkeypatch):
             ledger.import_frame(frame)
     for file, message in [
         (pandas(), "For a data frame, use import_frame"),
+        (io.BytesIO(parquet(periods)), "'date' holds periods"),
         (io.BytesIO(whole[:-20]), "Parquet, but damaged"),
         (io.BytesIO(whole[:5] + bytes(200) + whole[205:]), "Parquet, but damaged"),
         (io.TextIOWrapper(io.BytesIO(CSV.encode("cp1252")), "utf-8"), "Open it as binary"),

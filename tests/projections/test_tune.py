@@ -63,6 +63,17 @@ def test_the_holdout_figures_are_what_adopting_gives(league):
     assert ledger.evaluate(start=week(48)).log_loss == pytest.approx(tuning.tuned.log_loss)
 
 
+def test_the_figures_can_be_had_again_after_settings_changed_on_the_way(league):
+    ledger = league(lambda _: 80)
+    ledger.configure(start=week(52), initial_rd=120, max_change=300)
+    tuning = ledger.tune(keep="initial_rd")
+    assert tuning.recommended and "Current supposes initial_rd 120, max_change 300 all along" in tuning.notes[0]
+    for row in (tuning.current, tuning.tuned):
+        assert ledger.evaluate(start=week(48), **row.changes).log_loss == pytest.approx(row.log_loss)
+    ledger.configure(start="start", **tuning.adoptable())
+    assert ledger.evaluate(start=week(48)).log_loss == pytest.approx(tuning.tuned.log_loss)
+
+
 def test_the_holdout_can_veto_settings_but_never_shapes_them(league):
     steady = league(lambda _: 80).tune()
     reversed_later = league(lambda number: 80 if number < 48 else -80).tune()

@@ -80,6 +80,8 @@ def _tabs(kind: str, schema: Any, batches: Callable[[], Iterable[Any]]) -> list[
     kept = {at: name for at, name in enumerate(schema.names) if not name.startswith(_UNNAMED_INDEX)}
     if not kept:
         raise InvalidError("It is empty.")
+    if periods := [field.name for field in schema if _holds_periods(field)]:
+        raise InvalidError(f"The column {periods[0]!r:.60} holds periods. Make them dates with .dt.to_timestamp().")
 
     def rows() -> Iterator[Row]:
         for batch in batches():
@@ -92,6 +94,12 @@ def _tabs(kind: str, schema: Any, batches: Callable[[], Iterable[Any]]) -> list[
         return Table(reading, batched(enumerate(rows(), 1)), header)
 
     return [Tab("", [table])]
+
+
+def _holds_periods(field: Any) -> bool:
+    """Those of pandas, which are stored as counts that could pass for day numbers."""
+    stored_as: object = field.metadata and field.metadata.get(b"ARROW:extension:name")
+    return getattr(field.type, "extension_name", None) == "pandas.period" or stored_as == b"pandas.period"
 
 
 def _cells(column: Any, name: str) -> list[Any]:
@@ -120,6 +128,8 @@ def _text(value: Any) -> str:
             return ""
         case bool():
             return str(value).lower()
+        case float() if abs(value) >= 2**53:  # it may have lost digits, which the readers see from this form
+            return f"{value:.15e}"
         case float():  # a column of whole numbers turns into these as soon as one is missing
             return "" if isnan(value) else str(value).removesuffix(".0")
         case datetime():  # frames hold dates as midnights

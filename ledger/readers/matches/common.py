@@ -28,8 +28,8 @@ class MatchTable:
         seats = [seat for side in layout.sides for seat in seats_of(side)]
         self.people = People(self.rows, seats, lists=not layout.table.columns)
         self.times = Times(self.rows, options)
-        self.context = {field.label: self.rows.cells(field) for field in layout.get("metadata")}
-        self.context |= {role: cells for role in ("tournament", "round") if (cells := self.cells(role))}
+        self.context = {role: cells for role in ("tournament", "round") if (cells := self.cells(role))}
+        self.kept = {field.label: self.rows.cells(field) for field in layout.get("metadata")} | self.context
         self.weights = self.cells("weight")
         self.statuses = [self.rows.cells(field) for field in layout.get("status")]
 
@@ -75,9 +75,9 @@ class MatchTable:
         return sheet
 
     def _metadata(self, which: Column) -> list[str | None] | None:
-        if not self.context:
+        if not self.kept:
             return None
-        columns = {role: (cells.texts(), cells.codes[which]) for role, cells in self.context.items()}
+        columns = {role: (cells.texts(), cells.codes[which]) for role, cells in self.kept.items()}
         first, numbers = combine([codes for _, codes in columns.values()])
         objects: list[str | None] = []
         for row in first.tolist():

@@ -47,7 +47,9 @@ class Placings(MatchTable):
         won = self._named_winners(seats) if role == "result" else None
         seats = self.people.unpacked(seats)
         player = np.stack(seats, axis=1)
-        rows.skip((player == NOBODY).all(axis=1), "no players")
+        nobody = (player == NOBODY).all(axis=1)
+        in_a_team = self.by_role["team"].each(bool) & cells.each(bool) if "team" in self.by_role else np.False_
+        rows.skip(nobody & ~in_a_team, "no players")
         parts = self._parts()
         self.match = combine(parts)[1]
         reasons = ["did not start" if placings.absent(text) else self.words.reason(text) for text in cells.texts()]
@@ -63,6 +65,7 @@ class Placings(MatchTable):
         self.match = combine([label, at])[1]
 
         rows.reject(np.all([part == 0 for part in parts], axis=0), "It does not say which match it is part of.")
+        rows.reject(nobody, "It has a team and a result, but no player. Name them, or delete the row.")
         self._reject_unclear(role, standing)
         self.people.check(seats)
         for column in self.labels:
