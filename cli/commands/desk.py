@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from ...ledger.errors import StorageError
+from ...ledger.errors import InvalidError, StorageError
 from ...ledger.store import login_name
 from ...projections.facade import RatingLedger
 from ..output import say
@@ -31,7 +31,12 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
     from ..web import access, app, running
     from ..web.desk.sign_in import sign_in_link
 
-    with running.listen("0.0.0.0" if network else "127.0.0.1", port) as listener:
+    try:
+        listener = running.listen("0.0.0.0" if network else "127.0.0.1", port)
+    except InvalidError:
+        cause = f"Port {port} cannot be used. If the desk is open in another window, use that one."
+        raise InvalidError(f"{cause} Otherwise choose another port, as with --port 8080.") from None
+    with listener:
         port = listener.getsockname()[1]
         if path.exists():
             RatingLedger.open(path).close()

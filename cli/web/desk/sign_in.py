@@ -90,8 +90,11 @@ async def sign_out(request: Request) -> Response:
 
 
 @officers_router.get("/invite")
+@officers_router.post("/invite")
 async def invite_page(request: Request, screen: CurrentScreen, reader: Reader) -> Response:
-    site = screen.given.get("site") or request.app.state.address or str(request.base_url)
+    """Only the form can name another address, or a link from elsewhere could have the key sent there."""
+    named = (await request.form()).get("site")
+    site = str(named or request.app.state.address or request.base_url)
     key = request.app.state.sessions.link_key(Role.WRITER)
     return (await reader.run(_invitation, screen, site.strip(), key)).response()
 
@@ -100,11 +103,11 @@ def _invitation(ledger: RatingLedger, screen: Screen, site: str, key: str | None
     host = _host_of(site)
     if not host or key is None:
         refusal = InvalidError("Give the site's whole address, such as https://ratings.example.org/.")
-        return screen.page(ledger, "invite.html", refusal if key else None, site=site, address=None)
+        return screen.page(ledger, "invite.html", refusal if key else None, origin=site, address=None)
     address = sign_in_link(site, key)
     code = segno.make_qr(address).svg_data_uri(scale=6, light="white")
     local = host == "localhost" or network_of(host) == THIS_MACHINE
-    return screen.page(ledger, "invite.html", site=site, address=address, code=code, local=local)
+    return screen.page(ledger, "invite.html", origin=site, address=address, code=code, local=local)
 
 
 def _host_of(site: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Uploaded sheets, which are kept only between their preview and their confirmation."""
+"""Uploaded sheets, which are kept for an hour so that they can be previewed and confirmed."""
 
 import asyncio
 import secrets

@@ -70,13 +70,13 @@ def test_a_form_must_come_from_this_sign_in_and_this_site(site, visit, member, p
 
 
 def test_the_members_link_signs_in_a_browser_and_opens_no_api(site, visit, officer):
-    link = re.search("<pre>(.*)</pre>", officer.open("/invite", site="https://club.example/r/").response.text)[1]
+    link = re.search("<pre>(.*)</pre>", officer.open("/invite").send(site="https://club.example/r/").response.text)[1]
     address, key = link.split("#key=")
     assert address == "https://club.example/r/sign-in" and officer.tokens["member"] not in key
     assert "Signed in as Lee (member)" in visit(site).sign_in("Lee", link).text
     assert site.anyone.post("/api/matches", headers={"Authorization": f"Bearer {key}"}).status_code == 401
-    assert officer.open("/invite", site="javascript:alert(1)").status == 422
-    assert "only on this computer" in officer.open("/invite").text
+    assert officer.open("/invite").send(site="club.example").status == 422
+    assert "only on this computer" in officer.open("/invite", site="https://other.example").text
 
 
 def test_a_cookie_is_no_link_and_ends_with_its_token():

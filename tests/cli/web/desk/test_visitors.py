@@ -42,6 +42,7 @@ ROUTES = {
     "POST /dispute": Route(MEMBER, "match=m1", {"note": "Wrong"}, private=True),
     "GET /desk": Route(OFFICER, private=True),
     "GET /invite": Route(OFFICER),
+    "POST /invite": Route(OFFICER, body={"site": "https://club.example"}),
     "GET /correct": Route(OFFICER),
     "GET /journal": Route(OFFICER, private=True),
     "GET /roster": Route(OFFICER, private=True),
