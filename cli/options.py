@@ -67,7 +67,7 @@ def command(
     return make
 
 
-class Listed(click.ParamType[list[Any]]):
+class Listed(click.ParamType):  # pyright: ignore[reportMissingTypeArgument]  # generic only in the newest click
     """Values with commas between them."""
 
     def __init__(self, kind: Callable[[str], Any], name: str) -> None:

@@ -41,6 +41,8 @@ class AmendedMatches:
         starts = np.flatnonzero(np.diff(rows["match"], prepend=0))
         digests = np.add.reduceat(mix(rows["event"] << 32 | rows["match"]), starts)
         known, versions = self._known
+        if np.array_equal(digests, known):
+            return digests, versions
         unknown = ~np.isin(digests, known)
         if unknown.any():
             stops = np.append(starts[1:], len(rows))
