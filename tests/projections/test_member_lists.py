@@ -107,6 +107,12 @@ def test_an_id_that_the_list_corrects_stops_finding_its_old_holder(new, load):
         ledger.member("11", drop_alias="11")
 
 
+def test_a_column_called_id_gives_the_key_wherever_it_stands(new, load):
+    ledger = new()
+    load(ledger, "FIDE ID,Name,ID\n2500101,Ann Archer,11\n")
+    assert ledger.member("2500101").player == "11"
+
+
 def test_an_old_list_does_not_undo_a_rename(new, load):
     ledger = new()
     load(ledger, LIST)

@@ -22,7 +22,8 @@ def layout_of_members(table: Table, memory: Memory) -> Layout:
         raise layout.unclear(f"{quoted(fields)} could each name the members.", remedy)
     layout.offer("player", [field for seat in seats for field in (seat.first_name, seat.name) if field])
     own_ids = [seat.id for seat in seats if seat.id]
-    layout.offer("id", dict.fromkeys([*own_ids, *filter(is_id, layout.free())]))
+    ids = dict.fromkeys([*own_ids, *filter(is_id, layout.free())])
+    layout.offer("id", sorted(ids, key=lambda field: field.title.key != "id"))
     if not layout.has("player", "id"):
         raise layout.unclear("No column clearly holds the members' names.", add_columns("Add", player=["HEADER"]))
     layout.offer("field", [field for field in layout.free() if field.header])
