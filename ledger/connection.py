@@ -63,10 +63,7 @@ def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
     mode = "mode=rw" if writable(path) else "mode=ro" if fingerprint(path)[1] else "immutable=1"
     if mode == "mode=ro" and not Path(f"{path.resolve()}-shm").exists():
         return _copied_with_its_log(path.resolve())
-    # A short timeout in a loop, because SQLite's own wait ignores Ctrl-C.
-    conn = sqlite3.connect(
-        f"{uri(path.resolve())}?{mode}", timeout=1.0, uri=True, isolation_level=None, check_same_thread=False
-    )
+    conn = _open(path, mode)
     try:
         for pragma in (
             "synchronous = OFF" if draft else "synchronous = FULL",
@@ -83,6 +80,13 @@ def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
         conn.close()
         raise
     return conn
+
+
+def _open(path: Path, mode: str) -> sqlite3.Connection:
+    # A short timeout in a loop, because SQLite's own wait ignores Ctrl-C.
+    return sqlite3.connect(
+        f"{uri(path.resolve())}?{mode}", timeout=1.0, uri=True, isolation_level=None, check_same_thread=False
+    )
 
 
 def _copied_with_its_log(path: Path) -> sqlite3.Connection:
@@ -109,7 +113,8 @@ def patiently(conn: sqlite3.Connection, sql: str) -> sqlite3.Cursor:
 @contextmanager
 def writers_held_off(path: Path) -> Generator[sqlite3.Connection | None]:
     """Yield a second connection that holds the write lock, or None if somebody else keeps it for long."""
-    with closing(connect(path)) as guard:
+    # It writes nothing, so it needs none of the settings, which would have it read the whole schema.
+    with closing(_open(path, "mode=rw")) as guard:
         with suppress(sqlite3.OperationalError):
             guard.execute("BEGIN IMMEDIATE")
         yield guard if guard.in_transaction else None

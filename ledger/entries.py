@@ -42,18 +42,23 @@ class MatchEntry(Model):
     pool: Key = "main"
     tournament: Key | None = Field(default=None, description="Its name.")
     weight: Weight = Field(default=1.0, description="How much it counts.")
-    left: list[Key] = Field(default=[], description="Those who abandoned it. They are rated as having lost.")
-    shares: dict[Key, Share] = Field(default={}, description="What part of it a player played, if not all.")
+    left: list[Key] = Field(default_factory=list, description="Those who abandoned it. They are rated as having lost.")
+    shares: dict[Key, Share] = Field(default_factory=dict, description="What part of it a player played, if not all.")
     metadata: dict[str, Any] | None = None
     names: dict[str, Key] | None = Field(default=None, description="Display names, by key.")
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        if sum(len(side.players) for side in self.sides) > limits.SEATS:
+        seats = advantages = with_games = 0
+        for side in self.sides:
+            seats += len(side.players)
+            advantages += side.advantage
+            with_games += side.games is not None
+        if seats > limits.SEATS:
             raise ValueError(f"a match has at most {limits.SEATS:,} players")
-        if sum(side.advantage for side in self.sides) > 1:
+        if advantages > 1:
             raise ValueError("only one side can have the advantage")
-        if len({side.games is None for side in self.sides}) > 1:
+        if 0 < with_games < len(self.sides):
             raise ValueError("give the games of every side, or of none")
         self.ranks()
         self.metadata_text()
@@ -112,11 +117,14 @@ class MatchEntry(Model):
 
     @property
     def favoured(self) -> int:
-        return next((i for i, side in enumerate(self.sides) if side.advantage), -1)
+        for place, side in enumerate(self.sides):
+            if side.advantage:
+                return place
+        return -1
 
     @property
     def games(self) -> list[float]:
-        return [side.games for side in self.sides if side.games is not None]
+        return [] if self.sides[0].games is None else [side.games or 0 for side in self.sides]
 
     def metadata_text(self) -> str | None:
         if not self.metadata:

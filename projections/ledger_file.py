@@ -133,8 +133,10 @@ class LedgerFile:
 
     def _follow_path(self, write: bool) -> None:
         """Whatever is acknowledged must be in the file that the path names, even if that is another one now."""
-        with connection.explained(self.store.path):
+        try:
             replaced = self.store.replaced()
+        except OSError as error:
+            raise connection.explain(self.store.path, error) from error
         if replaced:
             self.store, self._projection = self.store.reopened(), None
             self.make_usable()

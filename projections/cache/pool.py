@@ -9,13 +9,14 @@ from ..core import Table
 from ..history.decisions import Decisions
 from ..history.divergence import divergence
 from ..history.event_log import EventLog
-from ..history.positions import END, START, Position, position
+from ..history.periods import Periods
+from ..history.positions import END, START, Position, between, position
 from ..history.replay import advance
 from ..history.sources import in_zone
 from ..history.timeline import Timeline
 from .groups import PresentGroups
 from .parts import Parts
-from .present import Present
+from .present import Present, can_join, join
 from .records import Records
 from .snapshots import Reached, Snapshots
 
@@ -34,6 +35,8 @@ class Pool:
         # Where the present scenario parts from that of the snapshots; None until that has been worked out.
         self._since_snapshots: Position | None = END
         self._present: Present | None = None
+        self._tail_on_time = True  # the head took each match since the snapshots, even if it was not the latest
+        self._closes_stored: Periods | None = None  # those whose last closes are known to have snapshots
         self._outdated: Present | None = None  # as it was before the latest events that were not matches
 
     # Timelines
@@ -90,17 +93,30 @@ class Pool:
     def add(self, matches: Matches) -> None:
         """Take in newly recorded matches."""
         matches = self._zone.holding(matches)
-        if self._present:
-            self._present.add(matches)
-        elif self._outdated:
+        taken = self._present is not None and self._present.add(matches)
+        if not self._present and self._outdated:
             self._outdated.reached = self._outdated.before(position(matches, 0))
+        if not taken and self.snapshots.all and position(matches, 0) < self.snapshots.all[-1].position:
+            self._tail_on_time = False
         self.records.matches.add(matches)
 
     # Tables
 
     def head(self) -> Table:
         """The table at the end of history. It is shared: read it, and let go before the next write."""
-        return self.present.reach_end(lambda: self._start(self.timeline, self.timeline.end))
+        return self.present.reach_end(self._start_of_head)
+
+    def _start_of_head(self) -> Reached:
+        """A game's results arrive a little out of order, and the last snapshot can usually take those before it."""
+        timeline, stored, recorded = self.timeline, self.snapshots.all, self.records.matches
+        if stored and self._since_snapshots == END and recorded.tail_start < stored[-1].position:
+            last = self.snapshots.load(stored[-1])
+            earlier = timeline.corrections.counted(between(recorded.tail, START, last.position))
+            if can_join(timeline, last, earlier):
+                if len(earlier):
+                    join(timeline, last.table, earlier)
+                return last
+        return self._start(timeline, timeline.end)
 
     def table_at(
         self,
@@ -145,9 +161,16 @@ class Pool:
         stored = self.snapshots.all
         if self.records.matches.tail_seats > MOST_TRAILING_SEATS:
             return True
-        if stored and self._trusted(self.timeline) <= stored[-1].position:
+        timeline, only_on_time = self.timeline, self._since_snapshots == END and self._tail_on_time
+        if stored and not only_on_time and self._trusted(timeline) <= stored[-1].position:
             return True
-        return not self.snapshots.has_last_closes(self.timeline)
+        if self._closes_stored is timeline.periods:
+            return False
+        if not self.snapshots.has_last_closes(timeline):
+            return True
+        if timeline.periods.end(timeline.latest) is None:  # so no further match can change which closes are last
+            self._closes_stored = timeline.periods
+        return False
 
     def save(self, watermark: int, *, snapshots: bool) -> None:
         """For `Projection.flush` alone, which moves the watermark in the same step."""
@@ -155,6 +178,7 @@ class Pool:
         trusted = self._trusted(present.timeline)
         self.records.save(self._decisions(times.FOREVER))
         self._since_snapshots, self._watermark = END, watermark
+        self._tail_on_time, self._closes_stored = True, None
         if not snapshots:
             self.snapshots.discard_from(trusted)
         elif head := self.snapshots.renew_from(trusted, present.timeline, present.head):

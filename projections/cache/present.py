@@ -1,6 +1,6 @@
 """A pool as now known, with its latest table kept in memory so that one more match costs one more step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ...ledger.packed import Match, Matches
 from ..core import Table
@@ -38,39 +38,53 @@ class Present:
 
     def takes(self, match: Match) -> bool:
         """Whether one more match can be played on the head as it stands, because nothing later depends on it."""
-        at, timeline = match.at, self.timeline
         if not (self.reached and self.head):
             return False
-        if at >= self.reached.position[0]:
+        if match.at >= self.reached.position[0]:
             return True
-        stops = timeline.scenario.stops
-        if stops and at < stops[-1].position[0]:
-            return False
-        if not timeline.live and timeline.periods.end(at) is not None:
-            return False
-        rows = self.reached.table.players
-        last, matches = rows["last"], rows["matches"]
-        seen = (player for player in map(timeline.corrections.who, match.players) if player < len(rows))
-        return not any(last[player] > at and matches[player] for player in seen)
+        seats = ((player, match.at) for player in map(self.timeline.corrections.who, match.players))
+        return _is_independent(self.timeline, self.reached.table, match.at, seats)
 
     def takes_all(self, counted: Matches) -> bool:
         """As `takes`, for sorted matches."""
-        if len(counted) and self.reached and self.head and counted.at[0] >= self.reached.position[0]:
-            return True
-        return all(map(self.takes, counted))
+        return bool(self.reached and self.head and can_join(self.timeline, self.reached, counted))
 
-    def add(self, matches: Matches) -> None:
-        """Take in sorted matches, just before the timeline's source does."""
+    def add(self, matches: Matches) -> bool:
+        """Take in sorted matches, just before the timeline's source does. Returns whether the head took them."""
         timeline = self.timeline
         counted = timeline.corrections.counted(matches)
         if not len(counted):
-            return
+            return False
         bounds = timeline.bounds_with(counted)
-        if self.reached and len(counted) <= MOST_AT_ONCE and self.takes_all(counted):
-            table = self.reached.table
-            table.reserve(max(counted.player.tolist()) + 1)
-            table.play(timeline.scenario.setup_at(END), counted, int(counted.at[-1]))
-            self.reached = Reached(table, max(self.reached.position, bounds.last_match))
+        taken = len(counted) <= MOST_AT_ONCE and self.takes_all(counted)
+        if self.reached and taken:
+            join(timeline, self.reached.table, counted)
+            self.reached = Reached(self.reached.table, max(self.reached.position, bounds.last_match))
         else:
             self.reached = self.before(position(counted, 0))
         self.timeline = Timeline(timeline.scenario, timeline.recorded, bounds)
+        return taken
+
+
+def can_join(timeline: Timeline, reached: Reached, counted: Matches) -> bool:
+    """Whether playing sorted matches on a table that lacks them gives what a replay with them would."""
+    if not len(counted) or (first := counted.at.item(0)) >= reached.position[0]:
+        return True
+    seats = zip(counted.player.tolist(), counted.per_seat(counted.at).tolist(), strict=True)
+    return _is_independent(timeline, reached.table, first, seats)
+
+
+def join(timeline: Timeline, table: Table, counted: Matches) -> None:
+    table.reserve(max(counted.player.tolist()) + 1)
+    table.play(timeline.scenario.setup_at(END), counted, counted.at.item(-1))
+
+
+def _is_independent(timeline: Timeline, table: Table, first: int, seats: Iterable[tuple[int, int]]) -> bool:
+    """Whether nothing in a table depends on matches from `first` on, which seat each player at an instant."""
+    stops = timeline.scenario.stops
+    if stops and first < stops[-1].position[0]:
+        return False
+    if not timeline.live and timeline.periods.end(first) is not None:
+        return False
+    count, last, matches = len(table.players), table.players["last"].item, table.players["matches"].item
+    return not any(player < count and last(player) > at and matches(player) for player, at in seats)

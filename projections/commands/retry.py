@@ -10,7 +10,7 @@ from ...ledger.packed import NO_DAY, Match, Matches
 from .. import words
 from ..answers.writes import Recorded
 from ..cache.pool import Pool
-from ..cache.present import Present
+from ..cache.present import can_join
 from ..cache.snapshots import Reached
 from ..history.timeline import Timeline
 from ..transaction import Writing
@@ -41,7 +41,7 @@ def retry(tx: Writing, pool: Pool, entry: MatchEntry, event: int, *, typed: bool
 def _was_late(tx: Writing, pool: Pool, match: Match) -> bool:
     earlier = tx.timeline(pool, match.event - 1)
     counted, head = earlier.corrections.counted(Matches.of([match])), pool.table_at(earlier, earlier.end)
-    return not Present(earlier, Reached(head, earlier.end)).takes_all(counted)
+    return not can_join(earlier, Reached(head, earlier.end), counted)
 
 
 def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match, *, typed: bool) -> str | None:

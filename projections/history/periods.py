@@ -20,6 +20,8 @@ class Periods:
     calendar: Calendar
     closes: Column  # distinct instants, in order
     rows: Column = field(default_factory=lambda: np.empty(0, CLOSES))  # the events that recorded them
+    # The span that was last found to lack no close.
+    _whole: list[int] = field(default_factory=lambda: [times.NEVER, times.NEVER], init=False, repr=False)
 
     def start(self, at: Position) -> int:
         """The last close at or before a position."""
@@ -33,6 +35,15 @@ class Periods:
 
     def missing(self, first: int, through: int) -> list[int]:
         """The calendar's boundaries after `first` and up to `through` that are not on record."""
+        if first == self._whole[0] and through < self._whole[1]:  # as it is for nearly every new match
+            return []
+        if missing := self._missing(first, through):
+            return missing
+        if times.NEVER < first <= through < times.FOREVER:
+            self._whole[:] = first, self.calendar.end(through)
+        return []
+
+    def _missing(self, first: int, through: int) -> list[int]:
         if not len(self.closes):
             return list(self.calendar.between(first, through))
         earliest, last = int(self.closes[0]) - _MARGIN, int(self.closes[-1]) + _MARGIN

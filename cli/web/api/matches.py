@@ -41,7 +41,7 @@ class MatchEntry(entries.MatchEntry, NamesPlayers):
     )
 
     left: list[Annotated[entries.Key, OR_INTEGER]] = Field(
-        default=[], description="Those who abandoned it. They are rated as having lost."
+        default_factory=list, description="Those who abandoned it. They are rated as having lost."
     )
 
     _id_as_text = field_validator("id", mode="before", json_schema_input_type=str | int | None)(id_as_text)
