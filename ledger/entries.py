@@ -123,6 +123,11 @@ class MatchEntry(Model):
         return -1
 
     @property
+    def scores(self) -> list[float | None] | None:
+        scores = [side.score for side in self.sides]
+        return None if scores.count(None) == len(scores) else scores
+
+    @property
     def games(self) -> list[float]:
         return [] if self.sides[0].games is None else [side.games or 0 for side in self.sides]
 

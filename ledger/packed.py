@@ -3,9 +3,9 @@
 The fields of `Matches` are the one specification of a match's columns. The kernel and the caches follow it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
 from math import isnan, nan
 from types import MappingProxyType
@@ -117,17 +117,27 @@ class Matches:
 
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "Matches":
-        seats = [(match, side, player) for match in matches for side, own in enumerate(match.sides) for player in own]
-        return cls.build(
-            size=[sum(map(len, match.sides)) for match in matches],
-            player=[player for _, _, player in seats],
-            side=[side for _, side, _ in seats],
-            rank=[match.ranks[side] for match, side, _ in seats],
-            score=[match.scores[side] if match.scores else None for match, side, _ in seats],  # None becomes NaN
-            left=[player in match.left for match, _, player in seats],
-            share=[match.shares.get(player, 1.0) for match, _, player in seats],
-            games=[match.games[side] if match.games else None for match, side, _ in seats],
-            **{name: [getattr(match, name) for match in matches] for name in _SHARED},
+        """The columns in which no match has anything to say are shared, and read-only."""
+        size, player, side, rank = list[int](), list[int](), list[int](), list[int]()
+        for match in matches:
+            first = len(player)
+            for number, own in enumerate(match.sides):
+                player += own
+                side += [number] * len(own)
+                rank += [match.ranks[number]] * len(own)
+            size.append(len(player) - first)
+        given: dict[str, Any] = {"at": (), "size": size, "player": player, "side": side, "rank": rank}
+        for name, values in zip(Match._fields, zip(*matches, strict=True), strict=False):
+            if name in _SHARED and values.count(COLUMNS[name].default) < len(values):
+                given[name] = values
+            elif name in _BY_SEAT and any(values):
+                column, of_seat = _BY_SEAT[name]
+                given[column] = [of_seat(m, s, p) for m in matches for s, own in enumerate(m.sides) for p in own]
+        return cls(
+            *[
+                np.array(given[name], code) if name in given else defaults(name, len(player if per_seat else size))
+                for name, (code, _, per_seat) in COLUMNS.items()
+            ]
         )
 
     @classmethod
@@ -146,12 +156,21 @@ class Matches:
             return np.arange(0, len(self.player) + 1, 2)
         return np.concatenate(([0], np.cumsum(self.size, dtype=np.int64)))
 
+    def has(self, name: str) -> bool:
+        """Whether a column holds anything but its default."""
+        column, default = getattr(self, name), COLUMNS[name].default
+        if default is None:
+            return True
+        if column.base is _long_defaults(name):
+            return False
+        return not np.isnan(column).all() if isnan(default) else bool((column != default).any())
+
     @cached_property
     def plain(self) -> bool:
         """Whether all are duels with no weight, leavers or shares."""
         if len(self.player) != 2 * len(self):
             return False
-        return not (self.left.any() or (self.weight != 1).any() or (self.share != 1).any())
+        return not (self.has("left") or self.has("weight") or self.has("share"))
 
     def per_seat(self, column: Column) -> Column:
         return np.repeat(column, self.size)
@@ -237,3 +256,23 @@ COLUMNS: dict[str, ColumnSpec] = {name: kind.__metadata__[0] for name, kind in M
 _SHARED = [name for name in Match._fields if name in COLUMNS and not COLUMNS[name].per_seat]
 # The columns that a payload holds under their own names, unless they have their defaults.
 PLAIN_DETAILS = ("tournament", "weight")
+# For the other fields of a Match that may be empty: the column, and its value for a side and a player. None is NaN.
+_BY_SEAT: dict[str, tuple[str, Callable[[Match, int, int], Any]]] = {
+    "scores": ("score", lambda match, side, _: match.scores[side] if match.scores else None),
+    "left": ("left", lambda match, _, player: player in match.left),
+    "shares": ("share", lambda match, _, player: match.shares.get(player, 1.0)),
+    "games": ("games", lambda match, side, _: match.games[side] if match.games else None),
+}
+
+
+def defaults(name: str, length: int) -> Column:
+    """A column of its default value, which all who lack that column can share."""
+    shared = _long_defaults(name)
+    return shared[:length] if length <= len(shared) else np.full(length, COLUMNS[name].default, shared.dtype)
+
+
+@cache
+def _long_defaults(name: str) -> Column:
+    column = np.full(1 << 15, COLUMNS[name].default, COLUMNS[name].code)
+    column.flags.writeable = False
+    return column

@@ -24,12 +24,7 @@ def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None,
     """
     player, rank = matches.player.tolist(), matches.rank.tolist()
     seats: list[dict[str, Any]] = [{"players": [p], "rank": r} for p, r in zip(player, rank, strict=True)]
-    for seat, score in zip(seats, matches.score.tolist(), strict=True):
-        if score == score:  # not NaN
-            seat["score"] = int(score) if score.is_integer() else score
-    in_sets = np.flatnonzero(~np.isnan(matches.games))
-    for at, games in zip(in_sets.tolist(), matches.games[in_sets].astype(np.int64).tolist(), strict=True):
-        seats[at]["games"] = games
+    _add_scores(seats, matches)
     side = matches.side.tolist()
     payloads: list[dict[str, Any]] = []
     stop = 0
@@ -54,14 +49,22 @@ def encode(pool: str, matches: Matches, ids: Sequence[str | None] | None = None,
     return [orjson.dumps(payload, None, _IN_UTC) for payload in payloads]
 
 
+def _add_scores(seats: list[dict[str, Any]], matches: Matches) -> None:
+    for name in filter(matches.has, ("score", "games")):
+        for seat, value in zip(seats, getattr(matches, name).tolist(), strict=True):
+            if value == value:  # not NaN
+                seat[name] = int(value) if value.is_integer() else value
+
+
 def _add_details(payloads: list[dict[str, Any]], matches: Matches) -> None:
     """What few matches have."""
-    for name in PLAIN_DETAILS:
+    for name in filter(matches.has, PLAIN_DETAILS):
         for payload, value in zip(payloads, getattr(matches, name).tolist(), strict=True):
             if value != COLUMNS[name].default:
                 payload[name] = value
-    partial = matches.left | (matches.share != 1)
-    for index in matches.holding(partial).tolist() if partial.any() else ():
+    if not (matches.has("left") or matches.has("share")):
+        return
+    for index in matches.holding(matches.left | (matches.share != 1)).tolist():
         match = matches[index]
         if match.left:
             payloads[index]["left"] = match.left

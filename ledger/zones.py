@@ -53,7 +53,7 @@ class Zone:
 
     def local(self, instant: int) -> datetime:
         offset = self.offset(instant)
-        return (_EPOCH + timedelta(0, 0, instant + offset)).replace(tzinfo=_fixed(offset))
+        return _epoch_at(offset) + timedelta(0, 0, instant + offset)
 
     def day(self, instant: int) -> int:
         return (instant + self.offset(instant)) // DAY
@@ -84,7 +84,8 @@ class Zone:
 
     def holding(self, matches: Matches) -> Matches:
         """The matches as this zone has them, in playing order."""
-        return matches.retimed(self.placed(matches.at, matches.day)).in_order()
+        placed = matches.retimed(self.placed(matches.at, matches.day)) if matches.has("day") else matches
+        return placed.in_order()
 
     def holding_one(self, match: Match) -> Match:
         return match if match.day == NO_DAY else match._replace(at=self.midnight(match.day))
@@ -98,8 +99,8 @@ UTC = Zone("UTC", ((_FIRST_CHANGE, 0),))
 
 
 @cache
-def _fixed(offset: int) -> timezone:
-    return timezone(timedelta(0, 0, offset))
+def _epoch_at(offset: int) -> datetime:
+    return _EPOCH.replace(tzinfo=timezone(timedelta(0, 0, offset)))
 
 
 @cache

@@ -25,7 +25,7 @@ def some(items: Sequence[str], separator: str = ", ", most: int = MOST_NAMED, to
 
 
 def side(players: Sequence[int], names: Mapping[int, Name]) -> str:
-    return some([names[player].name for player in players], " + ")
+    return names[players[0]].name if len(players) == 1 else some([names[player].name for player in players], " + ")
 
 
 def result(match: Match, names: Mapping[int, Name]) -> str:
@@ -40,6 +40,8 @@ def result(match: Match, names: Mapping[int, Name]) -> str:
 
 def details(match: Match, names: Mapping[int, Name]) -> str:
     """Such as "; Bo left; Cy played 40%; weight 0.5", or nothing."""
+    if not (match.left or match.shares or match.weight != 1):
+        return ""
     players, left = match.players, set(match.left)
     parts = [f"{names[player].name} left" for player in players if player in left]
     parts += [f"{names[player].name} {part(match.shares[player])}" for player in players if player in match.shares]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...ledger import limits
 from ...ledger.errors import damaged_cache
-from ...ledger.packed import COLUMNS, Column, Matches
+from ...ledger.packed import COLUMNS, Column, Matches, defaults
 from ...ledger.zones import Zone
 from ..history import positions
 from ..history.positions import END, START, Position, between, count_through, position, spliced
@@ -186,11 +186,7 @@ class StoredMatches:
 
 def given_columns(matches: Matches) -> tuple[str, ...]:
     """Those that hold anything but their defaults."""
-    return tuple(
-        name
-        for name, spec in COLUMNS.items()
-        if spec.default is None or getattr(matches, name).tobytes() != _defaults(name, matches).tobytes()
-    )
+    return tuple(filter(matches.has, COLUMNS))
 
 
 def packed(matches: Matches, columns: Sequence[str]) -> bytes:
@@ -209,7 +205,7 @@ def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Match
                 columns.append(np.frombuffer(data, spec.code, length, offset))
                 offset += ceil(columns[-1].nbytes / 8) * 8
             else:
-                columns.append(_filled(name, length.bit_length())[:length])
+                columns.append(defaults(name, length))
     except (ValueError, TypeError):
         raise damaged_cache() from None
     matches = Matches(*columns)
@@ -222,16 +218,3 @@ def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Match
     ):
         raise damaged_cache()
     return matches
-
-
-def _defaults(name: str, matches: Matches) -> Column:
-    length = len(getattr(matches, name))
-    return _filled(name, length.bit_length())[:length]
-
-
-@cache
-def _filled(name: str, bits: int) -> Column:
-    """A column of its default value, which every chunk that lacks it can share."""
-    column = np.full(1 << bits, COLUMNS[name].default, COLUMNS[name].code)
-    column.flags.writeable = False
-    return column

@@ -110,7 +110,7 @@ def _routine(tx: Writing, pool: Pool, entry: MatchEntry, ahead: int) -> Match | 
 def _match(
     tx: Writing, entry: MatchEntry, when: When, sides: list[list[int]], event: int, tournament: int, *, typed: bool
 ) -> Match:
-    scores = [side.score for side in entry.sides]
+    scores = entry.scores
     match = Match(
         when.at,
         sides,

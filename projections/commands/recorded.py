@@ -1,12 +1,12 @@
 """The answer to recording a match: what it did to its players, and to anybody else."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from ...ledger.names import Name
 from ...ledger.packed import Match, Matches
 from .. import words
-from ..answers.writes import PlayerChange, Recorded
+from ..answers.writes import Recorded
 from ..cache.pool import Pool
 from ..core import Table
 from ..core.model import Player
@@ -14,7 +14,7 @@ from ..history.replay import advance
 from ..history.timeline import Timeline
 from ..queries.moves import Moves, Ratings
 from ..queries.question import cut_at
-from ..queries.standings import standings_at, values
+from ..queries.standings import standings_at, value_fields
 from ..transaction import Writing
 from .outcome import largest
 
@@ -44,16 +44,15 @@ def answer(tx: Writing, pool: Pool, timeline: Timeline, match: Match, match_id: 
         match = corrections.unified(Matches.of([match]))[0]
     numbers, rules = match.players, timeline.scenario.setup_at(match.position).rules
     names = tx.people(corrections.known).names(numbers)
-    players: list[PlayerChange] = []
+    players: list[Any] = []  # as fields, because pydantic makes nested models faster than their constructors do
     for number, old, new in zip(numbers, change.before, change.after, strict=True):
-        before, after, (key, name) = values(old, rules), values(new, rules), names[number]
-        players.append(
-            PlayerChange(player=key, name=name, before=before, after=after, change=after.rating - before.rating)
-        )
+        before, after, (key, name) = value_fields(old, rules), value_fields(new, rules), names[number]
+        points = after["rating"] - before["rating"]
+        players.append({"player": key, "name": name, "before": before, "after": after, "change": points})
     official = timeline.live or timeline.periods.end(match.at) is not None
     status = corrections.status(match)
     notes = list(_on_annulments(match, timeline, names, status)) if status != "counted" else []
-    if not timeline.live and _a_winner_fell(match, players):
+    if not timeline.live and _a_winner_fell(match, change):
         notes.append(
             "A winner's preview fell. A period's matches are rated together, and each one makes the others count for "
             "less, so an expected win can be worth less than it takes off the earlier gains."
@@ -81,12 +80,13 @@ def _on_annulments(match: Match, timeline: Timeline, names: dict[int, Name], sta
         yield f"Event {annulment.event} annuls the matches of {names[annulment.player].name}, so {what}."
 
 
-def _a_winner_fell(match: Match, players: Sequence[PlayerChange]) -> bool:
+def _a_winner_fell(match: Match, change: Change) -> bool:
     best = min(match.ranks)
     if match.left or match.ranks.count(best) > 1:
         return False
     winners = match.sides[match.ranks.index(best)]
-    return any(each.change < 0 for number, each in zip(match.players, players, strict=True) if number in winners)
+    seats = zip(match.players, change.before, change.after, strict=True)
+    return any(new.mu < old.mu for number, old, new in seats if number in winners)
 
 
 def add_moves(tx: Writing, pool: Pool, match: Match, recorded: Recorded) -> None:

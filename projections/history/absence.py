@@ -15,7 +15,7 @@ def absent(match: Match) -> set[int]:
 
 def without_absent(chunk: Matches) -> Matches:
     """A side that had no other players goes too, and so does a match that is left with one side."""
-    if chunk.plain or chunk.share.min() >= LEAST_SHARE:
+    if not chunk.has("share") or chunk.share.min() >= LEAST_SHARE:
         return chunk
     there = chunk.share >= LEAST_SHARE
     seats = {name: getattr(chunk, name)[there] for name, spec in COLUMNS.items() if spec.per_seat}

@@ -16,7 +16,7 @@ CHUNK_SEATS = 16_384
 
 
 def position(matches: Matches, index: int) -> Position:
-    return int(matches.at[index]), int(matches.event[index])
+    return matches.at.item(index), matches.event.item(index)
 
 
 def count_through(matches: Matches, through: Position) -> int:

@@ -19,7 +19,7 @@ from ..core import Setup, model
 from .corrections import Corrections
 from .interventions import Intervention
 from .periods import Periods
-from .positions import INTERVENTION, LAST, SETTINGS, START, Position
+from .positions import CLOSE, INTERVENTION, LAST, SETTINGS, START, Position
 
 SEEDS = np.dtype(
     [("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8"), ("listed", "<i8")]
@@ -101,7 +101,11 @@ class Scenario:
         return self._setups[self._era(at)]
 
     def _era(self, at: Position) -> int:
-        return bisect_right(self.eras, at, key=lambda era: era.start) - 1
+        return bisect_right(self._era_starts, at) - 1
+
+    @cached_property
+    def _era_starts(self) -> list[Position]:
+        return [era.start for era in self.eras]
 
     @cached_property
     def _setups(self) -> list[Setup]:
@@ -111,6 +115,12 @@ class Scenario:
         values = model.to_mu(rows["rating"]), model.to_variance(rows["rd"]), rows["volatility"] ** 2
         seeds[rows["player"]] = np.column_stack(values)
         return [Setup(model.rules_of(era.settings), closes, seeds.ravel()) for era in self.eras]
+
+    @cached_property
+    def end(self) -> Position:
+        """The position of its last close or stop."""
+        closes, stops = self.periods.closes, self.stops
+        return max((int(closes[-1]), CLOSE) if len(closes) else START, stops[-1].position if stops else START)
 
     @cached_property
     def stops(self) -> list[Stop]:

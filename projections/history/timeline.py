@@ -22,10 +22,12 @@ class Bounds(NamedTuple):
 class Timeline:
     def __init__(self, scenario: Scenario, recorded: MatchSource, bounds: Bounds | None = None) -> None:
         """`bounds` spares reading the source for them, where the caller knows them already."""
-        self.scenario, self.recorded, self._bounds = scenario, recorded, bounds
+        self.scenario, self.recorded = scenario, recorded
         self.periods, self.corrections = scenario.periods, scenario.corrections
         self.calendar, self.zone = scenario.periods.calendar, scenario.periods.calendar.zone
         self.settings, self.live = scenario.settings, scenario.live
+        if bounds:
+            self.first_match, self.last_match, self._latest_otherwise = bounds
 
     # Matches
 
@@ -48,14 +50,10 @@ class Timeline:
 
     @cached_property
     def first_match(self) -> Position:
-        if self._bounds:
-            return self._bounds.first_match
         return next((position(chunk, 0) for chunk in self.matches()), END)
 
     @cached_property
     def last_match(self) -> Position:
-        if self._bounds:
-            return self._bounds.last_match
         return next((position(chunk, -1) for chunk in self.backwards()), START)
 
     def bounds_with(self, counted: Matches) -> Bounds:
@@ -63,12 +61,10 @@ class Timeline:
         first, last = min(self.first_match, position(counted, 0)), max(self.last_match, position(counted, -1))
         return Bounds(first, last, self._latest_otherwise)
 
-    @cached_property
+    @property
     def end(self) -> Position:
         """The position of the last thing that happened."""
-        closes, stops = self.periods.closes, self.scenario.stops
-        last_close = (int(closes[-1]), CLOSE) if len(closes) else START
-        return max(self.last_match, last_close, stops[-1].position if stops else START)
+        return max(self.last_match, self.scenario.end)
 
     @property
     def latest(self) -> int:
@@ -83,8 +79,6 @@ class Timeline:
 
     @cached_property
     def _latest_otherwise(self) -> int:
-        if self._bounds:
-            return self._bounds.latest_otherwise
         latest = max([self.periods.last_asked, *(event.at for _, event in self.scenario.interventions)])
         brought = self.scenario.brought_closes
         for closed, first, last in np.sort(brought[brought["closed"] > self.last_match[0]])[::-1].tolist():

@@ -18,11 +18,15 @@ from ..transaction import Reading
 
 
 def values(player: Player, rules: Rules) -> Values:
-    return Values(
-        rating=model.to_rating(player.mu),
-        rd=None if rules.algorithm == model.ELO else model.to_rd(player.variance),
-        volatility=player.drift**0.5 if rules.algorithm == model.GLICKO2 else None,
-    )
+    return Values(**value_fields(player, rules))
+
+
+def value_fields(player: Player, rules: Rules) -> dict[str, Any]:
+    return {
+        "rating": model.to_rating(player.mu),
+        "rd": None if rules.algorithm == model.ELO else model.to_rd(player.variance),
+        "volatility": player.drift**0.5 if rules.algorithm == model.GLICKO2 else None,
+    }
 
 
 def standings_at(

@@ -76,6 +76,7 @@ def main(kind: Kind, path: Path) -> None:
         with suppress(LedgerError):  # the first job will meet it again, and report it
             ledger.get()
         gc.freeze()  # what was imported stays, so later collections need not walk it
+        gc.set_threshold(20_000)  # a batch's objects then go by themselves before the collector has walked them
         while header := requests.read(LENGTH.size):
             jobs = pickle.loads(requests.read(*LENGTH.unpack(header)))
             replies.write(framed(ledger.do(jobs, kind.time_slice)))
