@@ -84,3 +84,20 @@ def test_routine_matches_are_written_in_one_pass_and_each_can_be_retried(new):
     answers = game.record_entries(entries)
     assert statements.count("SAVEPOINT entry") == statements.count("COMMIT") == 1
     assert [game.record_entry(entry).model_dump() for entry in entries] == [each.model_dump() for each in answers]
+
+
+@pytest.mark.parametrize("mode", ["live", "period"])
+def test_a_result_a_little_out_of_order_leaves_the_snapshots_as_they_are(new, mode):
+    game, in_order, statements = new(mode=mode), new(mode=mode), []
+    minutes = {("ann", "bo"): 1, ("cy", "di"): 9, ("bo", "ann"): 5, ("ann", "ed"): 7, ("di", "ann"): 10}
+    for count, (sides, minute) in enumerate(minutes.items()):
+        if count == 2:
+            game.rebuild()  # which stores a snapshot at the ninth minute
+            game._file.store.conn.set_trace_callback(statements.append)
+        game.record(sides, at=START + timedelta(minutes=minute))
+    assert not [sql for sql in statements if "UPDATE cache_state" in sql]
+    for sides in sorted(minutes, key=minutes.get):
+        in_order.record(sides, at=START + timedelta(minutes=minutes[sides]))
+    with RatingLedger.open(game.path) as reader:
+        assert reader.leaderboard().players == in_order.leaderboard().players
+    assert game.verify().ok
