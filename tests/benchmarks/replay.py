@@ -67,10 +67,12 @@ def replays(pythons, load, folder):
 
 
 def first_import(python):
-    """The whole command, with nothing compiled by numba yet."""
+    """The whole command, with nothing compiled by numba yet. An earlier run leaves the bytecode that pip would."""
     with tempfile.TemporaryDirectory() as folder:
+        bytecode = {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        command(python, "import", Path(folder, "earlier.db"), SHARED / "football.csv", **bytecode)
         wall, processor = time.perf_counter(), os.times()
-        command(python, "import", Path(folder, "new.db"), SHARED / "football.csv", NUMBA_CACHE_DIR=folder)
+        command(python, "import", Path(folder, "new.db"), SHARED / "football.csv", NUMBA_CACHE_DIR=folder, **bytecode)
         return time.perf_counter() - wall, sum(os.times()[2:4]) - sum(processor[2:4])
 
 

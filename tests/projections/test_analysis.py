@@ -1,7 +1,9 @@
 """Forecasts, snapshots, subsets and frames."""
 
 import random
+import sqlite3
 import tracemalloc
+from contextlib import closing
 from datetime import date, datetime, timedelta
 from math import log
 
@@ -278,6 +280,20 @@ def test_lists_become_frames(new):
     answers = [ledger.log(), ledger.history("ann"), ledger.explain("ann"), ledger.status(), ledger.tournaments()]
     for answer in [*answers, ledger.predict(["ann", "bo"]), ledger.sweep(k=[1, 2]), ledger.diff(from_known=2)]:
         assert len(answer.to_pandas()) == len(answer.to_polars()) == len(getattr(answer, answer.list_field))
+
+
+def test_the_seats_in_sql_cost_no_more_for_having_more_players(new):
+    def steps(players):
+        ledger, taken = new(), []
+        with ledger.batch():
+            for number in range(200):
+                ledger.record([f"p{number % players}", f"q{number % players}"], at="2026-03-02")
+        with closing(sqlite3.connect(ledger.path)) as db:
+            db.set_progress_handler(lambda: taken.append(1), 100)
+            assert db.execute("SELECT count(*) FROM match_seats").fetchone() == (400,)
+        return len(taken)
+
+    assert steps(200) < 1.5 * steps(2)
 
 
 def descendants(kind):
