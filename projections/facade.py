@@ -266,6 +266,7 @@ class RatingLedger:
         pool: str = MAIN,
         columns: Columns | None = None,
         no_header: bool = False,
+        fill_down: bool = False,
         words: Mapping[str, str] | None = None,
         skip: Sequence[tuple[str, str]] = (),
         skip_invalid: bool = False,
@@ -292,7 +293,7 @@ class RatingLedger:
         says whether rows that may be matches from elsewhere are the "same" or "different".
         """
         how = reading.Instructions(
-            columns, no_header, skip, encoding, sheet, all_sheets, words, date_order, at, source, reread
+            columns, no_header, skip, encoding, sheet, all_sheets, words, date_order, at, source, reread, fill_down
         )
         choices = Choices(sync, append, alike, skip_invalid, tournament)
         return reading.import_files(self._file, files, pool, how, choices, settings, reading.Entry(reason, by, dry_run))

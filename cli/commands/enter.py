@@ -37,6 +37,7 @@ class _DryRun(Exception):
 )
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2026.")
 @click.option("--at", metavar="TIME", help="The time of undated rows.")
+@click.option("--fill-down", is_flag=True, help="An empty date, match or round is the one above, as in merged cells.")
 @click.option("--tournament", metavar="NAME", help="The tournament that all its matches are part of.")
 @click.option("--source", metavar="NAME", help="What to know the file by next time. The default is its name.")
 @click.option("--sync", is_flag=True, help="Amend and void matches whose rows were edited or removed.")

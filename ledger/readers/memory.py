@@ -30,6 +30,7 @@ class Memory(BaseModel):
     # What the user can choose
     named: dict[str, list[str]] = {}  # the columns that the user gave, as they were given
     no_header: bool = False
+    fill_down: bool = False
     skip: list[tuple[str, str]] = []
     words: dict[str, str] = {}
     date_order: DateOrder | None = None
@@ -70,6 +71,7 @@ class Memory(BaseModel):
         if options.no_header and not memory.no_header:
             memory = memory.choices()
         memory.no_header |= options.no_header
+        memory.fill_down |= options.fill_down
         memory.date_order = options.date_order or memory.date_order
         if ("", "") in options.skip:
             memory.skip = []

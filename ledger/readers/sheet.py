@@ -36,6 +36,7 @@ class ReadOptions:
     at: When | None = None  # the time of undated rows
     encoding: str | None = None
     no_header: bool = False  # the file starts with data
+    fill_down: bool = False  # an empty date, match, tournament, round or group is the one above it
     words: Mapping[str, str] = field(default_factory=dict[str, str])  # a result word: win, draw, loss or skip
     sheets: Sequence[str] = ()  # the tabs of a workbook
     all_sheets: bool = False

@@ -221,7 +221,7 @@ def _refuse_edits(pool: Pool, roster: Roster, plan: Plan, choices: Choices) -> N
         raise ConflictError(
             f"{cause}\n{listed(lines, total)}",
             Remedy("Add ", given(sync=True), " to amend and void those matches."),
-            Remedy("Or add ", given(append=True), " to keep them, and take the rows as new matches."),
+            Remedy("If the file holds only new matches each time, add ", given(append=True), " to keep the old."),
             Remedy("If this is another sheet of the same name, give it a ", given(source=...), "."),
         )
 
@@ -273,7 +273,7 @@ def _notes(plans: Sequence[Plan]) -> Iterator[str]:
         cause = f"An earlier copy of this tournament had {some} more, which will stay."
         yield Message(cause, Remedy("To void them, add ", given(sync=True), "."))
     if some := rows([plan.beyond for plan in plans], "match"):
-        yield f"The file is taken for part of a tournament. {some} more will stay. To take one out, void it."
+        yield f"Another copy of this sheet or tournament had {some} more, which will stay. To take one out, void it."
     if any(not plan.rows.complete for plan in plans):
         yield "With invalid rows left out, no match was taken to have been removed from its file."
     if some := rows([plan.reordered for plan in plans]):

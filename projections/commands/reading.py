@@ -34,6 +34,7 @@ class Instructions(NamedTuple):
     at: Moment | None = None
     source: str | None = None
     reread: bool = True
+    fill_down: bool = False
 
 
 class Entry(NamedTuple):
@@ -98,6 +99,7 @@ def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Inst
         now=times.now(),
         columns={role: several(headers) for role, headers in (how.columns or {}).items()},
         no_header=how.no_header,
+        fill_down=how.fill_down,
         words=how.words or {},
         skip=how.skip,
         date_order=how.date_order,

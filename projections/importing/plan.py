@@ -26,7 +26,7 @@ class Plan:
     unread: list[int] = field(default_factory=list[int])  # lost matches that an invalid row may be
     dropped: int = 0  # older rows that the sheet no longer carries, whose matches stay
     lacking: int = 0  # matches of one of its tournaments that an earlier copy had, and that stay
-    beyond: int = 0  # likewise, where the sheet has too few of them to be a copy, and a sync leaves them too
+    beyond: int = 0  # likewise, where the sheet may be a mere part of the other, so that a sync leaves them too
     voided: int = 0  # rows that are present, but do not count
     rematches: int = 0  # new rows with the day and players of a match from elsewhere
     reordered: int = 0  # rows whose order differs from that of their matches, where that changes ratings

@@ -1,12 +1,14 @@
 """Working out a sheet's plan: against its own matches first, and then against all others."""
 
+import re
+
 import numpy as np
 
 from ...ledger.fingerprints import Keys, Prints
 from ...ledger.packed import Column
 from ...ledger.readers.sheet import STDIN
 from ...ledger.spelling import fold
-from ...ledger.times import NEVER
+from ...ledger.times import DAY, NEVER
 from ...ledger.tournaments import plain_name
 from ..cache.pool import Pool
 from ..transaction import Reading
@@ -20,6 +22,11 @@ from .plan import Alike, Edit, Plan
 from .sources import Said
 
 _FEWEST_SHARED = 3  # rows by which a sheet is recognised under another name
+
+
+def _stem(source: str) -> str:
+    """The same for results.csv, results (1).csv and results.xlsx [Sheet1]."""
+    return fold(re.sub(r"( \(\d+\))?\.\w+( \[.*\])?$", "", source))
 
 
 class Planner:
@@ -36,6 +43,7 @@ class Planner:
         prints, files = rows.prints(pool.timeline), sources.files_named(tx, pool, rows.source)
         said = sources.last_said(tx, pool, files)
         if not append:
+            said = self._with_later_copies(plan, said, files)
             copies = earlier_copies(tx, pool, self._holdings, rows, prints, self._editions, said.matches)
             said, prints = Said.joined([said, copies]), prints.in_tournaments(rows.matches.tournament)
         own = self._compared(prints, said)
@@ -55,6 +63,17 @@ class Planner:
         self._restore_order(plan)
         plan.voided = int(np.count_nonzero(~pool.timeline.corrections.standing(plan.matches[plan.matches > 0])))
         return plan
+
+    def _with_later_copies(self, plan: Plan, said: Said, files: list[sources.File]) -> Said:
+        """With what the sheet has said under other names since, on the days that it now covers."""
+        timeline, (first, last) = self._pool.timeline, self._rows.span
+        later = sources.said_by_copies(self._tx, self._pool, files, said)
+        later = later.take(~np.isin(later.matches, said.matches) & timeline.corrections.standing(later.matches))
+        if not len(later.matches):
+            return said
+        at = self._holdings.as_said(later.matches, None).main.at
+        plan.beyond = int(np.count_nonzero(at >= last + DAY)) * self._sync
+        return Said.joined([said, later.take((at >= first) & (at < last + DAY))])
 
     def _compared(self, prints: Prints, said: Said) -> Comparison:
         """A row that another source has removed stays voided, unless this one is to have its way."""
@@ -94,7 +113,8 @@ class Planner:
             said = sources.last_said(tx, pool, files)
             said = said.take(~np.isin(said.matches, self._holdings.removed))
             count, of = (np.count_nonzero(np.isin(said.matches, among)) for among in (shared, on_its_days))
-            if count >= _FEWEST_SHARED and 2 * count > of:
+            same_stem = _stem(sources.name_of(tx, files[-1]) or "") == _stem(self._rows.source)
+            if count >= _FEWEST_SHARED and (2 * count > of or same_stem):
                 found.append(said)
         return Said.joined(found) if found else None
 
@@ -118,7 +138,7 @@ class Planner:
             plan.lacking = int(np.count_nonzero(gone & own.copied))
             gone &= ~own.copied
         (plan.removed if self._rows.complete else plan.unread).extend(said.events[gone].tolist())
-        plan.beyond = int(np.count_nonzero(own.removed & said.standing & own.borrowed & own.copied)) * self._sync
+        plan.beyond += int(np.count_nonzero(own.removed & said.standing & own.borrowed & own.copied)) * self._sync
         plan.dropped = int(np.count_nonzero(own.dropped & said.standing))
 
     def _with_other_games(self, own: Comparison, prints: Prints) -> Column:

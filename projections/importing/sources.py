@@ -13,6 +13,8 @@ from ..answers.writes import Source, Sources
 from ..cache.pool import Pool
 from ..transaction import Reading
 
+_COPIES_SOUGHT = 50  # among the latest imports
+
 
 class File(NamedTuple):
     """One file of one import."""
@@ -68,6 +70,17 @@ def last_said(tx: Reading, pool: Pool, files: list[File]) -> Said:
         return said.take(~np.isin(said.matches, removed))
     last = [_said(tx, pool, file) for file in files if file.event == files[-1].event]
     return Said.joined([*last, *_brought_back(tx, pool, files[-1])])
+
+
+def said_by_copies(tx: Reading, pool: Pool, files: list[File], said: Said) -> Said:
+    """What the latest file said that was taken for this source under another name, since its last import."""
+    imports = pool.records.imports(tx.decisions())["event"]
+    for number in imports[imports > files[-1].event][::-1][:_COPIES_SOUGHT].tolist() if files else ():
+        for place in range(len(imported(tx, number).files or ())):
+            theirs = _said(tx, pool, File(number, place))
+            if np.isin(theirs.matches[~theirs.borrowed], said.matches[~said.borrowed]).any():
+                return theirs
+    return Said.joined([])
 
 
 def _brought_back(tx: Reading, pool: Pool, last: File) -> list[Said]:

@@ -204,7 +204,7 @@ def test_a_corrected_copy_may_have_a_longer_title(run, take):
 def test_a_sync_of_part_of_a_tournament_says_what_stays(run, take):
     take(written("first.csv", WEEKEND.format(1)), "--tournament", "Cork")
     part = written("part.csv", "\n".join(WEEKEND.format(1).splitlines()[:3]))
-    assert "2 matches more will stay" in take(part, "--tournament", "Cork", "--sync")["notes"][-1]
+    assert "2 matches more, which will stay" in take(part, "--tournament", "Cork", "--sync")["notes"][-1]
 
 
 def test_correcting_an_erased_players_game_does_not_bring_their_name_back(run, take):

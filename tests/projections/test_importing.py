@@ -251,3 +251,18 @@ def test_the_sheets_of_a_workbook_are_separate_sources(new, tmp_path):
             page.append(row)
     book.save(path := tmp_path / "league.xlsx")
     assert [club.import_files(path, sheet=title).imported for title in ("First", "Second", "First")] == [1, 1, 0]
+
+
+def test_a_sheet_that_was_synced_under_another_name_is_still_one_source(club, new, sheet):
+    club.import_files(sheet([*ROWS[:3], "2026-03-16,ed,ann,0", ROWS[4], "2026-03-30,cy,bo,1"], "copy.csv"), sync=True)
+    last = sheet([*ROWS[:3], "2026-03-16,flo,ann,0", ROWS[4]])
+    answer = club.import_files(last, sync=True)
+    assert counts(answer) == (1, 4, 0, 1)
+    assert "had 1 match more, which will stay" in answer.notes[0]
+
+
+def test_a_name_that_is_corrected_throughout_a_saved_copy_is_an_edit(new, sheet):
+    club, rows = new(), [f"2026-03-0{n},{a},p{n},1" for n, a in enumerate(["bob", "ann"] * 3, 1)]
+    club.import_files(sheet(rows))
+    answer = club.import_files(sheet([row.replace("bob", "bo") for row in rows], "results (1).csv"), sync=True)
+    assert (club.rating("bo").matches, club.rating("p3").matches, answer.already_present) == (3, 1, 3)

@@ -105,6 +105,12 @@ def decimal_mark(texts: Sequence[str]) -> str | None:
     return None if point == comma else "." if point else ","
 
 
+def mark_beside_thousands(texts: Sequence[str]) -> str | None:
+    """The decimal mark where the likes of 32.400 and 1.000 are all round, as thousands are and decimals are not."""
+    endings = {text[-4] + text[-2:] for text in texts if needs_mark(text)}
+    return {".00": ",", ",00": "."}.get(endings.pop()) if len(endings) == 1 else None
+
+
 def number(text: str, mark: str | None = None) -> float:
     """NaN for a blank, and infinity for what is no number, or could be two without a known decimal mark."""
     point, comma = _both_ways(text)

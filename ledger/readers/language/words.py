@@ -86,7 +86,7 @@ HEADERS: dict[str, dict[str, str]] = {
     "Italian": {
         "away": "ospite ospiti trasferta", "white": "bianco", "black": "nero", "red": "rosso", "blue": "blu",
         "winner": "vincitore", "loser": "perdente sconfitto", "opponent": "avversario",
-        "player": "giocatore", "team": "squadra", "surname": "cognome", "score": "punteggio", "goals": "reti",
+        "player": "giocatore", "team": "squadra coppia", "surname": "cognome", "score": "punteggio", "goals": "reti",
         "points": "punti", "result": "risultato esito", "time": "ora orario", "round": "giornata turno",
         "match": "partita gara", "rank": "posizione", "filler": "di in",
     },
@@ -107,6 +107,11 @@ HEADERS: dict[str, dict[str, str]] = {
         "player": "gracz zawodnik", "team": "drużyna",
         "first name": "imię", "surname": "nazwisko", "goals": "bramki gole", "points": "punkty",
         "result": "wynik", "round": "runda kolejka", "match": "mecz", "rank": "miejsce",
+    },
+    "Turkish": {
+        "home": "evsahibi", "away": "deplasman", "white": "beyaz", "black": "siyah", "winner": "kazanan galip",
+        "loser": "kaybeden", "opponent": "rakip", "player": "oyuncu", "team": "takım", "score": "skor",
+        "points": "puan", "result": "sonuç", "date": "tarih", "tournament": "turnuva", "match": "maç",
     },
     "Russian": {
         "home": "хозяева хозяев", "away": "гости гостей", "white": "белые", "black": "черные",
@@ -192,7 +197,8 @@ CELLS: dict[str, dict[str, str]] = {
         "win": "vittoria", "loss": "sconfitta", "draw": "pareggio patta", "letters": "vnp vps", "bye": "riposo",
         "not played": "rinviata annullata",
     },
-    "Dutch": {"win": "winst gewonnen", "loss": "verlies", "draw": "gelijk remise", "not played": "afgelast"},
+    "Dutch": {"win": "winst gewonnen", "loss": "verlies", "draw": "gelijk remise", "not played": "afgelast",
+              "bye": "vrij oneven afwezig"},
     "Polish": {"win": "wygrana", "loss": "przegrana porażka", "forfeit": "walkower"},
     "Russian": {"win": "победа", "loss": "поражение", "draw": "ничья"},
     "Korean": {

@@ -2,12 +2,15 @@
 
 import re
 
+from ...advice import Remedy, given
+from ..language.scores import is_score
 from ..memory import LIST_ROLES
 from .entrants import match_keys
 from .fields import Field, quoted
-from .layout import Layout, Shape, add_columns, turn_off
+from .layout import Layout, Shape, add_columns, naming, turn_off
 from .seats import PLAYER_WORDS, seats_of
 from .sets import further_sets
+from .sides import echoes, share_names
 
 # A game in a crosstable, such as W 4, 12b½ or 4+/w0.
 _ROUND_CELL = re.compile(
@@ -34,6 +37,28 @@ def check_counts(layout: Layout) -> None:
                 raise layout.unclear(f"The role {role} is given too often. Keep one column.")
     if len(layout.get("score_a")) != len(layout.get("score_b")):
         raise layout.unclear("The roles score_a and score_b need the same number of columns.")
+
+
+def check_one_table(layout: Layout) -> None:
+    """Matches that stand side by side must not pass for one match of larger teams."""
+    headed = [field for field in layout.free() if field.header]
+    keys = [field.title.key for field in headed]
+    width = keys.index(keys[0], 1) if keys and keys[0] in keys[1:] else 0
+    repeats = width > 2 and not len(keys) % width and keys == keys[:width] * (len(keys) // width)
+    if repeats and any(field.title.has("date", "result", "loser") or field.shows(is_score) for field in headed):
+        remedies = [
+            Remedy(
+                f"For table {number}, add ",
+                given(columns=naming(ignore=headed[:start] + headed[start + width :]), source=f"NAME {number}"),
+                ".",
+            )
+            for number, start in enumerate(range(0, len(headed), width)[:4], 1)
+        ]
+        raise layout.unclear("It has several tables side by side. Import each by itself.", *remedies)
+    hosts = [field for field in headed if field.is_text and field.title.has("home") and field.title.has("team")]
+    further = [other for other in hosts[1:] if share_names(hosts[0], other) and not echoes(other, hosts[:1])]
+    if further and not layout.is_named("a") and not hosts[0].title.understood:
+        raise layout.unclear(f"{quoted(hosts)} each start a match. Write a row for each match.")
 
 
 def check_unused(layout: Layout) -> None:

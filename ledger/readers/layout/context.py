@@ -20,7 +20,7 @@ _ID_KEYS = ("matchid", "gameid", "id", "uuid")
 def find_time(layout: Layout) -> None:
     if "time" in layout.roles:
         return
-    free = [field for field in layout.free() if not field.title.has("aside")]
+    free = [field for field in layout.free() + layout.get("match") if not field.title.has("aside")]
     by_key = [field for key in _DATE_KEYS for field in free if field.title.key == key]
     headed = [*by_key, *(field for field in free if field.title.has("date", "time") and not field.title.mark)]
     found = [field for field in headed if field.share(is_date) >= 0.5]

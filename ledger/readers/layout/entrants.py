@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import isfinite
 from statistics import pvariance
 
+from ...advice import Message
 from ..language.placings import are_places, as_number, is_placing
 from ..language.results import plain_words, result_key
 from ..language.titles import NOUNS, Title
@@ -22,6 +23,7 @@ _SCORE_WORDS = ("score", "points", "goals")
 _MATCH_KEYS = ("matchid", "gameid", "raceid", "match", "game", "race", "contest", "heat")
 _LAST_MATCH_KEYS = ("eventid", "id")
 _NOT_PERSON_KEYS = ("#", "no", "nr", "num", "number", "index", "sum", "check", "note", "notes", "week", "season")
+_TOTAL_KEYS = ("summe", "gesamt", "somme", "suma", "soma", "合计", "合計", "总计", "總計", "計", "합계")
 _NOT_PERSON_WORDS = (*_SCORE_WORDS, "final", "match", "round", "group", "id", "date", "year", "player", "status")
 _MOST_ACROSS = 100  # players in a row that are found without being named
 _RANK_KEYS = ("rank", "place", "position", "pos")
@@ -100,7 +102,7 @@ def _find_match(layout: Layout) -> None:
         for field in layout.free()
         if field.title.says("match", "id", "name") or field.title.key in _LAST_MATCH_KEYS
     ]
-    found = [field for field in found if field.is_thin or len(field.counts) < field.counts.total()]
+    found = [field for field in found if field.is_thin or len(field.counts) < len(field.cells)]
     found = _in_order(found, _MATCH_KEYS)
     found.sort(key=lambda field: field.title.key in _LAST_MATCH_KEYS)
     layout.offer("match", found[:1])
@@ -153,6 +155,8 @@ def check_row_per_player(layout: Layout) -> None:
     """Once the dates and events are known too."""
     if not layout.has("match", "tournament", "round") and not layout.table.line_is_match:
         remedies = [add_columns("Name the column that does:", match=["HEADER"])]
+        if group := layout.get("group"):
+            remedies.append(add_columns(f"If each {group[0].label!r} has one match on a date, add", match=group[:1]))
         if time := layout.get("time"):
             remedies.append(add_columns("If all the rows of one date are one match, add", match=time[:1]))
         raise layout.unclear("It has a row for each player, but no column says which rows make one match.", *remedies)
@@ -238,7 +242,7 @@ def find_across(layout: Layout) -> bool:
     layout.roles["player"] = everyone
     layout.offer("rank", ranks)
     layout.offer("score", scores)
-    if not layout.has("rank", "score"):
+    if not layout.has("rank"):
         layout.offer("winner", winner[:1])
     rows = [[field.folded[row] for field in teams if field.folded[row]] for row in range(len(layout.rows))]
     if _mostly([len(set(row)) < len(row) for row in rows], 0.5):
@@ -256,7 +260,7 @@ def person_columns(layout: Layout) -> list[Field]:
         for field in layout.free()
         if field.header
         and not is_number(field.header)
-        and field.title.key not in _NOT_PERSON_KEYS
+        and field.title.key not in _NOT_PERSON_KEYS + _TOTAL_KEYS
         and not (field.title.understood and field.title.has(*_NOT_PERSON_WORDS))
         and (field.shows(is_placing) or not field.counts)
     ]
@@ -286,6 +290,8 @@ def find_per_person(layout: Layout) -> bool:
     zeros = 10 * sum(values.count(0) for values in rows) > sum(map(len, rows))
     if len(rows) > 2 and _mostly([are_places(values) for values in rows]):
         layout.roles["rank"] = people
+        remedy = add_columns("If they are points, and the highest wins, add", score=people)
+        layout.table.reading.notes.append(Message("The numbers were taken for places, of which 1 is the best.", remedy))
     elif len(rows) > 2 and balanced and not fractions and not zeros and not _are_running(people):
         layout.roles["score"] = people
     elif any(len(values) < len(people) for values in rows) or not any(field.is_text for field in layout.free()):
@@ -317,7 +323,18 @@ def find_lists(layout: Layout) -> bool:
             if found := [names for names in texts if names is not numbers and _are_as_long(names, numbers)]:
                 layout.roles["sides"] = found[:1]
                 layout.offer(role, [numbers])
-    return layout.has("sides") and layout.has("rank", "score")
+    if not layout.has("rank", "score"):
+        winners = layout.get("winner") or [field for field in free if field.title.says("winner", "name")]
+        lists = layout.get("sides") or [field for field in free if field.title.says("player", "name")]
+        if winners and lists and _lists_its_winner(lists[0], winners[0]):
+            layout.roles.update(sides=lists[:1], winner=winners[:1])
+    return layout.has("sides") and layout.has("rank", "score", "winner")
+
+
+def _lists_its_winner(names: Field, winner: Field) -> bool:
+    sign = list_separator(names)
+    rows = zip(names.folded, winner.folded, strict=True)
+    return _mostly([sign in text and won in map(str.strip, text.split(sign)) for text, won in rows if won], 0.8)
 
 
 def _has_letters(text: str) -> bool:

@@ -36,7 +36,7 @@ def layout_of_matches(table: Table, memory: Memory) -> Layout:
         name_columns(layout, MATCH_ROLES)
         _work_out(layout)
     checks.check_counts(layout)
-    if layout.shape is Shape.LISTS and not layout.has("rank", "score"):
+    if layout.shape is Shape.LISTS and not layout.has("rank", "score", "winner"):
         raise layout.unclear("No column lists the results of the sides.", add_columns("Add", rank=["HEADER"]))
     if layout.shape is Shape.ROW_PER_PLAYER:
         entrants.check_row_per_player(layout)
@@ -87,6 +87,7 @@ def _fixed_by_format(layout: Layout, columns: Mapping[str, list[str]]) -> None:
 
 
 def _work_out(layout: Layout) -> None:
+    checks.check_one_table(layout)
     context.find_time(layout)
     if not _find_players(layout):
         raise _no_players(layout)
@@ -144,12 +145,11 @@ def _no_players(layout: Layout) -> InvalidError:
         return InvalidError(
             "It is not a table. Write a row for each match, with commas, semicolons, tabs or bars between its cells."
         )
-    hosts = [field for field in layout.free() if field.is_text and field.title.has("home") and field.title.has("team")]
-    if len(hosts) > 1 and all(sides.share_names(hosts[0], other) for other in hosts[1:]):
-        return layout.unclear(f"{quoted(hosts)} each start a match. Write a row for each match.")
     remedies: list[Remedy] = []
     across = [field for columns in entrants.players_across(layout) for field in columns]
-    if across and len(across) % 2 == 0:
+    if across and (winner := [f for f in layout.free() if f.title.key == "winner" and not sides.echoes(f, across)]):
+        across = winner + across
+    elif across and len(across) % 2 == 0:
         a, b = across[: len(across) // 2], across[len(across) // 2 :]
         remedies.append(add_columns(f"If {quoted(a)} play against {quoted(b)}, add", a=a, b=b))
     if across:

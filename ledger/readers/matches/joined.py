@@ -19,7 +19,9 @@ from ..memory import JOINED, LIST_ROLES, PLAYER_ROLES, REREAD
 _SIGNS = {
     **{sign: rf"(?<=[\w.)]) ?{re.escape(sign)} ?(?=[\w?])" for sign in "/+&;|,、"},
     **{f" {word} ": rf"(?<=[\w.)]) {word} (?=[\w?])" for word in ("and", "und", "et", "y", "e")},
+    "-": r"(?<=[^\W\d_]{2})-(?=[^\W\d_]{2})",
 }
+_OFTEN_IN_NAMES = (",", " y ", " e ", "-")
 _SELDOM_IN_NAMES = ("/", "+", ";", "、")
 _WHOLE_NAME = re.compile(f"[{UNSPACED}]{{3,}}")  # no comma follows a surname in these scripts
 _BRACKETED = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*,?\s*)+\]""")
@@ -29,13 +31,17 @@ def lists_among(names: Sequence[str], seats: Sequence[Column], layout: Layout) -
     """The players in each of `names` that lists several. `seats` holds each row's positions in `names`."""
     everything = "\n".join(names)
     present = [sign for sign in _SIGNS if sign in everything]
-    if layout.memory.named.keys() & LIST_ROLES.keys():
-        signs = [sign for sign in present if sign not in (",", " y ", " e ")] or present
+    if said_to_list := layout.memory.named.keys() & LIST_ROLES.keys():
+        signs = [sign for sign in present if sign not in _OFTEN_IN_NAMES] or present
     else:
         signs = [sign for sign in present if _splits(sign, names, seats, layout)]
     found: dict[int, list[str]] = {}
     if signs:
         found = _parts(names, "|".join(_SIGNS[sign] for sign in signs))
+    if said_to_list:  # any other sign joins players who are met elsewhere
+        known = {fold(part) for at, name in enumerate(names) for part in found.get(at, [name])}
+        others = _parts(names, "|".join(_SIGNS[sign] for sign in _OFTEN_IN_NAMES))
+        found = {at: parts for at, parts in others.items() if known >= set(map(fold, parts))} | found
     if "[" in everything:
         lists = {at: name for at, name in enumerate(names) if _BRACKETED.fullmatch(name)}
         found |= {at: [text[1:-1] for text in re.findall(r"""'[^']*'|"[^"]*\"""", name)] for at, name in lists.items()}
@@ -101,7 +107,7 @@ def _verdict(
     # Pairs play against pairs, where a name that happens to have the sign meets any other.
     meet = bool(0 < among <= 2 * np.count_nonzero(np.all(by_seat, axis=0)))
 
-    if sign == "," and not all(map(_WHOLE_NAME.fullmatch, parts)):  # as in "Smith, Ann"
+    if sign == "-" or (sign == "," and not all(map(_WHOLE_NAME.fullmatch, parts))):  # as in "Smith, Ann"
         mostly_known = of_known_players > 1 and 2 * of_known_players >= len(lists)
         return mostly_known or (meet and len(moving) > 2 and 2 * len(moving) >= len(parts))
     # Serbia and Montenegro is made of other teams too, but is a rare case among many.

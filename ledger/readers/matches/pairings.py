@@ -144,8 +144,9 @@ class Pairings(MatchTable):
         if player.shape[1] > 2:
             alike.sort(axis=1)
         for one, other in pairwise(alike.T):
-            self.rows.reject(
+            self.rows.reject_cells(
                 (one == other) & (one != NOBODY),
+                [field for side in self.layout.sides for field in side],
                 lambda row, one=one: self.people.doubled(player[row][self.people.alike[player[row]] == one[row]][0]),
             )
 

@@ -1,6 +1,7 @@
 """Who the cells name. An id identifies a person where there is one, otherwise the name does."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -22,6 +23,8 @@ _UNKNOWN = ("?", "??", "???", "n.n.", "tbd", "tba", "unknown player")
 # What a spreadsheet shows for a formula that failed, in any language.
 _FAILED = re.compile(r"#(n/?[avdb]|getting_data|[^\W\d][\w/ ]*[!?]|[¡¿].*)|err:\d{3}", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
+_RATING = re.compile(r"(?<=\S) ?\(\d{3,4}\??\)$")
+_RATINGS = "ratings after names"
 _EMPTY = ("", "-", "--", "–", "—")
 _MOST_WITHOUT_ID = 100  # names that are remembered one by one
 
@@ -67,6 +70,7 @@ class People:
     def identify(self) -> list[Column]:
         """For each seat, each row's person or NOBODY. Rows with a stand-in for a person are skipped."""
         names = ["?" if _FAILED.fullmatch(name) else name for name in map(str.strip, self._names)]
+        names = self._without_ratings(names)
         lost = "" if names else "?"  # a name can stand in for an id that a formula did not find
         ids = _plain_ids([lost if _FAILED.fullmatch(key) else key for key in map(str.strip, self._ids)])
         self._names.clear()
@@ -96,6 +100,19 @@ class People:
         self.rows.skip(np.any([byes[seat[-1]] for seat in seats], axis=0), "bye")
         self._join([(seat[0], seat[1]) for seat in seats if len(seat) == 2])
         return [seat[0] for seat in seats]
+
+    def _without_ratings(self, names: list[str]) -> list[str]:
+        """Ann Lee (1850) and Ann Lee (1858) are one player, where most names have such a number and several change."""
+        if not any(name.endswith(")") for name in names):
+            return names
+        bare, memory = [_RATING.sub("", name) for name in names], self.rows.layout.memory
+        rated = Counter(own for own, name in zip(bare, names, strict=True) if own != name)
+        if 2 * rated.total() > len(names) and sum(count > 1 for count in rated.values()) > 1:
+            memory.settle(_RATINGS, "left out")
+        if _RATINGS not in memory.conventions:
+            return names
+        self.rows.notes.append("The numbers in brackets after the names were left out, as ratings.")
+        return bare
 
     def _refuse_rounded(self, keys: list[str]) -> None:
         if rounded := next((key for key in keys if "+" in key and _ROUNDED.fullmatch(key)), None):

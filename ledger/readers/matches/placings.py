@@ -11,8 +11,8 @@ from ...spelling import checked, fold
 from ..language import placings
 from ..language.results import result_of
 from ..language.scores import DRAW, LOSS, NONE, WIN, is_score
-from ..language.values import number
-from ..layout.layout import Layout, add_columns, turn_off
+from ..language.values import flag, number
+from ..layout.layout import Layout, Shape, add_columns, turn_off
 from ..sheet import ReadOptions, Sheet
 from .common import MatchTable
 from .outcomes import ResultWords
@@ -107,6 +107,8 @@ class Placings(MatchTable):
             said, own = (column.each(lambda text: forms[fold(text)], np.int32) for column in (cells, teams))
             won |= (said == own) & teams.each(bool)
         by_header = self.layout.get("result")[0].title.has("winner")
+        if by_header and not won.any() and {flag(text) if text else None for text in cells.texts()} == {1, None}:
+            return cells.each(bool)  # a mark beside each winner
         is_word = cells.each(lambda text: len(text) > 1 and not placings.is_placing(text))
         flags = by_header and all(text in ("0", "1", "") for text in cells.texts())
         return won if won.any() and not flags and (by_header or is_word[won].all()) else None
@@ -126,7 +128,22 @@ class Placings(MatchTable):
         if won is None:
             return standing
         undecided = np.where((standing == -DRAW) | np.isnan(standing), standing, inf)
+        if self.layout.original.shape is Shape.ACROSS and "score" in self.by_role and "team" not in self.by_role:
+            return self._by_score(won, unclear=~self._any(won) & (undecided == inf))
         return np.where(self._any(won), np.where(won, -WIN, -LOSS), undecided)
+
+    def _by_score(self, won: Column, unclear: Column) -> Column:
+        """Standings by score, where the winner's name only breaks a tie."""
+        score, best = self.rows.numbers(self.by_role["score"], "score"), np.full(len(won), -inf)
+        np.fmax.at(best, self.match, score)
+        own = self.layout.original
+        message = Message(
+            "The winner does not have the highest score.",
+            add_columns("If the lowest wins, add", player=own.get("player"), rank=own.get("score")),
+            turn_off("To go by the winner alone, add", "score"),
+        )
+        self.rows.reject(won & (score < best[self.match]), message)
+        return np.where(unclear, inf, np.where(won, -_LAST, np.where(self._any(won) & np.isnan(score), _LAST, -score)))
 
     def _results(self, texts: list[str], values: list[float], named: bool) -> list[float]:
         """1 and 0 are a win and a loss, but 1, 2 and 3 are places."""

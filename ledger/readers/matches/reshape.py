@@ -112,9 +112,13 @@ def _finishers(layout: Layout) -> Unpacking:
     fields = layout.get("finisher")
 
     def unpack(row: Row) -> Iterator[Row]:
-        for place, field in enumerate(fields, 1):
-            if not blank(name := row[field.position].strip()) or name == "?":
-                yield [name, str(place)]
+        names = [row[field.position].strip() for field in fields]
+        for place, name in enumerate(names, 1):
+            if not blank(name) or name == "?":
+                tied = name.split(" / ")  # and not a team, where they leave the next places empty
+                gap = place + len(tied) - 1
+                is_tie = not any(names[place:gap]) and any(names[gap:])
+                yield from ([each, str(place)] for each in (tied if is_tie else [name]))
 
     return {"player": [_made("name", fields[0])], "rank": [_made("rank", fields[0])]}, unpack
 
@@ -132,13 +136,16 @@ def _per_person(layout: Layout) -> Unpacking:
 def _lists(layout: Layout) -> Unpacking:
     (sides,) = layout.get("sides")
     numbers = {role: field for role in ("rank", "score") if (field := layout.one(role))}
-    sign = layout.memory.settle("sides parted by", list_separator(next(iter(numbers.values()))))
+    sign = layout.memory.settle("sides parted by", list_separator(next(iter(numbers.values()), sides)))
+    winner = [] if numbers else layout.get("winner")
 
     def unpack(row: Row) -> Iterator[Row]:
         lists = [row[field.position].strip().strip("[]").split(sign) for field in (sides, *numbers.values())]
         lists = [cells if cells != [""] else [""] * len(lists[0]) for cells in lists]
         if len(set(map(len, lists))) > 1:
             raise InvalidError(f"It lists {len(lists[0])} sides, but not as many results.")
-        return ([name.strip(" '\""), *rest] for name, *rest in zip(*lists, strict=True))
+        won = [row[field.position] for field in winner]
+        return ([name.strip(" '\""), *rest, *won] for name, *rest in zip(*lists, strict=True))
 
-    return {"player": [_made("name", sides)]} | {role: [_made(role, field)] for role, field in numbers.items()}, unpack
+    own = {"player": [_made("name", sides)]} | {role: [_made(role, field)] for role, field in numbers.items()}
+    return own | ({"result": [_made("winner", winner[0])]} if winner else {}), unpack

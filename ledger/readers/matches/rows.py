@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, count, repeat
+from itertools import accumulate, compress, count, repeat
 from math import inf
 from typing import Any, Protocol, overload
 
@@ -19,11 +19,25 @@ from ..layout.fields import Field, quoted
 from ..layout.layout import Layout, turn_off
 from ..sheet import Problem
 
+_FILLED_DOWN = ("time", "match", "tournament", "round", "group")
+
 Join = Callable[..., str]  # makes one cell of several in a row
 
 
 class Collector(Protocol):
     def add(self, cells: Sequence[str]) -> None: ...
+
+
+class _FillingDown:
+    """Gives an empty cell the text above it."""
+
+    def __init__(self, collector: Collector) -> None:
+        self._collector, self._last = collector, ""
+
+    def add(self, cells: Sequence[str]) -> None:
+        filled = list(accumulate(cells, lambda above, cell: cell.strip() or above, initial=self._last))
+        self._collector.add(filled[1:])
+        self._last = filled[-1]
 
 
 def numbering(start: int = 0) -> defaultdict[Any, int]:
@@ -103,6 +117,8 @@ class Rows:
         self._collectors: list[tuple[list[int], Join | None, Collector]] = []
 
     def collect(self, fields: Sequence[Field], collector: Collector, join: Join | None = None) -> None:
+        if self.layout.memory.fill_down and any(fields[0] in self.layout.get(role) for role in _FILLED_DOWN):
+            collector = _FillingDown(collector)
         self._collectors.append(([self.layout.position(field) for field in fields], join, collector))
 
     def cells(self, *fields: Field, numbers: defaultdict[str, int] | None = None, join: Join | None = None) -> Cells:
@@ -209,6 +225,7 @@ class Rows:
         # 71.234 is a decimal, unless it stands among the likes of 987.
         if mark is None and not any("," in text or (len(text) == 3 and text.isdecimal()) for text in texts):
             mark = "."
+        mark = mark or values.mark_beside_thousands(texts)
         memory = self.layout.memory
         return memory.settle("decimal mark", mark) if mark else memory.conventions.get("decimal mark")
 

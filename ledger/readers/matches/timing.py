@@ -207,10 +207,13 @@ class Times:
             self._dated = int(known.min()), int(known.max())
         self._undated = undated = (at == _UNDATED) & rows.live
         if self.options.at is None:
-            remedy = Remedy("Fill it in, or add ", given(at="DATE"), ".")
+            remedies = (
+                Remedy("If it is that of the row above, add ", given(fill_down=True), "."),
+                Remedy("To give all such rows one date, add ", given(at="DATE"), "."),
+            )
             if stood.any() and undated[stood].all():
                 raise InvalidError("No match has a full date.", Remedy("Add ", given(at="DATE"), " to date them."))
-            rows.reject(undated, Message("The date is missing or incomplete.", remedy))
+            rows.reject(undated, Message("The date is missing or incomplete.", *remedies))
         elif undated.any():
             at[undated], self.day[undated] = self.options.at
             self._forms.add(f"the given time for {np.count_nonzero(undated):,} undated")

@@ -118,3 +118,70 @@ def test_times_of_day_follow_the_clocks_when_they_change(read):
     sheet = read("\n".join(["date,winner,loser", *(f"{cell},ann,bo" for cell in cells)]), zone="Europe/Berlin")
     hours = [(at / 1e6 - 1711756800) / 3600 for at in sheet.matches.at.tolist()]  # since 30 March, 00:00 UTC
     assert hours == [18.5, 24.5, 41.5, 46, 60]
+
+
+def test_tables_side_by_side_are_read_one_at_a_time(read):
+    text = "Date,Home,Score,Away,,Date,Home,Score,Away / 2026-03-14,Ann,3-1,Bo,,2026-03-15,Ed,0-3,Flo"
+    assert "For table 2, add --column 'ignore=#1'" in read.refusal(text)
+    assert read.games(text, columns={"ignore": ["#1", "#2", "#3", "#4"]}) == ["Ed:2 Flo:1"]
+    assert read.games(text, columns={"ignore": ["#6", "#7", "#8", "#9"]}) == ["Ann:1 Bo:2"]
+
+
+def test_a_winner_beside_several_scores_breaks_a_tie_and_must_have_the_best(read):
+    header = "Player 1,Score 1,Player 2,Score 2,Player 3,Score 3,Winner / "
+    assert read.games(header + "Ann,70,Bo,70,Cy,7,Bo / Ann,1,Bo,2,Cy,3,") == ["Ann:2 Bo:1 Cy:3", "Ann:3 Bo:2 Cy:1"]
+    sheet = read(header + "Ann,20,Bo,60,Cy,101,Ann", at="2026-01-01")
+    assert (read.told(sheet), "not have the highest score" in sheet.invalid[0].message) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "games"),
+    [
+        ('Players,Winner / "Ann, Bo, Cy",Bo', ["Ann:2 Bo:1 Cy:2"]),
+        ("Game,Player,Points,Winner / 1,Ann,20,x / 1,Bo,60, / 1,Cy,101,", ["Ann:1 Bo:2 Cy:2"]),
+        ("Match;Player;Score / 1;Ann;2.400 / 1;Bo;900 / 1;Cy;41.700", ["Ann:2 Bo:3 Cy:1"]),
+        ("Ann,Bo,Cy,合计 / 3,-1,-2,0 / -9,4,5,0 / 8,-9,1,0", ["Ann:1 Bo:2 Cy:3", "Ann:3 Bo:2 Cy:1", "Ann:1 Bo:3 Cy:2"]),
+        ("winner,loser / Ann (1850),Bo (1700) / Bo (1692),Ann (1858)", ["Ann:1 Bo:2", "Bo:1 Ann:2"]),
+        (
+            "winner,loser / Ann (1985),Bo (1990) / Cy (1971),Ann (2011)",
+            ["Ann (1985):1 Bo (1990):2", "Cy (1971):1 Ann (2011):2"],
+        ),
+        ("Wit;Zwart;Uitslag / Piet;vrij;1-0 / Daan;oneven;1-0 / Piet;Daan;remise", ["Piet:1 Daan:1"]),
+        ("winner,loser / Ann-Bo,Cy-Di / Di-Ann,Bo-Cy", ["Ann+Bo:1 Cy+Di:2", "Di+Ann:1 Bo+Cy:2"]),
+        (
+            "winner,loser / Bahia-BA,Sport-PE / Vitoria-BA,Bahia-BA",
+            ["Bahia-BA:1 Sport-PE:2", "Vitoria-BA:1 Bahia-BA:2"],
+        ),
+    ],
+)
+def test_habits_of_clubs(read, text, games):
+    assert read.games(text) == games
+
+
+def test_names_that_leave_the_next_place_empty_are_tied(read):
+    assert read.games(b"1st,2nd,3rd,4th\nAnn,Bo / Cy,,Di") == ["Ann:1 Bo:2 Cy:2 Di:4"]
+
+
+def test_the_winner_is_offered_as_the_first_finisher(read):
+    text = "Winner,Player 2,Player 3,Player 4 / Ann,Bo,Cy,Di / Cy,Ann,Bo, / Ed,Di,Ann,Bo"
+    assert "add --column finisher=Winner --column 'finisher=Player 2'" in read.refusal(text, at="2026-01-01")
+
+
+def test_a_date_may_name_the_match_too(read):
+    sheet = read("date,player,score / 2026-03-14,Ann,3 / 2026-03-14,Bo,9", columns={"match": ["date"]})
+    assert (read.times(sheet), read.told(sheet)) == (["2026-03-14"], ["Ann:2 Bo:1"])
+
+
+def test_empty_cells_can_take_those_above_and_then_always_do(read):
+    text = "Date,Game,Name,Pts / 2026-03-14,Go,Ann,10 / ,,Bo,7 / ,Azul,Ann,1 / ,,Bo,2 / 2026-03-21,Azul,Bo,4 / ,,Cy,5"
+    assert "add --fill-down" in read.problems(read(text))[1][1]
+    sheet = read.again(read(text, fill_down=True), text)
+    assert read.told(sheet) == ["Ann:1 Bo:2", "Ann:2 Bo:1", "Bo:2 Cy:1"]
+    assert read.times(sheet) == ["2026-03-14", "2026-03-14", "2026-03-21"]
+
+
+def test_cells_that_are_said_to_be_lists_may_mix_their_signs(read):
+    text = "x,y / Ana/Bel,Cruz/Dani / Ana y Cruz,Bel y Dani / Ortega y Gasset,Ana"
+    assert read.games(text, columns={"winners": ["x"], "losers": ["y"]})[1:] == [
+        "Ana+Cruz:1 Bel+Dani:2", "Ortega y Gasset:1 Ana:2"
+    ]  # fmt: skip
