@@ -1,6 +1,7 @@
 """Names and sentences as HTML, with a link wherever there is a page to go to."""
 
 import html
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from ...projections.queries.references import Reference, Sentence
 # Gives the address of a page with a query, or None where there is no such page, as in a file that stands alone.
 Link = Callable[..., str | None]
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PARAMETERS = {"player": "player", "match": "match", "tournament": "number", "event": "event"}
 
 
@@ -46,7 +48,7 @@ def name(who: Who, link: Link | None = None, **query: Any) -> Markup:
 def linked(sentence: str, link: Link | None = None, **query: Any) -> Markup:
     def piece(part: str | Reference) -> str:
         if isinstance(part, str):
-            return html.escape(part)
+            return _DATE.sub(r"<time>\g<0></time>", html.escape(part))  # which is kept on one line
         if part.kind == "player":
             return _name(part.target, part.text, link, query)
         address = link and link(part.kind, **{_PARAMETERS[part.kind]: part.target}, **query)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ....ledger import events
 from ....ledger.advice import Remedy, call
 from ....ledger.errors import InvalidError, NotFoundError
 from ..api.models import Count
@@ -9,6 +10,7 @@ from .frame import Site
 from .places import PagedPlace, Place
 
 _CORRECTIONS = "void amend withdraw annul split merge adjust season hide rename undo configure erase"
+_TYPES = {"corrections": _CORRECTIONS.split(), "all": sorted(events.TYPES.keys() - {"close", "list"})}
 
 
 class ChangesPlace(PagedPlace):
@@ -52,7 +54,7 @@ def log(site: Site, here: LogPlace) -> str:
     found = ledger.log(
         player=here.player and site.player(here, "log"),
         exceptions=here.show == "exceptions",
-        types=_CORRECTIONS.split() if here.show == "corrections" else (),
+        types=_TYPES.get(here.show, ()),
         brief=here.show in ("all", "exceptions") and not here.player,
         after=here.after,
         before=here.before,

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from ....ledger.advice import Call, Message, Remedy
 from ....ledger.errors import InvalidError, LedgerError, NotFoundError
-from ...pages.linking import Link
+from ...pages.linking import Link, linked
 from ..calls import parameters_of
 from ..errors import code_of, raised_by_validator
 from .places import TEMPLATES, Place
@@ -56,9 +56,9 @@ class Problem(NamedTuple):
 def for_pages(error: LedgerError | str, link: Link) -> Markup:
     """A refusal, or a note."""
     if not isinstance(error, LedgerError | Message):
-        return escape(error)
+        return linked(error)
     sentences = [_sentence(remedy, link) for remedy in error.remedies]
-    return Markup(" ").join([error.cause, *filter(None, sentences)])
+    return Markup(" ").join([linked(error.cause), *filter(None, sentences)])
 
 
 def _sentence(remedy: Remedy, link: Link) -> Markup | None:

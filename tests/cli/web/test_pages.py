@@ -148,7 +148,7 @@ def test_a_race_has_its_name_and_the_players_place_and_says_what_was_amended(new
     club.amend("Grand Prix", sides=[*drivers[:10], "d12", "d11"], reason="Penalty")
     visitor = Visitor(club)
     assert visitor.open("/player?player=d12").rows("matches") == [
-        "2025-01-10 Place 11 of 12, won by d1 amended 2025-01-10Match Grand Prix Why?"
+        "2025-01-10 Place 11 of 12, won by d1 amended 2025-01-10 · Match Grand Prix Why?"
     ]
     assert "from (2025-01-10: 11. d11, 12. d12) to (2025-01-10: 11. d12, 12. d11)" in visitor.open("/log").text
     assert "as amended" in visitor.open("/explain?player=d12").text
@@ -217,8 +217,8 @@ def test_fields_show_only_if_public_and_cannot_be_filtered_on(union):
 
 def test_the_lists_are_listed_and_a_replaced_one_can_be_read(union):
     lists = union.open("/lists")
-    assert re.findall(r"(2025-\S+)( replace.)?", lists.text) == [
-        ("2025-02-28", " replaces"),
+    assert re.findall(r"(2025-\S+)( replace\w+)?", lists.text) == [
+        ("2025-02-28", " replacement"),
         ("2025-02-28", " replaced"),
         ("2025-01-31", ""),
     ]
