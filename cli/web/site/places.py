@@ -45,7 +45,8 @@ class Place(BaseModel):
         if page in _VERSIONED:
             view = None if self.view == "corrected" else self.view
             carried |= {"date": self.date, "view": view, "known_at": self.known_at}
-        return {name: value for name, value in (carried | given).items() if value is not None}
+        kept = {name: value for name, value in carried.items() if name not in given}
+        return {name: value for name, value in (given | kept).items() if value is not None}
 
     def link(self, page: str, **given: Any) -> str:
         return address(page, self.query(page, **given))
