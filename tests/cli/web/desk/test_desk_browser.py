@@ -64,6 +64,8 @@ class User:
         """The page says this, fits the screen, and has no serious fault of accessibility in light or dark."""
         expect(self.page.locator("main")).to_contain_text(text)
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.width
+        overflowing = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.innerText)"
+        assert self.page.locator("button, .button").evaluate_all(overflowing) == []
         for scheme, only in [("dark", {"runOnly": ["color-contrast"]}), ("light", {})]:
             self.page.emulate_media(color_scheme=scheme)
             found = Axe().run(self.page, options={"resultTypes": ["violations"], **only}).response["violations"]
@@ -129,7 +131,7 @@ def test_a_member_is_invited_enters_a_result_disputes_it_and_signs_out(user):
     member.page.goto("/enter")
     member.sees("Token or link", "sign-in")
     member.page.goto(officer.page.inner_text("pre"))
-    assert "#" not in member.page.url
+    expect(member.page).to_have_url("/sign-in")  # the key is out of the history
     member.fill("Your name", "Mia")
     member.press("Sign in")
     assert member.page.evaluate("document.cookie") == ""
