@@ -13,8 +13,8 @@ from typing import Any, cast
 import click
 from pydantic import BaseModel
 
-from ..projections.cache.projection import Progress
 from ..projections.core import engine
+from ..projections.progress import Progress
 from .remedies import for_commands
 
 # Control characters could redraw a terminal, and direction overrides could reorder a line.

@@ -60,12 +60,24 @@ def completed(old: Match, details: Details, who: Who) -> Match:
     shares = [item for item in old.shares.items() if who(item[0]) in staying]
     new = with_parts(new, left, shares if details.shares is None else details.shares, who)
     whole_result = details.scores is not None and (details.ranks is not None or sides is not None)
-    if not whole_result and not _senses(new) <= _expected_senses(old):
+    if not whole_result:
+        check_follows(old, new)
+    return new
+
+
+def check_follows(old: Match, new: Match) -> None:
+    """Refuse a version that was made by changing only part of a match, and no longer makes sense."""
+    _check_presence(new)
+    if not _senses(new) <= _expected_senses(old):
         raise InvalidError(
             "The result would contradict the scores.",
             Remedy("Give both ", given(ranks=...), " and ", given(scores=...), "."),
         )
-    return new
+
+
+def _check_presence(match: Match) -> None:
+    if sum(not match.absent.issuperset(side) for side in match.sides) < 2:
+        raise InvalidError("A share of 0 means absent, and a match needs two sides that were there.")
 
 
 def differences(old: Match, new: Match, who: Who) -> Details:
@@ -94,9 +106,9 @@ def with_parts(match: Match, left: Sequence[int], shares: Sequence[tuple[int, fl
         return seated[player if player in seated else who(player)]
 
     own_shares = {seat(player): share for player, share in shares if share != 1}
-    if sum(any(own_shares.get(player) != 0 for player in side) for side in match.sides) < 2:
-        raise InvalidError("A share of 0 means absent, and a match needs two sides that were there.")
-    return match._replace(left=tuple(sorted(set(map(seat, left)))), shares=own_shares)
+    match = match._replace(left=tuple(sorted(set(map(seat, left)))), shares=own_shares)
+    _check_presence(match)
+    return match
 
 
 def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:

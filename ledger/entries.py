@@ -150,3 +150,16 @@ def _check_depth(value: Any, room: int) -> None:
             raise ValueError(f"metadata is nested more than {limits.METADATA_DEPTH} deep")
         for item in cast(Any, value.values() if isinstance(value, Mapping) else value):
             _check_depth(item, room - 1)
+
+
+class _Parts(Model):
+    weight: Weight | None
+    shares: dict[Key, Share] | None
+
+
+def check_parts(weight: float | None, shares: Mapping[str, float] | None) -> None:
+    """Refuse a weight or shares that no match could have."""
+    try:
+        _Parts.model_validate({"weight": weight, "shares": shares})
+    except ValidationError as error:
+        raise invalid(error) from None

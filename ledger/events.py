@@ -463,6 +463,8 @@ AnyEvent = (
 )
 TYPES: dict[str, type[AnyEvent]] = {kind.type: kind for kind in get_args(AnyEvent)}
 BULK = ("match", "close", "player", "seed", "list", "member", "tournament")
+# These are read in bulk or through an index, and never one by one to bring a pool up to date.
+INDEXED = ("match", "player", "list", "member", "tournament")
 # The few events that say how to read the many. Queries repeat these texts so that SQLite uses its indexes.
 DECISIONS = f"type NOT IN {BULK}"
 POOL = "CASE WHEN json_valid(payload) THEN json_extract(payload, '$.pool') END"

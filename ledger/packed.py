@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 Column = NDArray[Any]
 
+LEAST_SHARE = 1e-9  # a smaller one counts as 0, as its square could vanish in the maths
 NO_DAY = -(2**31)  # the day of something that was given a time, and not a bare date
 
 
@@ -49,6 +50,11 @@ class Match(NamedTuple):
     @property
     def players(self) -> list[int]:
         return [player for side in self.sides for player in side]
+
+    @property
+    def absent(self) -> set[int]:
+        """The players whose share of it is 0."""
+        return {player for player, share in self.shares.items() if share < LEAST_SHARE}
 
     @property
     def all_scores(self) -> list[float | None]:

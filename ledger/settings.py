@@ -105,14 +105,18 @@ class Settings(Model):
 
     def contradiction(self, rd: float | None, volatility: float | None) -> str | None:
         """Why a player may not start with these values."""
-        low, high, cap = self.number("min_rd"), self.number("max_rd"), self.number("max_volatility")
+        low, cap = self.number("min_rd"), self.number("max_volatility")
         if rd is not None and low and rd < low:
             return f"RD {rd:g} is below min_rd {low:g}: change one of them"
-        if rd is not None and high and rd > high:
-            return f"RD {rd:g} is above max_rd {high:g}: change one of them"
+        if rd is not None and (problem := self.above_max_rd(rd)):
+            return problem
         if volatility is not None and cap and volatility > cap:
             return f"volatility {volatility:g} is above max_volatility {cap:g}: change one of them"
         return None
+
+    def above_max_rd(self, rd: float) -> str | None:
+        high = self.number("max_rd")
+        return f"RD {rd:g} is above max_rd {high:g}: change one of them" if high and rd > high else None
 
     def number(self, name: str) -> Any:
         """A setting's value, or None where it is off."""

@@ -231,10 +231,8 @@ class Store:
         numbers, payloads = self.conn.execute(sql, (after, through)).fetchone()
         return orjson.loads(numbers), payloads
 
-    def other_rows(self, after: int, through: int) -> list[Row]:
-        """The events in a range that may change how matches are rated."""
-        where = "number > ? AND number <= ? AND type NOT IN ('match', 'player', 'list', 'member', 'tournament')"
-        return list(self.rows(where, after, through))
+    def rows_between(self, after: int, through: int, *, without: tuple[str, ...]) -> list[Row]:
+        return list(self.rows(f"number > ? AND number <= ? AND type NOT IN {without}", after, through))
 
     def filtered(self, wanted: Filter, limit: int, *, latest: bool) -> list[Row]:
         """The first or the `latest` events that a filter lets through, from that end."""

@@ -33,7 +33,6 @@ from .answers.ratings import (
 )
 from .answers.tournaments import MatchReport, TournamentReport, Tournaments
 from .answers.writes import ImportResult, PeriodsClosed, Recorded, Saved, Sources, Written
-from .cache.projection import Progress
 from .commands import (
     closes,
     corrections,
@@ -56,6 +55,7 @@ from .commands.reading import Columns, DateOrder, several
 from .importing import sources
 from .importing.plan import Alike
 from .ledger_file import LedgerFile
+from .progress import Progress
 from .queries import disputes as dispute_queries
 from .queries import (
     duplicates,

@@ -11,7 +11,8 @@ from ..ledger import connection, new_files
 from ..ledger.errors import InvalidError, LedgerError, StorageError
 from ..ledger.store import Store, Tip, login_name
 from .cache import parts
-from .cache.projection import Progress, Projection, rebuilt
+from .cache.projection import Projection, rebuilt
+from .progress import Progress
 from .transaction import Reading, Writing
 
 
@@ -148,10 +149,11 @@ class LedgerFile:
     # The projection
 
     def _caught_up(self) -> Projection:
-        projection = self._projection
+        projection, self._projection = self._projection, None  # if catching up fails, it has taken in only part
         if not projection or projection.position > self.store.tip.number or projection.is_stale():
-            projection = self._projection = Projection(self.store)
+            projection = Projection(self.store)
         projection.catch_up()
+        self._projection = projection
         return projection
 
     def make_usable(self) -> None:

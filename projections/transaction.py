@@ -11,10 +11,11 @@ from ..ledger.errors import NotFoundError
 from ..ledger.spelling import checked, fold, near
 from ..ledger.store import Store, Texts
 from .cache.pool import Pool
-from .cache.projection import Progress, Projection
+from .cache.projection import Projection
 from .history.decisions import Decisions
 from .history.timeline import Timeline
 from .people import People
+from .progress import Progress
 
 
 class Reading:
@@ -63,8 +64,9 @@ class Reading:
     def metadata(self, event: int) -> dict[str, Any] | None:
         """A match's metadata, or what an erasure has left of it."""
         text = self.store.text(event, "metadata")
-        for erasure, _ in self.log.of(events.Erased) if text is None else ():
-            text = text or self.store.text(erasure, f"metadata {event}")
+        if text is None:
+            remainders = (self.store.text(erasure, f"metadata {event}") for erasure, _ in self.log.of(events.Erased))
+            text = next(filter(None, remainders), None)
         return orjson.loads(text) if text else None
 
 
@@ -93,11 +95,15 @@ class Writing(Reading):
         known = self.projection.pool_names()
         return next((known[at] for at in near(name, [fold(pool) for pool in known])), None)
 
-    def next_event(self) -> int:
-        """The number that the next event will have. Call it only if there is to be one."""
+    def prepare_to_append(self) -> None:
+        """Append what must come before the transaction's own events. Call it only if there is to be one."""
         if not self._begun:
             self._begun = True
             self._bring_up_to_date()
+
+    def next_event(self) -> int:
+        """Prepare to append, and give the number that the next event will have."""
+        self.prepare_to_append()
         return self.store.tip.number + 1
 
     def append(self, event: events.AnyEvent, **texts: str | None) -> int:
@@ -108,7 +114,7 @@ class Writing(Reading):
     def append_payloads(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
         """Append many events of one type. The caller then has the projection take them in."""
         if payloads:
-            self.next_event()
+            self.prepare_to_append()
             self.store.append(kind, payloads, texts)
 
     def _bring_up_to_date(self) -> None:

@@ -14,8 +14,8 @@ from . import words
 from .answers.audit import Checkpoint, Verification
 from .answers.writes import Saved, Written
 from .cache.check import stale_cache
-from .cache.projection import Progress
 from .ledger_file import LedgerFile, in_bulk
+from .progress import Progress
 
 WORTH_A_PROCESS = 100_000  # events
 

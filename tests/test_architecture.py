@@ -19,8 +19,8 @@ PURE = {"collections", "contextlib", "dataclasses", "functools", "itertools", "m
 DEFINITIONS = ("packed.Matches", "settings.Settings", "calendar.NOMINAL_DAYS", "zones.DAY")
 FOR_THE_CORE = ("rating_ledger.projections.core", *(f"rating_ledger.ledger.{name}" for name in DEFINITIONS))
 # The parts of projections/, each of which may import only those before it.
-PARTS = """core answers history words disputes cache people transaction tournaments members ledger_file upkeep queries
-    importing commands tuning facade"""
+PARTS = """progress core answers history words disputes cache people transaction tournaments members ledger_file upkeep
+    queries importing commands tuning facade"""
 FOR_COMPILING = {"inspect", "pathlib", "threading", "zlib"}
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from ...projections.cache.projection import Progress
 from ...projections.facade import RatingLedger
+from ...projections.progress import Progress
 from ..options import command
 from ..output import say, text
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ...projections.cache.projection import Progress
 from ...projections.facade import RatingLedger
+from ...projections.progress import Progress
 from .. import options
 from ..options import command
 

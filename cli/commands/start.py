@@ -7,8 +7,8 @@ import click
 
 from ...projections import words
 from ...projections.answers.writes import Written
-from ...projections.cache.projection import Progress
 from ...projections.facade import RatingLedger
+from ...projections.progress import Progress
 from .. import options
 from ..options import command
 

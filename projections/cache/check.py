@@ -11,10 +11,11 @@ from ...ledger.store import Store
 from ..core import Table
 from ..history.positions import START
 from ..history.replay import advance
+from ..progress import Progress
 from . import parts
 from .matches import Chunk
 from .pool import Pool
-from .projection import BATCH, Progress, Projection
+from .projection import BATCH, Projection
 
 
 def stale_cache(store: Store, progress: Progress) -> str | None:

@@ -5,7 +5,7 @@ The packed caches trail the log by a few events, so that recording one match wri
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, assert_never
 
 import numpy as np
 
@@ -21,10 +21,9 @@ from ...ledger.tournaments import TournamentNames
 from ...ledger.upgrade import Upgrade
 from ..history.decisions import Decisions
 from ..history.event_log import EventLog
+from ..progress import Progress
 from . import parts
 from .pool import Pool
-
-Progress = Callable[[str, int, int], None]
 
 MOST_TRAILING = 1000  # events
 SPILL_SEATS = 500_000
@@ -102,13 +101,19 @@ class Projection:
 
     def pools_concerned(self, event: events.AnyEvent) -> list[Pool]:
         """The pools whose ratings or lists an event may change."""
-        if isinstance(event, events.Undone):
-            return self.pools_concerned(self.log.reversed_by(event)[1])
-        if isinstance(event, events.PoolEvent):
-            return [self.pool(event.pool)]
-        return (
-            [self.pool(name) for name in self.pool_names()] if isinstance(event, events.Merged | events.Erased) else []
-        )
+        match event:
+            case events.Undone():
+                return self.pools_concerned(self.log.reversed_by(event)[1])
+            case events.PoolEvent():
+                return [self.pool(event.pool)]
+            case events.Merged() | events.Erased():
+                return [self.pool(name) for name in self.pool_names()]
+            case events.Created() | events.Upgraded() | events.Titled() | events.PlayerAdded() | events.Renamed():
+                return []
+            case events.MemberUpdated() | events.FieldsShown() | events.CategoryDefined():
+                return []
+            case _:
+                assert_never(event)
 
     def _changed(self, pool: Pool) -> Pool:
         self._unsaved[pool.name] = self._unchecked[pool.name] = pool
@@ -133,9 +138,11 @@ class Projection:
         self._changed(pool).add(matches)
 
     def _take_others(self, through: int, matches: int) -> None:
-        """Move on to event `through`, taking in all but its so many matches."""
+        """Move on to event `through`, and take in the events that are not matches. `matches` says how many are."""
         self._remembered.clear()
-        for row in self.store.other_rows(self.position, through) if matches < through - self.position else ():
+        all_are_matches = matches == through - self.position
+        rows = [] if all_are_matches else self.store.rows_between(self.position, through, without=events.INDEXED)
+        for row in rows:
             event = self.log.parse(row)
             self.log.take_in(row.number, event)
             if isinstance(event, events.PoolEvent) and not self.has_pool(event.pool):

@@ -1,6 +1,6 @@
 """Corrections. Each is one more event, checked against the history that results."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -8,9 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 from ...ledger import events, spelling, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.amendments import Details, completed, differences
-from ...ledger.entries import MatchEntry, Sides
+from ...ledger.entries import MatchEntry, Sides, check_parts
 from ...ledger.errors import ConflictError, InvalidError, invalid
-from ...ledger.packed import Match, Matches
+from ...ledger.packed import Match
 from ...ledger.settings import Points
 from ...ledger.times import Moment, When
 from .. import words
@@ -20,6 +20,7 @@ from ..history.decisions import within
 from ..queries import log
 from ..tournaments import dates, the_one_called
 from ..transaction import Writing
+from .checks import append_checked
 from .closes import bring_closes, ended, played
 from .disputes import reminders
 from .outcome import Impact, required_reason, written
@@ -80,7 +81,7 @@ def _standing_match(tx: Writing, pool: Pool, match: str) -> int:
 
 
 def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str, *, typed: bool) -> Written:
-    pool, who, known = tx.pool(pool_name), tx.decisions().who, tx.names.count()
+    pool, who, first_new = tx.pool(pool_name), tx.decisions().who, tx.names.count()
     old = pool.current(pool.timeline, _standing_match(tx, pool, match))
     entry = None if asked.sides is None else MatchEntry.of(asked.sides)
     impact = Impact(tx, [pool], sum(len(side.players) for side in entry.sides) if entry else 0)
@@ -99,17 +100,13 @@ def amend(tx: Writing, pool_name: str, match: str, asked: Amendment, reason: str
     event = amend_event(tx, pool, old, details, when)
     if when:
         bring_closes(tx, pool, event.closed or when.at, when.at)
-    number = tx.append(event, reason=required_reason(reason))
-    timeline = pool.timeline
-    refuse_repeats(tx, pool, [timeline.corrections.counted(Matches.of([pool.current(timeline, old.event)]))])
-    new_players = announce(tx, range(known, tx.names.count()), typed=True, beside=event.named)
+    number = append_checked(tx, [pool], event, reason)
+    new_players = announce(tx, range(first_new, tx.names.count()), typed=True, beside=event.named)
     return corrected(tx, number, impact, reminders(tx, pool, old.event, number), new_players)
 
 
 def _details(tx: Writing, old: Match, asked: Amendment, sides: list[list[int]] | None, *, typed: bool) -> Details:
-    MatchEntry.of(
-        ["-", "-"], weight=1 if asked.weight is None else asked.weight, shares=asked.shares or {}
-    )  # checks them
+    check_parts(asked.weight, asked.shares)
     seated = sides or old.sides
     return Details(
         sides=sides,
@@ -131,17 +128,6 @@ def amend_event(tx: Writing, pool: Pool, old: Match, details: Details, when: Whe
     closed = ended(tx, pool.timeline, when.at) if within(pool.records.series.import_ranges(), old.event) else None
     time = {"at": when.at, "day": events.day_field(when.day), "closed": closed}
     return events.Amended.model_validate(about | details._asdict() | time)
-
-
-def refuse_repeats(tx: Writing, pool: Pool, chunks: Iterable[Matches]) -> None:
-    """Refuse a history in which somebody is in a match twice."""
-    for chunk in chunks:
-        if len(repeats := chunk.with_repeats()):
-            match = chunk[int(repeats[0])]
-            raise ConflictError(
-                f"One player would be twice in match {tx.match_id(match.event)!r} of the pool {pool.name!r}, "
-                f"played {times.show(match.at, pool.timeline.zone)}. Void or amend that match first."
-            )
 
 
 def annul(
@@ -200,9 +186,8 @@ def season(tx: Writing, pool_name: str, fraction: float, rd: float, at: Moment |
         raise InvalidError("A season needs a fraction from 0 to 1, or a positive RD.", remedy)
     impact = Impact(tx, [pool])
     instant, day = _after_its_closes(tx, pool, at)
-    highest = pool.timeline.scenario.settings_at((instant, 0)).number("max_rd")
-    if highest and rd > highest:
-        raise InvalidError(f"The RD {rd:g} is above max_rd {highest:g}: change one of them.")
+    if problem := pool.timeline.scenario.settings_at((instant, 0)).above_max_rd(rd):
+        raise InvalidError(f"The {problem}.")
     event = events.SeasonStarted(pool=pool.name, at=instant, day=events.day_field(day), fraction=fraction, rd=rd)
     return corrected(tx, tx.append(event, reason=required_reason(reason)), impact)
 

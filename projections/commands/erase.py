@@ -61,10 +61,10 @@ def _erase(tx: Writing, player: str, reason: str | None, actor: str, *, typed: b
     number = tx.people().who(player, typed=typed)
     aliases = decisions.aliases(number)
     mentions = _mentions(tx, aliases)
-    tx.next_event()  # so that an upgrade puts its texts on record first, where they can be erased
+    tx.prepare_to_append()  # so that an upgrade puts its texts on record first, where they can be erased
     removals = _removals(tx, number, mentions)
-    listed = not any(number in (event.aliases or ()) for _, event in decisions.of(events.Erased))
-    if removals or listed:
+    not_yet_erased = not any(number in (event.aliases or ()) for _, event in decisions.of(events.Erased))
+    if removals or not_yet_erased:
         texts = [(each.event, each.field) for each in removals]
         tx.store.delete_texts(texts)
         receipts.forget_answers(tx.store)

@@ -1,7 +1,5 @@
 """Corrections of who a player is: merging two, and renaming one."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ...ledger import events, spelling
@@ -14,8 +12,8 @@ from ..cache.pool import Pool
 from ..importing import sources
 from ..importing.copies import first_copy, matches_with
 from ..transaction import Writing
-from . import seeds
-from .corrections import corrected, refuse_repeats, void_event
+from .checks import append_checked
+from .corrections import corrected, void_event
 from .outcome import Impact, required_reason, written
 from .players import append_rename
 
@@ -89,16 +87,6 @@ def _refuse_copies(tx: Writing, pool: Pool, ours: Column, theirs: Column) -> Non
             Remedy("If so, ", call("undo", last_import), ", merge, and import that file again."),
             Remedy("If they are two matches, add ", given(rematches=True), "."),
         )
-
-
-def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:
-    """Append an event that may change who is who, or which settings a seed meets."""
-    misfits = {number for pool in pools for number in seeds.misfits(pool)}
-    number = tx.append(event, reason=required_reason(reason))
-    for pool in pools:
-        refuse_repeats(tx, pool, pool.timeline.matches() if tx.decisions().merged else ())
-        seeds.refuse_misfits(tx, pool, already=misfits)
-    return number
 
 
 def rename(tx: Writing, player: str, name: str, reason: str, *, typed: bool) -> Written:

@@ -73,8 +73,10 @@ def _corrected_ids(tx: Writing, listing: MemberList) -> list[Update]:
     """The further ids that a column gave a member last time, and gives them no longer."""
     people, membership = tx.people(), Membership(tx, tx.decisions())
     columns = [title for title in listing.reading.columns.get("id", ()) if field_key(title) in membership.titles]
+    if not columns:
+        return []
     rows: dict[int, Enrolled] = {}
-    for member in listing.members if columns else ():
+    for member in listing.members:
         found = (people.find(key, typed=False) for key in member.ids)
         if (player := next((each for each in found if each is not None), None)) is not None:
             rows.setdefault(people.decisions.who(player), member)

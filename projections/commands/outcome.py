@@ -27,7 +27,7 @@ class Impact:
     def _ratings(self, pool: Pool) -> Ratings:
         return Ratings(standings_at(self._tx, pool, pool.timeline, cut_at(pool.timeline, None)), self._count)
 
-    def measure(self) -> tuple[int, list[Move]]:
+    def flush_and_measure(self) -> tuple[int, list[Move]]:
         """How many moved, and the furthest of them: in a dry run, all."""
         tx, count, listed = self._tx, 0, list[Move]()
         if not tx.dry_run:
@@ -53,7 +53,7 @@ def written(
     new_players: Sequence[NewPlayer] = (),
 ) -> Written:
     tx.projection.catch_up()
-    moved, moves = impact.measure() if impact else (None, [])
+    moved, moves = impact.flush_and_measure() if impact else (None, [])
     return Written(
         event=tx.store.entry - 1 if tx.dry_run else tx.store.tip.number,
         summary=summary,

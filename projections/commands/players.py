@@ -70,7 +70,7 @@ class Roster:
         if self.first_new + len(people) > limits.PLAYERS:
             raise InvalidError(f"A ledger holds at most {limits.PLAYERS:,} players.")
         for start in range(0, len(people), _BATCH):
-            self._tx.next_event()
+            self._tx.prepare_to_append()
             self._tx.names.add(
                 self.first_new + start, [(each.key, each.name) for each in people[start : start + _BATCH]]
             )

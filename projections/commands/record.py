@@ -47,7 +47,7 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
         recorded.new_players = announce_added(tx, pool.timeline, match, tx.store.entry, typed=typed)
     if impact:
         recorded.event, recorded.dry_run = tx.store.entry - 1, True
-        recorded.moved, recorded.moves = impact.measure()
+        recorded.moved, recorded.moves = impact.flush_and_measure()
     elif recorded.late:
         add_moves(tx, pool, match, recorded)
     return recorded

@@ -4,7 +4,6 @@ from collections.abc import Container
 from math import nan
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import ValidationError
 
 from ...ledger import events, spelling
@@ -76,9 +75,8 @@ def misfits(pool: Pool, rows: Column | None = None) -> dict[int, Misfit]:
         suspects = rows[(rows["rd"] < low) | (rows["rd"] > high) | (rows["volatility"] > cap)]
         if not len(suspects):
             continue
-        start_by_end = np.ones(len(suspects), bool) if end == END else have_played(suspects["player"], end)
-        for event, player, _, rd, volatility, _ in suspects[
-            start_by_end & ~have_played(suspects["player"], start)
-        ].tolist():
+        started_by_its_end = True if end == END else have_played(suspects["player"], end)
+        start_in_this_era = started_by_its_end & ~have_played(suspects["player"], start)
+        for event, player, _, rd, volatility, _ in suspects[start_in_this_era].tolist():
             found[event] = Misfit(player, settings.contradiction(rd, volatility) or "")
     return found

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from ...ledger import events, spelling, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.errors import InvalidError
-from ...ledger.packed import Matches
 from ...ledger.times import Moment
 from ..answers.writes import NewPlayer, Written
 from ..cache.pool import Pool
 from ..history.positions import BEFORE, END
 from ..transaction import Writing
-from .corrections import corrected, refuse_repeats
-from .outcome import Impact, required_reason
+from .checks import append_checked
+from .corrections import corrected
+from .outcome import Impact
 from .players import Roster, person
 
 
@@ -44,11 +44,7 @@ def split(
     event = events.Split(
         pool=pool.name, player=named, into=into, aliases=people.decisions.aliases(own), matches=matches
     )
-    number, timeline = tx.append(event, reason=required_reason(reason)), pool.timeline
-    standing = Matches.of([pool.current(timeline, match) for match in matches if timeline.corrections.stands(match)])
-    refuse_repeats(tx, pool, [timeline.corrections.counted(standing.in_order())])
-    # An absent player is not counted, but their share of 0 would pass to a second seat under their number.
-    refuse_repeats(tx, pool, [standing.take(standing.holding(standing.share == 0))])
+    number = append_checked(tx, [pool], event, reason)
     note = f"New results under {player!r} will still be theirs, so enter the other person as {new!r} from now on."
     new_players = [NewPlayer(player=each.key, name=each.key, similar=[]) for each in roster.new]
     return corrected(tx, number, impact, [note], new_players)

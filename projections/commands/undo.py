@@ -15,9 +15,9 @@ from ..history.timeline import Timeline
 from ..importing.twins import refuse_twins
 from ..tournaments import spans
 from ..transaction import Writing
+from .checks import append_checked
 from .closes import append_closes, ended
 from .corrections import corrected
-from .identities import append_checked
 from .outcome import Impact
 
 _MOST_NOTED = 5

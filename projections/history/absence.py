@@ -4,13 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...ledger.packed import COLUMNS, Match, Matches
-
-LEAST_SHARE = 1e-9  # a smaller one counts as 0, as its square could vanish in the maths
-
-
-def absent(match: Match) -> set[int]:
-    return {player for player, share in match.shares.items() if share < LEAST_SHARE}
+from ...ledger.packed import COLUMNS, LEAST_SHARE, Matches
 
 
 def without_absent(chunk: Matches) -> Matches:

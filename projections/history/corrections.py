@@ -9,7 +9,7 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, Match, Matches
-from .absence import absent, without_absent
+from .absence import without_absent
 from .decisions import EventRange, outside, within
 from .positions import Position, between, spliced
 from .sources import MatchSource
@@ -76,7 +76,7 @@ class Corrections:
 
     def annulment(self, match: Match, side: int) -> Annulment | None:
         """The first that takes a side out of a match."""
-        away, ranks = absent(match), match.ranks
+        away, ranks = match.absent, match.ranks
         if away:
             ranks = [rank for rank, own in zip(ranks, match.sides, strict=True) if not away.issuperset(own)] or ranks
         lost = match.ranks[side] == max(ranks) > min(ranks)
@@ -97,7 +97,7 @@ class Corrections:
             return "voided" if match.event in self.voided else "import undone"
         rest = self.without_annulled(match).sides if self.annulments else match.sides
         if len(rest) < len(match.sides):
-            away = absent(match)
+            away = match.absent
             return "annulled" if sum(not away.issuperset(side) for side in rest) < 2 else "partly annulled"
         return "amended" if match.event in self._amended_places else "counted"
 

@@ -164,7 +164,7 @@ class Decisions:
         """The events that changed a pool's period or zone, or undid such a change, in order."""
         configured = self.recorded(events.Configured, pool)
         numbers = {number for number, event in configured if event.changes.keys() & {"period", "timezone"}}
-        for number, undo in self.recorded(events.Undone) if numbers else ():
+        for number, undo in self.recorded(events.Undone):
             if undo.event in numbers:
                 numbers.add(number)
         return sorted(numbers)

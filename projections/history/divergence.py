@@ -98,7 +98,9 @@ def _by_withdrawals(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterator[
 
 def _by_replacements(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterator[Position]:
     differing = _in_one_only(a.corrections.replaced, b.corrections.replaced)
-    for column in ("played", "at") if len(differing) else ():
+    if not len(differing):
+        return
+    for column in ("played", "at"):
         earliest = differing[differing[column] == differing[column].min()]
         yield int(earliest[column][0]), int(earliest["match"].min())
 

@@ -24,7 +24,7 @@ from .positions import CLOSE, INTERVENTION, LAST, SETTINGS, START, Position
 SEEDS = np.dtype(
     [("event", "<i8"), ("player", "<i8"), ("rating", "<f8"), ("rd", "<f8"), ("volatility", "<f8"), ("listed", "<i8")]
 )
-# A close that came with some matches, and that counts toward the default moment while one of them counts.
+# A close that an import made. It sets the default date of answers while any of that import's matches counts.
 BROUGHT = np.dtype([("closed", "<i8"), ("first", "<i8"), ("last", "<i8")])
 
 

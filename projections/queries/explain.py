@@ -13,7 +13,6 @@ from ...ledger.packed import Column, Match, Matches, players_of
 from ...ledger.times import Moment
 from .. import words
 from ..answers.audit import Explanation, Neighbour, NotCounted
-from ..history.absence import absent
 from ..history.positions import BEFORE, CLOSE, END, INTERVENTION, LAST, START, Position, between, position
 from ..history.replay import ReplayTrace, advance
 from ..transaction import Reading
@@ -193,7 +192,7 @@ def _left_out(question: Question, player: int, start: Position, stop: Position, 
             amendments = question.pool.records.amendments(question.people.decisions)
             last = int(amendments["event"][amendments["match"] == match.event][-1])
             yield _LeftOut(match, f"It was amended to {moved}.", last)
-        elif player in absent(current):
+        elif player in current.absent:
             yield _LeftOut(current, "Their share of it was 0.", None)
         elif annulments := corrections.annulments_in(current):
             yield _LeftOut(match, "It was annulled.", annulments[0].event)

@@ -5,6 +5,7 @@ from ...ledger.packed import Match
 from ...ledger.store import Filter
 from .. import words
 from ..answers.audit import PlayerCorrection, PlayerCorrections
+from ..history.interventions import Intervention
 from ..transaction import Reading
 from . import about, log
 from .paging import Page
@@ -51,7 +52,7 @@ def _annulment(question: Question, hit: list[Match]) -> Sentence:
 def _instants(question: Question, number: int, own: set[int]) -> set[int]:
     """When in play a correction took hold, as against when it was recorded."""
     event, timeline = question.tx.log.event(number), question.timeline
-    if isinstance(event, events.Adjusted | events.SeasonStarted):
+    if isinstance(event, Intervention):
         return {event.in_zone(timeline.scenario.day_zone).at}
     if isinstance(event, events.MatchCorrection):
         return {question.pool.current(timeline, event.match).at}

@@ -44,13 +44,19 @@ def main(ledger):
     seen = confirmation(timed("preview the sheet", lambda _: confirming.sent(ledger, screen(**sheet), Results), 3))
     timed("confirm it", lambda _: confirming.sent(ledger, screen(confirm=seen, **sheet), Results), 1)
     timed("desk", lambda _: overview._desk(ledger, screen()))
-    for title, page in {"matches": overview._matches, "history": overview._journal, "members": overview._roster}.items():
+    for title, page in {
+        "matches": overview._matches,
+        "history": overview._journal,
+        "members": overview._roster,
+    }.items():
         timed(title, lambda _, page=page: page(ledger, screen(), 0))
     timed("form for a result", lambda _: enter._form(ledger, screen()))
     losers = ["Spain", "Italy", "Wales", "Japan", "Ghana"]
     timed("enter a result", lambda turn: enter._record(ledger, screen(("player", "Brazil"), ("player", losers[turn]))))
     void = {"job": "void", "match": ledger.matches(as_of="1990-01-01").matches[0].id, "reason": "Not played"}
-    seen = confirmation(timed("preview a void in 1989", lambda _: confirming.sent(ledger, screen(**void), JOBS["void"])))
+    seen = confirmation(
+        timed("preview a void in 1989", lambda _: confirming.sent(ledger, screen(**void), JOBS["void"]))
+    )
     timed("confirm it", lambda _: confirming.sent(ledger, screen(confirm=seen, **void), JOBS["void"]), 1)
 
 

@@ -115,6 +115,19 @@ def test_any_altered_cache_is_caught_and_rebuild_mends_it(path):
     assert ask(path, "leaderboard").players == expected
 
 
+def test_a_question_that_was_refused_for_damage_is_refused_again(path):
+    with RatingLedger.open(path) as club:
+        club.record(["ann", "bo"], pool="blitz", at="2026-03-05")
+        club.seed("newcomer", 1600)
+    tamper(path, "UPDATE cache_parts SET data_sum = 1 WHERE kind = 'seeds'; UPDATE cache_state SET token = 1")
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT max(number) - through FROM events, cache_state").fetchone()[0] > 1
+    with RatingLedger.open(path) as club:
+        for _ in range(2):
+            with pytest.raises(StorageError, match="cache"):
+                club.rating("ann", pool="blitz")
+
+
 def test_dropped_caches_come_back_when_the_ledger_is_opened(path):
     expected = ask(path, "leaderboard").players
     tamper(path, "DROP TABLE cache_blobs; DROP TABLE players")

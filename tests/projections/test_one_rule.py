@@ -5,6 +5,7 @@ import os
 
 import pytest
 from pytest import approx
+from rating_ledger.ledger.settings import Settings
 from rating_ledger.projections import InvalidError
 from rating_ledger.projections.core import rate, rules
 
@@ -40,3 +41,10 @@ def test_a_seed_meets_the_guards_of_its_players_first_match_from_a_file_too(new,
     answer = club.seed_file(listed, skip_invalid=True)
     assert (answer.imported, [row.line for row in answer.left_out], club.knows("cy")) == (1, [3], False)
     assert "RD 40 is below min_rd 60" in answer.left_out[0].reason
+
+
+@pytest.mark.parametrize("name", sorted(Settings.model_fields.keys() - {"timezone", "provisional_rd"}))
+def test_every_setting_but_those_of_calendars_and_lists_reaches_the_maths(name):
+    words = {"algorithm": "elo", "mode": "period", "period": "day", "margin_of": "games"}
+    other = words.get(name) or {"initial_volatility": 0.05, "max_rd": 400, "field_damping": 0.5}.get(name, 2)
+    assert rules(**{"mode": "live", name: other}) != rules(mode="live")
