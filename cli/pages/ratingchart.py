@@ -30,7 +30,8 @@ class _Frame(NamedTuple):
 
     start: datetime
     end: datetime
-    levels: list[int]
+    low: float
+    high: float
     width: int
     top: int
     bottom: int
@@ -39,7 +40,7 @@ class _Frame(NamedTuple):
         return round(_LEFT + (at - self.start) / (self.end - self.start) * (self.width - _LEFT - _RIGHT), 1)
 
     def y(self, rating: float) -> float:
-        share = (rating - self.levels[0]) / (self.levels[-1] - self.levels[0])
+        share = (rating - self.low) / (self.high - self.low)
         return round(self.bottom - share * (self.bottom - self.top), 1)
 
 
@@ -85,11 +86,13 @@ def _frame(points: list[_Point], marked: list[datetime], width: int, top: int, b
     times = [*(point.at for point in points), *marked]
     margin = max((max(times) - min(times)) / 50 or timedelta(days=3), timedelta(minutes=1))
     low, high = min(point.low for point in points), max(point.high for point in points)
-    return _Frame(min(times) - margin, max(times) + margin, ticks.ratings(low - 5, high + 5, 6), width, top, bottom)
+    room = max((high - low) / 20, 5)
+    return _Frame(min(times) - margin, max(times) + margin, low - room, high + room, width, top, bottom)
 
 
 def _axes(frame: _Frame) -> Iterator[str]:
-    for level in frame.levels:
+    yield f'<path d="M{_LEFT} {frame.bottom}H{frame.width - _RIGHT}" stroke="{MUTED}"/>'
+    for level in ticks.ratings(frame.low, frame.high, 7):
         y = frame.y(level)
         yield f'<path d="M{_LEFT} {y}H{frame.width - _RIGHT}" stroke="{GRID}"/>'
         yield f'<text x="{_LEFT - 8}" y="{y}" dy="4" text-anchor="end" fill="{MUTED}">{level}</text>'

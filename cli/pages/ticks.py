@@ -15,9 +15,8 @@ def _round_numbers() -> Iterator[int]:
 
 
 def ratings(low: float, high: float, most: int) -> list[int]:
-    """The first and the last enclose `low` and `high`."""
     step = next(step for step in _round_numbers() if (high - low) / step <= most)
-    return list(range(floor(low / step) * step, (ceil(high / step) + 1) * step, step))
+    return list(range(ceil(low / step) * step, floor(high) + 1, step))
 
 
 def dates(start: datetime, end: datetime, most: int) -> list[tuple[datetime, str]]:

@@ -3,7 +3,7 @@
 from datetime import time
 from typing import Any, Literal, NamedTuple
 
-from ...projections.answers.audit import Diff
+from ...projections.answers.audit import Diff, Moved
 from ...projections.answers.common import Context
 from ...projections.answers.ratings import PublishedList
 from ...projections.facade import RatingLedger
@@ -36,10 +36,15 @@ def version_of(ledger: RatingLedger, answer: Context, when: dict[str, Any], play
     elif since:
         as_of = _official_moment(ledger, answer) or date
     change = ledger.diff(player, from_known=since, as_of=as_of, pool=answer.pool, limit=1) if since else None
-    differs = change and (change.players[0].cause if player else change.moved)
+    differs = change and (_has_moved(change.players[0]) if player else change.moved)
     # The present moment is that of the last match, and one that was given only a date has no time worth saying.
     moment = answer.moment if when.get("as_of") or listed else answer.moment.removesuffix(" 00:00")
     return Version(kind, moment, date, listed, change if differs else None, standing[-1] if standing else None)
+
+
+def _has_moved(move: Moved) -> bool:
+    previews = (move.preview_after or move.after) - (move.preview_before or move.before)
+    return max(abs(move.change), abs(previews)) > 1e-9
 
 
 def exact_moment(answer: Context) -> str | None:

@@ -148,6 +148,8 @@ def _span(question: Question, player: int, focus: Match | None, period: Moment |
         inside = (at, LAST)
         if not question.dated or cut < (at, focus.event if focus else INTERVENTION):
             cut = (max(timeline.latest, at), LAST)
+            if not focus and (close := timeline.periods.end(at)) is not None:  # it may have come after the last match
+                cut = max(cut, (close, CLOSE))
     elif question.dated:
         # A close belongs to the period that it ends, unless something happened at that very instant.
         played = next(timeline.matches((cut[0], CLOSE), cut), None) is not None

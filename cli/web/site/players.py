@@ -3,7 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
+from ....ledger.advice import Remedy, call
 from ....ledger.errors import NotFoundError
+from ....ledger.names import is_erased
 from ....projections.answers.ratings import PlayerRating
 from ...pages import dossier, ratingchart
 from ...pages.versions import Version, exact_moment, version_of
@@ -48,7 +50,7 @@ def player(site: Site, here: PlayerPlace) -> str:
         last_listed=_last_listed(site, standing, version),
         fields=ledger.member(key, public=True).fields,
         played=played,
-        opponents=[who for who in others.values() if who.player != key][:50],
+        opponents=[who for who in others.values() if who.player != key and not is_erased(who.player)][:50],
         tournaments=ledger.tournaments(player=key, limit=None if site.static else RECENT, **when),
         explaining=dossier.explaining,
     )
@@ -84,7 +86,14 @@ def history(site: Site, here: HistoryPlace) -> str:
 def explain(site: Site, here: ExplainPlace) -> str:
     ledger, here = site.ledger, site.settled(here)
     asked, when = site.player(here, "explain"), here.when(ledger)
-    told = ledger.explain(asked, match=here.match, period=here.period, limit=_EXPLAINED, offset=here.offset, **when)
+    try:
+        told = ledger.explain(asked, match=here.match, period=here.period, limit=_EXPLAINED, offset=here.offset, **when)
+    except NotFoundError:
+        if not here.match or not (here.view == "published" or here.known_at):
+            raise
+        corrected = call("explain", asked, match=here.match, pool=when["pool"])
+        cause = f"Match {here.match} was not on record for this player at that time."
+        raise NotFoundError(cause, Remedy("See ", corrected, " as corrected.")) from None
     version = version_of(ledger, told, when, told.player)
     if here.match or here.period:  # they say which period is meant, so its date need not be pinned
         version = version._replace(date=here.date)

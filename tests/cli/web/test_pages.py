@@ -316,3 +316,21 @@ def test_one_list_has_one_date(new):
     club.publish(as_of="2025-12-31")
     for address in ("/", "/?date=2025-12-31", "/?view=published"):
         assert "As of 2025-12-31," in Visitor(club).open(address).text
+
+
+def test_a_late_match_is_missing_from_the_published_version_and_leads_back(new):
+    club = new(period="month")
+    club.record(["Ann", "Bo"], at="2025-01-10")
+    club.publish(as_of="2025-01-31")
+    club.record(["Ann", "Cy"], at="2025-01-20", id="late")
+    visitor = Visitor(club)
+    page = visitor.open(dict(visitor.open("/explain?player=Ann&match=late").links)["As published"], 404)
+    assert "not on record for this player at that time" in page.text
+    assert "Beat Cy" in page.follow("the explanation").text
+
+
+def test_a_period_that_was_closed_by_a_match_since_voided_can_be_seen_whole(new):
+    club = new(period="month")
+    club.record(["Ann", "Bo"], at="2025-01-10")
+    club.void(club.record(["Cy", "Di"], at="2025-02-10").id, reason="Not played")
+    assert "Closing rating" in Visitor(club).open("/explain?player=Ann").follow("See the whole period").text
