@@ -137,6 +137,7 @@ class Found(ListAnswer):
 
 
 class Change(Unranked, Who):
+    number: int = Field(description="Store the row under this. Unlike the key, it outlasts an erasure.")
     listed: bool = Field(description="False if they are off the list: hidden, merged, or with no match left.")
     merged_into: str | None
 

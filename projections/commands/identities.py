@@ -39,6 +39,15 @@ def merge(
     hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
     see = Remedy("See ", call("log", types=["hide"]), ".")
     notes += (Message(f"The merged player is hidden in {name!r}.", see) for name in hiding)
+    notes += (
+        Message(
+            f"Event {ban.event} annuls matches in {pool.name!r}, and now covers those of both accounts.",
+            Remedy("To lift it, use ", call("undo", ban.event), "."),
+        )
+        for pool in pools
+        for ban in pool.timeline.corrections.annulments
+        if ban.player == tx.decisions().who(event.into)
+    )
     return corrected(tx, number, impact, notes)
 
 

@@ -16,7 +16,7 @@ from ..transaction import Writing
 from .closes import bring_closes, closes_due, played
 from .outcome import Impact
 from .players import announce_added, append_rename, known_sides, new_names, seat, with_leavers
-from .recorded import Change, add_moves, answer, previews, replayed
+from .record_answer import BeforeAndAfter, add_moves, answer, previews, replayed
 from .retry import retry
 from .tournaments import number_for
 
@@ -138,13 +138,13 @@ def _enter_on_time(tx: Writing, pool: Pool, entered: Sequence[Entered], *, separ
     _append(tx, pool, entered, separately=separately)
     head, timeline = pool.head(), pool.timeline
     return [
-        answer(tx, pool, timeline, match, _id_of(entry, match), Change(old, previews(head, timeline, match)))
+        answer(tx, pool, timeline, match, _id_of(entry, match), BeforeAndAfter(old, previews(head, timeline, match)))
         for (entry, match), old in zip(entered, before, strict=True)
     ]
 
 
 def _enter_earlier(tx: Writing, pool: Pool, entry: MatchEntry, match: Match) -> Recorded:
-    """It is late, unless what depends on it is only the part of it that does not count."""
+    """It is late only if something on record depends on the part of it that counts."""
     late = not pool.present.takes_all(pool.timeline.corrections.counted(Matches.of([match])))
     _append(tx, pool, [(entry, match)], separately=False)
     change = replayed(pool, pool.timeline, match, late=late)

@@ -1,9 +1,11 @@
 """A match whose id is on record already: a retry if it says the same, and otherwise a conflict."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from ...ledger import events, times
 from ...ledger.advice import Remedy, call
+from ...ledger.amendments import Who
 from ...ledger.entries import MatchEntry
 from ...ledger.errors import ConflictError
 from ...ledger.packed import NO_DAY, Match, Matches
@@ -15,7 +17,9 @@ from ..cache.snapshots import Reached
 from ..history.timeline import Timeline
 from ..transaction import Writing
 from .players import announce_added, person, with_leavers
-from .recorded import add_moves, answer, replayed
+from .record_answer import add_moves, answer, replayed
+
+_NOBODY = -1
 
 
 def retry(tx: Writing, pool: Pool, entry: MatchEntry, event: int, *, typed: bool) -> Recorded:
@@ -50,10 +54,8 @@ def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match
     # Names count as they now stand, unless a merge has since made two of its players one.
     still_distinct = len(set(map(people.decisions.who, match.players))) == len(match.players)
     who = people.decisions.who if still_distinct else timeline.corrections.who
-    places = {frozenset(map(who, side)): place for place, side in enumerate(match.sides)}
-    found = [[people.find(person(key, None, typed=typed).key, typed=typed) for key in s.players] for s in entry.sides]
-    order = [places.get(frozenset(-1 if player is None else who(player) for player in side), -1) for side in found]
-    if sorted(order) != list(range(len(match.sides))) or sum(map(len, found)) != len(match.players):
+    order = _order_of_sides(tx, entry, match, who, typed=typed)
+    if order is None:
         return "players"
     match = match.with_sides(order)
     if _dense(entry.ranks()) != _dense(match.ranks):
@@ -68,14 +70,41 @@ def _difference(tx: Writing, timeline: Timeline, entry: MatchEntry, match: Match
         return "games"
     if entry.weight != match.weight:
         return "weight"
-    as_entered = with_leavers(tx, match._replace(left=(), shares={}), entry, who, typed=typed)
-    if (set(as_entered.left), as_entered.shares) != (set(match.left), match.shares):
-        return "leavers or shares"
+    if people.decisions.erased.keys().isdisjoint(match.players):
+        as_entered = with_leavers(tx, match._replace(left=(), shares={}), entry, who, typed=typed)
+        if (set(as_entered.left), as_entered.shares) != (set(match.left), match.shares):
+            return "leavers or shares"
     if entry.at not in (None, "now"):
         at, day = times.when(entry.at, timeline.zone)
         if at != match.at and (day == NO_DAY or day != match.day):
             return "time"
     return "metadata" if entry.metadata and not _same_metadata(tx, entry, match.event) else None
+
+
+def _order_of_sides(tx: Writing, entry: MatchEntry, match: Match, who: Who, *, typed: bool) -> list[int] | None:
+    """For each of an entry's sides, its place in a match. None unless the two have the same sides.
+
+    An erased player's key is no longer known, so any key that was not known at the match may stand for it.
+    """
+    people, known = tx.people(), tx.names.count_by(match.event) if tx.decisions().erased else tx.names.count()
+
+    def members(side: Iterable[int | None]) -> tuple[int, ...]:
+        return tuple(sorted(_NOBODY if n is None or who(n) in people.decisions.erased else who(n) for n in side))
+
+    def find(key: str) -> int | None:
+        number = people.find(person(key, None, typed=typed).key, typed=typed)
+        return number if number is not None and (number < known or who(number) in seated) else None
+
+    seated = set(map(who, match.players))
+    # Sides that cannot be told apart are paired off in finishing order.
+    places = defaultdict[tuple[int, ...], list[int]](list)
+    for place in sorted(range(len(match.sides)), key=match.ranks.__getitem__):
+        places[members(match.sides[place])].append(place)
+    order = [_NOBODY] * len(entry.sides)
+    for index in sorted(range(len(entry.sides)), key=entry.ranks().__getitem__):
+        if alike := places[members(map(find, entry.sides[index].players))]:
+            order[index] = alike.pop(0)
+    return order if sorted(order) == list(range(len(match.sides))) else None
 
 
 def _same_metadata(tx: Writing, entry: MatchEntry, event: int) -> bool:

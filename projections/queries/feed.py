@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger.errors import InvalidError
+from ...ledger.advice import Remedy, given
+from ...ledger.errors import ConflictError, InvalidError
 from ...ledger.packed import Column, Matches, padded
+from ...ledger.store import Store
 from ..answers.ratings import Change, Changes
 from ..history.positions import LAST
 from ..transaction import Reading
@@ -22,29 +24,36 @@ class Cursor(NamedTuple):
     through: int | None = None
     player: int = 0  # the first that it lacks
 
-    def __str__(self) -> str:
-        return str(self.since) if self.through is None else f"{self.since}-{self.through}-{self.player}"
+    def text(self, store: Store) -> str:
+        """With part of a hash, by which to tell a ledger that has gone back to a backup and grown again."""
+        place = str(self.since) if self.through is None else f"{self.since}-{self.through}-{self.player}"
+        return f"{place}_{store.hash(self.through or self.since)[:12]}"
 
     @classmethod
-    def parse(cls, after: int | str, last: int) -> "Cursor":
-        if not re.fullmatch(r"\d{1,12}(-\d{1,12}-\d{1,9})?", str(after), re.ASCII):
+    def parse(cls, after: int | str, store: Store) -> "Cursor":
+        found = re.fullmatch(r"(\d{1,12}(?:-\d{1,12}-\d{1,9})?)(_[0-9a-f]{12})?", str(after), re.ASCII)
+        if not found:
             raise InvalidError(f"{after!r:.40} is not a place in the feed. Give 0, or the `next` of the last page.")
-        cursor = cls(*map(int, str(after).split("-")))
-        if not cursor.since <= (cursor.through or cursor.since) <= last:
-            raise InvalidError(f"The ledger has only {last} events, so {after} is from another. Start again from 0.")
+        cursor = cls(*map(int, found[1].split("-")))
+        last = cursor.through or cursor.since
+        if not cursor.since <= last <= store.tip.number or (found[2] and (not last or cursor.text(store) != after)):
+            raise ConflictError(
+                f"The place {after} is not in this ledger's history, which may have gone back to a backup.",
+                Remedy("Empty your copy, and start again with ", given(after=0), "."),
+            )
         return cursor
 
 
 def changes(tx: Reading, pool: str, after: int | str, limit: int) -> Changes:
     """The pages of one set of changes all have the standings of one moment, so that none is missed later."""
-    cursor = Cursor.parse(after, tx.store.tip.number)
+    cursor = Cursor.parse(after, tx.store)
     question = ask(tx, Scope(pool, known_at=cursor.through))
     changed = tx.projection.remembered(
         ("feed", pool, cursor.since, question.known), lambda: _changed(question, cursor.since)
     )
     numbers: list[int] = changed[changed.searchsorted(cursor.player) :][: limit + 1].tolist()
     following = Cursor(cursor.since, question.known, numbers.pop()) if len(numbers) > limit else Cursor(question.known)
-    return Changes(pool=pool, players=_described(question, numbers), next=str(following))
+    return Changes(pool=pool, players=_described(question, numbers), next=following.text(tx.store))
 
 
 def _changed(question: Question, since: int) -> Column:
@@ -57,10 +66,11 @@ def _changed(question: Question, since: int) -> Column:
     earlier = ask(tx, Scope(pool.name, known_at=since))
     before, after = _ratings(earlier), _ratings(question)
     differs = (before.mu != after.mu) | (before.latest != after.latest) | (before.seeded != after.seeded)
-    for name in ("matches", "wins", "draws"):
+    for name in ("variance", "matches", "wins", "draws", "peak", "last"):
         old, new = (padded(_latest_rows(each)[name], len(differs)) for each in (earlier, question))
         differs |= old != new
     differs |= np.isnan(before.preview) != np.isnan(after.preview)
+    differs |= earlier.standings().settings.provisional_rd != question.standings().settings.provisional_rd
     differs[[player for player, _, _ in _shown_otherwise(earlier) ^ _shown_otherwise(question)]] = True
     return np.flatnonzero(differs & (_on_the_books(before) | _on_the_books(after)))
 
@@ -113,6 +123,7 @@ def _described(question: Question, numbers: list[int]) -> list[Change]:
             Change(
                 player=names[number].key,
                 name=names[number].name,
+                number=number,
                 listed=has_a_rating and not own.hidden,
                 merged_into=None if into is None else names[into].key,
                 **vars(own),

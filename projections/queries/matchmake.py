@@ -76,7 +76,10 @@ def matchmake(
         matches.append(Proposal(sides=proposed, quality=quality, rematches=rematches))
     left = [described[i] for i in sorted(waiting)]
     refused = [entrant for entrant, may_play in zip(everybody, allowed, strict=True) if not may_play]
-    return Matchmaking(matches=matches, waiting=left, banned=refused, **vars(before.context(entrants)))
+    context = before.context(entrants)
+    if not divided and len(queue) >= size:
+        context.notes.append(f"These parties cannot make {sides} sides of {size // sides}, so everybody waits.")
+    return Matchmaking(matches=matches, waiting=left, banned=refused, **vars(context))
 
 
 def _parties(players: Sides) -> list[list[str]]:

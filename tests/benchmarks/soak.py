@@ -173,7 +173,9 @@ async def soak(url, operator, seconds, posts):
 def faults(path, traffic):
     """For each thing that must hold, the number of cases in which it does not."""
     with closing(sqlite3.connect(path)) as db:
-        ids = Counter(id for (id,) in db.execute("SELECT json_extract(payload, '$.id') FROM events WHERE type = 'match'"))
+        ids = Counter(
+            id for (id,) in db.execute("SELECT json_extract(payload, '$.id') FROM events WHERE type = 'match'")
+        )
         reasons = Counter(text for (text,) in db.execute("SELECT text FROM texts WHERE field = 'reason'"))
     with RatingLedger.open(path) as ledger:
         board, sound = {row.player: row.rating for row in ledger.leaderboard(all=True).players}, ledger.verify().ok

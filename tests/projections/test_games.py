@@ -6,7 +6,7 @@ import random
 import pytest
 from pytest import approx
 from rating_ledger.ledger import times
-from rating_ledger.projections import ConflictError, InvalidError, NotFoundError
+from rating_ledger.projections import ConflictError, InvalidError, NotFoundError, RatingLedger
 from simulated import POOLS, Simulation
 
 WHY = {"reason": "test"}
@@ -33,7 +33,7 @@ def test_a_follower_of_the_feed_ends_equal_to_the_leaderboard(new, tiny_caches, 
         page = run.ledger.changes(cursors[pool], limit=3, pool=pool)
         cursors[pool] = page.next
         for row in page.players:
-            copies[pool][row.player] = facts(row) if row.listed else None
+            copies[pool][row.number] = (row.player, facts(row)) if row.listed else None
         return page.players
 
     for step in range(60):
@@ -42,7 +42,7 @@ def test_a_follower_of_the_feed_ends_equal_to_the_leaderboard(new, tiny_caches, 
         for pool in POOLS if step % 10 == 9 else ():
             while follow(pool):
                 pass
-            known = {key: row for key, row in copies[pool].items() if row and run.ledger.knows(key)}
+            known = dict(filter(None, copies[pool].values()))
             board = run.ledger.leaderboard(pool=pool, all=True).players
             assert known == {row.player: approx(facts(row)) for row in board}
     run.close()
@@ -61,9 +61,9 @@ def test_the_feed_has_only_those_who_changed(new):
     assert [(row.player, row.listed) for row in drained(game, after)[0]] == [("a", False), ("b", True), ("c", True)]
 
 
-@pytest.mark.parametrize("after", ["soon", "-1", "99", "3-2-0"])
+@pytest.mark.parametrize("after", ["soon", "-1", "99", "3-2-0", "0_0123456789ab"])
 def test_a_place_that_is_not_in_the_feed_is_refused(new, after):
-    with pytest.raises(InvalidError):
+    with pytest.raises(ConflictError if after[0].isdigit() else InvalidError):
         new().changes(after)
 
 
@@ -202,3 +202,68 @@ def test_a_number_that_is_not_seconds_is_refused(new, at):
 def test_a_key_that_is_not_text_is_refused_in_words(new):
     with pytest.raises(InvalidError, match="42 is not text"):
         new().rating(42)
+
+
+def test_a_follower_is_told_when_the_ledger_has_gone_back_to_a_backup(new, tmp_path):
+    game = new(mode="live")
+    game.record(["ann", "bo"])
+    game.backup(tmp_path / "backup.db")
+    shared = drained(game, 0)[1]
+    game.annul("ann", **WHY)
+    after = drained(game, shared)[1]
+    with RatingLedger.open(tmp_path / "backup.db") as restored:
+        restored.record(["cy", "di"])
+        assert [row.player for row in drained(restored, shared)[0]] == ["cy", "di"]
+        with pytest.raises(ConflictError, match="after=0"):
+            restored.changes(after)
+
+
+def test_the_feed_replaces_an_erased_players_row(new):
+    game = new(mode="live")
+    game.record(["ann", "bo"])
+    (ann, _), after = drained(game, 0)
+    game.erase("ann")
+    assert [(row.number, row.player, row.listed) for row in drained(game, after)[0]] == [
+        (ann.number, "erased-0", False)
+    ]
+
+
+def test_the_feed_follows_changes_of_certainty(new):
+    game = new(mode="live")
+    game.record(["ann", "bo"])
+    after = drained(game, 0)[1]
+    game.configure(provisional_rd=300)
+    rows, after = drained(game, after)
+    assert [row.provisional for row in rows] == [False, False]
+    game.season(rd=320, **WHY)
+    assert [row.rd for row in drained(game, after)[0]] == approx([320, 320])
+
+
+def test_a_merge_says_that_a_ban_now_covers_both_accounts(new):
+    game = new(mode="live")
+    game.record(["main", "ann"])
+    game.record(["alt", "bo"])
+    ban = game.annul("alt", **WHY).event
+    (note,) = game.merge("alt", "main", dry_run=True, **WHY).notes
+    assert note.startswith(f"Event {ban} annuls matches in 'main', and now covers those of both accounts.")
+
+
+def test_a_match_can_be_retried_after_its_players_are_erased(new):
+    game = new(mode="live")
+    game.record(["stays", "other"])
+    sent = {"sides": ["gone", "stays", "also gone"], "id": "m", "names": {"gone": "Real Name"}, "left": ["gone"]}
+    game.record(**sent)
+    game.erase("gone")
+    game.erase("also gone")
+    again = game.record(**sent)
+    assert again.retry and "Real Name" not in again.model_dump_json() and not game.knows("gone")
+    game.record(["gone", "other"])
+    assert game.record(**sent).retry
+    with pytest.raises(ConflictError, match="players"):
+        game.record(["other", "stays", "also gone"], id="m")
+
+
+def test_parties_that_cannot_fill_the_sides_are_told_so(new):
+    queue = [list("abc"), list("def"), list("ghi"), "j"]
+    made = new(mode="live").matchmake(queue, size=10, teams=2, newcomers=True)
+    assert not made.matches and "These parties cannot make 2 sides of 5, so everybody waits." in made.notes

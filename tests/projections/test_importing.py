@@ -167,9 +167,7 @@ def test_settings_that_differ_from_the_pools_are_refused(club, sheet):
 
 
 def test_the_summary_points_out_names_that_look_alike(new, sheet):
-    answer = new().import_files(
-        sheet(["2026-03-02,Snow Goose,José,1", "2026-03-02,Goose Snow,Jose,1"]), dry_run=True
-    )
+    answer = new().import_files(sheet(["2026-03-02,Snow Goose,José,1", "2026-03-02,Goose Snow,Jose,1"]), dry_run=True)
     assert {p.name: p.similar for p in answer.new_players if p.similar} == {
         "Goose Snow": ["Snow Goose"],
         "Jose": ["José"],

@@ -19,7 +19,7 @@ from ..transaction import Writing
 from .outcome import largest
 
 
-class Change(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     before: list[Player]  # a match's players just before it
     after: list[Player]
     late: bool = False  # something that depends on it had been rated without it
@@ -30,15 +30,17 @@ def previews(table: Table, timeline: Timeline, match: Match) -> list[Player]:
     return [table.preview(setup, who(player), at) for side in match.sides for player in side]
 
 
-def replayed(pool: Pool, timeline: Timeline, match: Match, *, late: bool) -> Change:
+def replayed(pool: Pool, timeline: Timeline, match: Match, *, late: bool) -> BeforeAndAfter:
     just_before = (match.at, match.event - 1)
     table = pool.table_at(timeline, just_before, own=True)
     before = previews(table, timeline, match)
     advance(timeline, table, just_before, match.position)
-    return Change(before, previews(table, timeline, match), late)
+    return BeforeAndAfter(before, previews(table, timeline, match), late)
 
 
-def answer(tx: Writing, pool: Pool, timeline: Timeline, match: Match, match_id: str, change: Change) -> Recorded:
+def answer(
+    tx: Writing, pool: Pool, timeline: Timeline, match: Match, match_id: str, change: BeforeAndAfter
+) -> Recorded:
     corrections, zone = timeline.corrections, timeline.zone
     if corrections.merged and not corrections.merged.keys().isdisjoint(match.players):
         match = corrections.unified(Matches.of([match]))[0]
@@ -80,7 +82,7 @@ def _on_annulments(match: Match, timeline: Timeline, names: dict[int, Name], sta
         yield f"Event {annulment.event} annuls the matches of {names[annulment.player].name}, so {what}."
 
 
-def _a_winner_fell(match: Match, change: Change) -> bool:
+def _a_winner_fell(match: Match, change: BeforeAndAfter) -> bool:
     best = min(match.ranks)
     if match.left or match.ranks.count(best) > 1:
         return False
