@@ -53,6 +53,10 @@ class Runner:
     ) -> Response:
         return HTMLResponse(await self.run(function, *args, **kwargs))
 
+    async def finish_erasing(self) -> None:
+        """After `erase(wait=False)`. The wait for readers is made here, so that the writer can go on with posts."""
+        await asyncio.to_thread(RatingLedger.finish_erasing, self._lane.path)
+
     async def run_job(self, job: Job) -> Any:
         work = self._lane.run(self.visitor, job)
         if self._lane.kind.abandon_after is None:

@@ -1,8 +1,5 @@
 """Corrections, settings and lists, which need the admin token."""
 
-import asyncio
-from pathlib import Path
-
 from fastapi import Response
 from pydantic import Field
 
@@ -154,13 +151,9 @@ class Erase(Write, NamesPlayers):
 @router.post("/erase", summary="Remove a person's names for good", response_model=Written)
 async def erase(body: Erase, writer: Writer) -> Response:
     answer = await writer.json(RatingLedger.erase, wait=False, **dict(body))
-    if not body.dry_run:  # the wait for readers is made here, so that the writer can go on with posts
-        await asyncio.to_thread(RatingLedger.finish_erasing, await writer.run(_path))
+    if not body.dry_run:
+        await writer.finish_erasing()
     return answer
-
-
-def _path(ledger: RatingLedger) -> Path:
-    return ledger.path
 
 
 class Seed(InPool, NamesPlayers):

@@ -58,7 +58,11 @@ async def change_page(screen: CurrentScreen, reader: Reader) -> Response:
 
 @router.post("/change")
 async def change(screen: CurrentScreen, writer: Writer) -> Response:
-    return (await writer.run(confirming.sent, screen, _kind(JOBS, screen))).response()
+    kind = _kind(JOBS, screen)
+    page = await writer.run(confirming.sent, screen, kind)
+    if kind is player_jobs.Erase and "confirm" in screen.given:
+        await writer.finish_erasing()
+    return page.response()
 
 
 @router.get("/upload")

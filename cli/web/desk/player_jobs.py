@@ -117,7 +117,7 @@ class Erase(Job):
     reason: Annotated[str | None, Ask("Reason", "It is not kept if it names them.")] = None
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
-        return ledger.erase(self.player, reason=self.reason, typed=True, **how)
+        return ledger.erase(self.player, reason=self.reason, typed=True, wait=False, **how)
 
     def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
         return {"warning": f"This erases {named(ledger.member(self.player))} for good."}

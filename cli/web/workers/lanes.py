@@ -21,7 +21,7 @@ from .queue import Queue, Ticket
 
 class Lane:
     def __init__(self, path: Path, kind: Kind) -> None:
-        self.kind = kind
+        self.path, self.kind = path, kind
         self.workers = [Worker(path, kind) for _ in range(kind.workers)]
         self.queue = Queue(kind.anonymous)
         self._arrived = asyncio.Event()
