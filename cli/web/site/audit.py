@@ -67,8 +67,8 @@ def log(site: Site, here: LogPlace) -> str:
 
 
 def event(site: Site, here: EventPlace) -> str:
-    ledger = site.ledger
-    if not 1 <= here.event <= (last := ledger.checkpoint().event):
+    ledger, last = site.ledger, site.ledger.checkpoint().event
+    if not 1 <= here.event <= last:
         raise NotFoundError(
             f"There is no event {here.event}. They run from 1 to {last}.", Remedy("See ", call("log"), ".")
         )

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from urllib.parse import urlsplit
 
 import pytest
 from rating_ledger.projections import RatingLedger
@@ -15,20 +14,61 @@ def union(tmp_path_factory):
         yield Visitor(federation(ledger))
 
 
-def test_every_link_leads_to_a_page_and_none_has_anything_private(union):
-    """Links are followed until each kind has been seen a few times: a kind is a path with its parameters' names."""
-    waiting, seen, kinds = ["/", "/lists", "/tournaments", "/matches", "/log", "/?pool=blitz"], set(), Counter()
+def crawl(visitor):
+    """Follows links until each kind has been seen twice: a kind is a path with its parameters' names."""
+    waiting, seen, kinds = ["/", "/lists", "/tournaments", "/matches", "/log"], set(), Counter()
     while waiting:
-        page = union.open(waiting.pop(0))
-        assert "SECRET" not in page.html and "Quill" not in page.html, page.url
-        assert "Lakeside Chess Union" in page.html.partition("</title>")[0]
+        yield (page := visitor.open(waiting.pop(0)))
         for _, address in page.links:
             kind = re.sub(r"=[^&]*", "", address)
             if address not in seen and kinds[kind] < 2:
                 seen.add(address)
                 kinds[kind] += 1
                 waiting.append(address)
-    assert {urlsplit(address).path for address in seen} >= {"/player", "/explain", "/versus", "/match", "/changes"}
+
+
+def test_every_link_leads_to_a_page_and_none_has_anything_private(union):
+    pages = list(crawl(union))
+    for page in pages:
+        assert "SECRET" not in page.html and "Quill" not in page.html, page.url
+        assert "Lakeside Chess Union" in page.html.partition("</title>")[0]
+    assert {page.url.path for page in pages} >= {"/player", "/explain", "/versus", "/match", "/changes", "/event"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"algorithm": "elo", "period": "day"}, {"mode": "live", "timezone": "Europe/Oslo"}],
+    ids=["elo", "live"],
+)
+def test_links_lead_on_after_every_kind_of_correction(new, tmp_path, settings):
+    club, why = new(**settings), {"reason": "SECRET"}
+    (sheet := tmp_path / "sheet.csv").write_text("date,winner,loser\n2025-01-06,Di,Ann\n")
+    imported = club.import_files(sheet).event
+    club.record(["Ann", "Bo"], at="2025-01-10T19:30:15.5", id="m 1/#?", scores=[3, 1], weight=0.5)
+    club.record([["Ann", "Jon"], ["Bo", "Cy"]], at="2025-01-11", left=["Cy"], shares={"Jon": 0}, tournament="Cup")
+    club.record(["Ann", "Bo", "Cy", "John"], ranks=[1, 1, 2, 3], at="2025-01-12", id="race")
+    club.publish(as_of="2025-01-12T12:00")
+    club.record(["Bo", "Ann"], at="2025-01-20", id="moved")
+    club.undo(imported, **why)
+    club.merge("Jon", "John", **why)
+    club.rename("Bo", "Bob", **why)
+    club.hide("Cy", **why)
+    club.undo(club.undo(club.annul("John", **why).event, **why).event, **why)
+    club.season(fraction=0.5, at="2025-01-18", **why)
+    club.amend("moved", at="2025-01-11", **why)
+    club.split("Ann", "Anne", match="moved", **why)
+    visitor = Visitor(club)
+    assert not any("SECRET" in page.html for page in crawl(visitor))
+    undone = visitor.open("/explain?player=Ann&period=2025-01-06")
+    assert "Its import was undone" in undone.text and "Match auto" not in " ".join(dict(undone.links))
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["/event?event=0", "/event?event=9999", "/match?match=no", "/tournament?number=99", "/changes?list=2000-01-01"],
+)
+def test_what_does_not_exist_leads_to_a_list_of_what_does(union, address):
+    assert union.open(address, 404).follow("the ").url.path in ("/log", "/matches", "/tournaments", "/lists")
 
 
 def test_a_version_says_which_it_is_what_changed_and_leads_to_the_other(new):
@@ -60,6 +100,7 @@ def test_a_close_that_was_corrected_leads_to_what_was_known_then(new):
     assert "Since their period closed, later entries or corrections have changed 2 ratings" in page.text
     assert "Cy beat Di" not in page.text
     assert page.follow("as known then").rows("leaderboard")[0].startswith("– Ann provisional 1662")
+    assert "Rating 1662" in Visitor(club).open("/player?player=Ann&date=2025-01-31").follow("as known then").text
 
 
 def test_a_permanent_link_into_an_unfinished_period_says_that_its_match_was_voided(new):
