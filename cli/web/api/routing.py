@@ -14,10 +14,18 @@ from starlette.datastructures import MutableHeaders
 
 from ....ledger.errors import InvalidError
 from ..access import VARIABLES, Role
+from ..dependencies import writer
 from ..guards import GuardedRoute, Requires
 from .problems import Problem, invalid
 
 M = TypeVar("M", bound=BaseModel)
+
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "Makes the request safe to retry: for a week, the same key gets the first answer.",
+    "schema": {"type": "string"},
+}
 
 
 def api_router(role: Role = Role.ANYONE) -> APIRouter:
@@ -71,6 +79,8 @@ class ApiRoute(GuardedRoute):
         self.method = min(self.methods or ())
         if self.role > Role.ANYONE and not self.description:
             self.description = f"Needs the token in {VARIABLES[self.role]}."
+        if any(dependency.call is writer for dependency in self.dependant.dependencies):
+            self.openapi_extra = {"parameters": [_IDEMPOTENCY_KEY]}
 
     @cached_property
     def query_parameters(self) -> dict[str, bool]:

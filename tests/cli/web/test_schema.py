@@ -52,3 +52,11 @@ def test_each_operation_has_its_name_its_token_and_the_refusal(schema, club):
         assert "422" not in operation["responses"]
         assert ("security" in operation) == ("Needs the token" in operation.get("description", ""))
     assert club.log.read_text().count("Warning") == 0
+
+
+def test_writes_take_an_idempotency_key(schema):
+    def parameters(route):
+        return [(each["in"], each["name"]) for each in schema["paths"][route]["post"].get("parameters", [])]
+
+    assert parameters("/api/adjust") == parameters("/api/matches") == [("header", "Idempotency-Key")]
+    assert parameters("/api/replay") == parameters("/api/predict") == []
