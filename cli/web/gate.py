@@ -24,9 +24,10 @@ CLIENT_LEFT = 499  # the status under which the metrics count a request that got
 _STYLE, _SCRIPT = (
     base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in (stylesheet(), sign_in_script())
 )
-_API_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
+_NO_SNIFFING, _NO_STORING = (b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")
+_API_HEADERS = [_NO_SNIFFING, _NO_STORING]
 _PAGE_HEADERS = [
-    *_API_HEADERS,
+    _NO_SNIFFING,
     (b"referrer-policy", b"no-referrer"),
     (
         b"content-security-policy",
@@ -54,7 +55,7 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], *(_API_HEADERS if is_api(scope) else _PAGE_HEADERS)]
+                message["headers"] = [*message["headers"], *_headers_for(scope)]
             await send(message)
 
         try:
@@ -90,6 +91,14 @@ class Gate:
         cookie = cookie_parser(headers.get(b"cookie", b"").decode("latin-1")).get(COOKIE)
         session = scope["signed_in"] = self._sessions.read(cookie) if cookie else None
         return session.role if session else Role.ANYONE
+
+
+def _headers_for(scope: Scope) -> list[tuple[bytes, bytes]]:
+    if is_api(scope):
+        return _API_HEADERS
+    # A browser can go back to the answer to a form only if it may keep it. This one's answers hold nothing private.
+    kept = (scope["method"], scope["path"]) == ("POST", "/enter")
+    return [*_PAGE_HEADERS, (b"cache-control", b"private, no-cache") if kept else _NO_STORING]
 
 
 def _limited(receive: Receive, announced: int, most: int) -> Receive:

@@ -20,7 +20,7 @@ FOOTBALL = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[3] / "sh
 
 
 def screen(*pairs, **given):
-    return Screen(Session(Role.ADMIN, "Officer", "secret"), MultiDict([*pairs, *given.items()]))
+    return Screen(Session(Role.ADMIN, "Officer", "secret", 0), MultiDict([*pairs, *given.items()]))
 
 
 def timed(title, make, times=5):

@@ -5,16 +5,19 @@ from typing import Annotated, Any
 from zoneinfo import available_timezones
 
 from ....ledger.errors import InvalidError
+from ....ledger.spelling import fold
 from ....projections.answers.writes import Written
 from ....projections.facade import RatingLedger
 from .forms import Ask
 from .job import Given, How, Job, Reason, rehearsal
+from .lookups import today
 from .player_jobs import Dated, Day
 
 _MODES = {"period": "Together, when their period ends", "live": "One by one, at once"}
 _PERIODS = {period: f"A {period}" for period in ("day", "week", "month", "quarter", "year")}
 _ZONES = {zone: zone.replace("_", " ") for zone in sorted(available_timezones())}
 _ROWS_PREVIEWED = 200
+_CONDITIONS = "Each has =, <= or >=. Put semicolons between them, as in: age<=18; club=Cork; joined>=2025-09-01"
 
 
 class Undo(Job):
@@ -56,6 +59,11 @@ class Publish(Job):
             event = self.write(ledger, how).event
             (made,) = (each for each in ledger.lists(pool=self.pool).lists if each.event == event)
             shown["board"] = ledger.leaderboard(pool=self.pool, published=made.date[:10], limit=_ROWS_PREVIEWED)
+            if made.date[:10] >= str(today(ledger, self.pool)):
+                shown["warning"] = (
+                    "That day is not over. Results that are entered later, and those of a period that has not ended, "
+                    "will never count in this list. It is better to publish on the day after a period ends."
+                )
         return shown
 
 
@@ -123,6 +131,13 @@ class Settings(Job):
             raise InvalidError("Nothing has been changed.")
         return ledger.configure(start="start", reason=self.reason, pool=self.pool, **changed, **how)
 
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        lines: list[str] = []
+        for name, old in self._present(ledger, self.pool).items():
+            ask, new = self.asks()[name], getattr(self, name)
+            lines += [f"{ask.label}: {ask.choices.get(old, old)} → {ask.choices.get(new, new)}"] * (new != old)
+        return {"outcome": "Every match is rated again, with these settings.", "lines": lines}
+
 
 class Fields(Job):
     title = "Choose the public details"
@@ -149,10 +164,29 @@ class Category(Job):
     title = "Define a category"
     about = "A public list of the members whose details meet some conditions, such as juniors."
     in_a_pool = False
+    template = "category.html"
 
     name: Annotated[str, Ask("Name")]
-    where: Annotated[str, Ask("Conditions", "With semicolons between them, as in: age<=18; club=Cork")] = ""
+    where: Annotated[str, Ask("Conditions", _CONDITIONS)] = ""
     remove: Annotated[bool, Ask("Remove this category", kind="checkbox")] = False
+
+    @staticmethod
+    def _conditions(ledger: RatingLedger, name: str) -> str:
+        """Those that it has now, if it exists."""
+        found = (each.where for each in ledger.categories().categories if fold(each.name) == fold(name))
+        return "; ".join(next(found, list[str]()))
+
+    @classmethod
+    def defaults(cls, ledger: RatingLedger, given: Given) -> dict[str, list[str]]:
+        return {"where": [cls._conditions(ledger, given.get("name", ""))]}
+
+    @classmethod
+    def background(cls, ledger: RatingLedger, given: Given) -> dict[str, Any]:
+        return {"known": [field.name for field in ledger.fields().fields]}
+
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        old = self._conditions(ledger, self.name)
+        return {"warning": f"This takes the place of its present conditions: {old}"} if old and not self.remove else {}
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
         where = [condition.strip() for condition in self.where.split(";") if condition.strip()]

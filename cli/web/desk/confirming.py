@@ -73,8 +73,8 @@ def _form(
 
 
 def _preview(ledger: RatingLedger, screen: Screen, job: Job) -> Preview:
-    answer = job.write(ledger, How(by=screen.actor, dry_run=True))
-    values = {"answer": answer, **job.foreseen(ledger, How(by=screen.actor, dry_run=False), answer)}
+    answer = job.write(ledger, How(by=screen.actor(ledger), dry_run=True))
+    values = {"answer": answer, **job.foreseen(ledger, How(by=screen.actor(ledger), dry_run=False), answer)}
     # A note may offer a page about the event that this write would add, which is not there yet.
     html = screen.part(job.preview_template, job=job, worded=Wording(job.labels(), None), **values)
     return Preview(html, sha256(f"{job.model_dump_json()}{html}".encode()).hexdigest(), values)
@@ -89,7 +89,7 @@ def _confirmed(ledger: RatingLedger, screen: Screen, job: Job) -> Page:
                 "Nothing was done, because the form or the ledger has changed. Check this new preview."
             )
         before.append(ledger.checkpoint().event)
-        return job.write(ledger, How(by=screen.actor, dry_run=False))
+        return job.write(ledger, How(by=screen.actor(ledger), dry_run=False))
 
     outcome = once(ledger, screen, f"{seen} {job.model_dump_json()}", write, together=job.in_one_transaction)
     answer = outcome.fresh or Written.model_validate_json(outcome.json)

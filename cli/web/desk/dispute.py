@@ -25,7 +25,7 @@ async def dispute(match: str, screen: CurrentScreen, writer: Writer) -> Response
 
 def _dispute(ledger: RatingLedger, screen: Screen, match: str) -> Page:
     try:  # the same note again changes nothing
-        ledger.dispute(match, note=screen.given.get("note", ""), pool=screen.pool(ledger), by=screen.actor)
+        ledger.dispute(match, note=screen.given.get("note", ""), pool=screen.pool(ledger), by=screen.actor(ledger))
     except MENDABLE as refusal:
         return _page(ledger, screen, match, refusal)
     return _page(ledger, screen, match, sent=True)

@@ -1,15 +1,17 @@
-"""A backup of the ledger, and a player's report."""
+"""A backup of the ledger, a rating list, and a player's report."""
 
 import secrets
 from datetime import date
 from pathlib import Path
+from typing import Any, Literal
 from urllib.parse import quote
 
 from fastapi import Request, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from ....projections.facade import RatingLedger
+from ...pages import noticeboard
 from ..access import Role
 from ..dependencies import Reader
 from .lookups import suggestions
@@ -39,13 +41,30 @@ def _back_up(ledger: RatingLedger, copy: Path) -> str:
     return f"{ledger.path.stem}-{date.today()}{ledger.path.suffix}"
 
 
+@router.get("/noticeboard")
+async def rating_list(screen: CurrentScreen, reader: Reader, kind: Literal["html", "csv"] = "html") -> Response:
+    content = await reader.run(_rating_list, screen, kind)
+    return _attachment(content, f"ratings-{screen.given.get('published') or date.today()}.{kind}", f"text/{kind}")
+
+
+def _rating_list(ledger: RatingLedger, screen: Screen, kind: str) -> str | bytes:
+    asked: dict[str, Any] = {name: screen.given.get(name) or None for name in ("published", "category")}
+    asked |= {"pool": screen.pool(ledger), "where": (), "min_matches": 0, "active_days": None}
+    board = ledger.leaderboard(all=True, **asked)
+    return noticeboard.as_spreadsheet(board) if kind == "csv" else noticeboard.as_page(ledger, board, asked)
+
+
+def _attachment(content: str | bytes, name: str, media_type: str) -> Response:
+    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    return Response(content, media_type=media_type, headers={"content-disposition": disposition})
+
+
 @router.get("/report")
 async def report(screen: CurrentScreen, reader: Reader) -> Response:
     made = await reader.run(_report, screen)
     if isinstance(made, Page):
         return made.response()
-    name = quote(f"{screen.given['player']}.html", safe="")
-    return HTMLResponse(made, headers={"content-disposition": f"attachment; filename*=utf-8''{name}"})
+    return _attachment(made, f"{screen.given['player']}.html", "text/html")
 
 
 def _report(ledger: RatingLedger, screen: Screen) -> str | Page:

@@ -1,14 +1,16 @@
 """A member enters a result."""
 
 from contextlib import suppress
-from datetime import date
-from typing import Annotated, Any, Literal
+from datetime import date, timedelta
+from typing import Annotated, Literal, NamedTuple
 
 from fastapi import Response
 from pydantic import ValidationError
+from starlette.datastructures import MultiDict
 
 from ....ledger.entries import MatchEntry
 from ....ledger.errors import ConflictError, InvalidError, LedgerError
+from ....ledger.spelling import fold
 from ....projections.answers.common import MatchView
 from ....projections.answers.writes import Recorded
 from ....projections.facade import RatingLedger
@@ -25,6 +27,7 @@ from .wording import Wording
 KINDS = {"duel": "Singles", "doubles": "Doubles", "round": "Ranked round"}
 _PLACES_AT_A_TIME = 6
 _MOST_PLACES = 120
+_LONG_AGO = timedelta(days=60)
 _ADVANTAGES = {"": "Neither", "1": "The winning side", "2": "The losing side"}
 
 router = desk_router(Role.WRITER)
@@ -47,6 +50,8 @@ class Result(Form):
         scores = self.score if any(score is not None for score in self.score) else None
         if scores and None in scores:
             raise InvalidError("Give both scores, or neither.")
+        if self.at and self.at > today:
+            raise InvalidError(f"{self.at} has not come yet. Check the day.")
         at = None if self.at == today else self.at  # a bare date would put it before today's other matches
         return MatchEntry.of(sides, ranks, scores, self.advantage_to, at=at, tournament=self.tournament, pool=pool)
 
@@ -63,12 +68,25 @@ class Result(Form):
         return sides, ranks
 
 
-class _QuestionsError(ConflictError):
-    """The result is not recorded until the member has answered these."""
+class Doubt(NamedTuple):
+    """About a name that was typed."""
 
-    def __init__(self, newcomers: dict[str, list[str]], twin: MatchView | None) -> None:
+    candidates: list[str]
+    unknown: bool
+
+
+class Questions(NamedTuple):
+    """A result is not recorded until the member has answered these."""
+
+    doubts: dict[str, Doubt]
+    twin: MatchView | None = None
+    long_ago: date | None = None
+
+
+class _UnansweredError(ConflictError):
+    def __init__(self, questions: Questions) -> None:
         super().__init__("There are questions about this result.")
-        self.newcomers, self.twin = newcomers, twin
+        self.questions = questions
 
 
 @router.get("/enter")
@@ -81,7 +99,9 @@ async def enter(screen: CurrentScreen, writer: Writer) -> Response:
     return (await writer.run(_form if "more" in screen.given else _record, screen)).response()
 
 
-def _form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None, **questions: Any) -> Page:
+def _form(
+    ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None, questions: Questions | None = None
+) -> Page:
     given = screen.given
     places = len(given.getlist("player")) + _PLACES_AT_A_TIME * ("more" in given)
     return screen.page(
@@ -96,7 +116,8 @@ def _form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = No
         suggested=suggestions(ledger),
         ticket=given.get("ticket") or new_ticket(),
         worded=Wording({}, None),
-        **{"newcomers": {}, "twin": None} | questions,
+        questions=questions or Questions({}),
+        answers=_answers(given),
     )
 
 
@@ -109,15 +130,13 @@ def _record(ledger: RatingLedger, screen: Screen) -> Page:
         _check_scores(entry)
 
         def write() -> Recorded:
-            recorded_before = _twin(ledger, entry, result.at or day)
-            newcomers = _newcomers(ledger, entry, screen)
-            if newcomers or (recorded_before and given.get("besides") != recorded_before.id):
-                raise _QuestionsError(newcomers, recorded_before)
-            return ledger.record_entry(entry, typed=True, by=screen.actor)
+            if any(questions := _questions(ledger, screen, entry, result.at or day, day)):
+                raise _UnansweredError(questions)
+            return ledger.record_entry(entry, typed=True, by=screen.actor(ledger))
 
         sent = once(ledger, screen, entry.model_dump_json(), write)
-    except _QuestionsError as asked:
-        return _form(ledger, screen, newcomers=asked.newcomers, twin=asked.twin)
+    except _UnansweredError as asked:
+        return _form(ledger, screen, questions=asked.questions)
     except MENDABLE as refusal:
         return _form(ledger, screen, refusal)
     recorded = sent.fresh
@@ -137,11 +156,31 @@ def _check_scores(entry: MatchEntry) -> None:
         raise InvalidError("Equal scores are a draw, and a draw has equal scores. Check both, or leave the scores out.")
 
 
-def _newcomers(ledger: RatingLedger, entry: MatchEntry, screen: Screen) -> dict[str, list[str]]:
-    """The names that are neither known nor confirmed, each with those that it may be a slip for."""
-    names = [name for side in entry.sides for name in side.players if f"meant {name}" not in screen.given]
-    unknown = [name for name in names if not ledger.knows(name.strip())]
-    return {name: [named(who) for who in ledger.find_players(name.strip(), limit=3).players] for name in unknown}
+def _questions(ledger: RatingLedger, screen: Screen, entry: MatchEntry, played: date, today: date) -> Questions:
+    given = screen.given
+    names = [name for side in entry.sides for name in side.players if name not in _answers(given)]
+    doubts = {name: doubt for name in names if (doubt := _doubt(ledger, name.strip()))}
+    twin = None if doubts else _twin(ledger, entry, played)
+    return Questions(
+        doubts,
+        twin if twin and given.get("besides") != twin.id else None,
+        played if today - played > _LONG_AGO and given.get("really") != str(played) else None,
+    )
+
+
+def _answers(given: MultiDict) -> list[str]:
+    """The names that the member has chosen, when asked whom they meant."""
+    return [name for field, name in given.multi_items() if field.startswith("meant ")]
+
+
+def _doubt(ledger: RatingLedger, name: str) -> Doubt | None:
+    """A name may be new, or belong to several, as John Smith does beside John Smith (junior)."""
+    found = ledger.find_players(name).players
+    sharing = ledger.namesakes(name).players
+    sharing += [who for who in found if sharing and fold(who.name).startswith(f"{fold(name)} (")]
+    if len(sharing) > 1:
+        return Doubt([named(who) for who in sharing], unknown=False)
+    return None if ledger.knows(name) else Doubt([named(who) for who in found[:3]], unknown=True)
 
 
 def _twin(ledger: RatingLedger, entry: MatchEntry, day: date) -> MatchView | None:

@@ -66,6 +66,7 @@ class Amend(MatchJob):
     side: list[int]  # of each player
     ranks: Annotated[list[int | None], Ask("Place", kind=None)]
     scores: Annotated[list[float | None], Ask("Score", kind=None)]
+    swap: Annotated[bool, Ask("The other side won: swap the places and the scores", kind=None)] = False
     advantage_to: Annotated[int, Ask("Had white, or was at home", kind=None)] = 0
     at: Annotated[date, Ask("Day played", kind="date")]
     tournament: Annotated[str, Ask("Tournament")] = ""
@@ -96,6 +97,8 @@ class Amend(MatchJob):
         sides, ranks, scores = [*kept.values()], [self.ranks[n] for n in kept], [self.scores[n] for n in kept]
         if None in ranks:
             raise InvalidError("Give every side its place.")
+        if self.swap:
+            ranks, scores = ranks[::-1], scores[::-1]
         other_sides = sides != [[named(who) for who in side.players] for side in old.sides]
         other_ranks = other_sides or ranks != [side.rank for side in old.sides]
         other_scores = other_sides or scores != [side.score for side in old.sides]
@@ -112,6 +115,11 @@ class Amend(MatchJob):
             typed=True,
             **how,
         )
+
+    @classmethod
+    def labels(cls) -> dict[str, Ask]:
+        """For the advice to give both, where only one of them was changed."""
+        return cls.asks() | {"ranks": Ask("new places"), "scores": Ask("new scores")}
 
     def _sides(self) -> dict[int, list[str]]:
         """The players of each side that still has any, by its number in the form."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 
 from ....ledger import events
+from ....projections.answers.audit import Log
 from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import Reader
@@ -16,6 +17,7 @@ from .wording import Wording
 
 _ROWS = 50
 _ON_THE_DESK = 10
+_MOST_PAIRS = 1_000
 _DEEPEST = 5_000  # entries of the history, each page of which reads all the later ones
 _UNDOABLE = [name for name, kind in events.TYPES.items() if issubclass(kind, events.Correction)]
 _CHANGES = [*_UNDOABLE, events.Erased.type, events.Published.type]
@@ -32,19 +34,40 @@ async def desk_page(screen: CurrentScreen, reader: Reader) -> Response:
 
 def _desk(ledger: RatingLedger, screen: Screen) -> Page:
     pool = screen.pool(ledger)
-    duplicates = ledger.duplicates(limit=_ROWS + 1)
+    duplicates, lists = ledger.duplicates(limit=_MOST_PAIRS), ledger.lists(pool=pool)
+    apart = _told_apart(ledger)
+    duplicates.pairs = [pair for pair in duplicates.pairs if {pair.duplicate.player, pair.of.player} not in apart]
     return screen.page(
         ledger,
         "desk.html",
         status=ledger.status(pool=pool).pools[0],
         disputes=ledger.disputes(pool=pool, limit=_ROWS),
         disputes_in={name: ledger.disputes(pool=name, limit=1).total for name in ledger.pools()},
-        late=ledger.log(pool=pool, exceptions=True, types=[events.Played.type], limit=_ON_THE_DESK),
+        late=_late(ledger, pool, after=max((each.event for each in lists.lists), default=0)),
         duplicates=duplicates,
         rows=_ROWS,
-        due=ledger.lists(pool=pool).due,
+        due=lists.due,
+        lists=[each for each in lists.lists if not each.replaced_by],
+        categories=ledger.categories().categories,
         jobs=JOBS,
     )
+
+
+def _told_apart(ledger: RatingLedger) -> list[set[str]]:
+    """The pairs of keys that an officer has split, or whose merge was undone."""
+    entries = ledger.log(types=[events.Split.type, events.Merged.type], all=True).events
+    parted = (entry for entry in entries if (entry.type == events.Merged.type) == bool(entry.undone_by))
+    return [{who.player for who in entry.players.values()} for entry in parted]
+
+
+def _late(ledger: RatingLedger, pool: str, after: int) -> Log:
+    """The latest of the late results that came after an event, without those that have been voided."""
+    late = ledger.log(pool=pool, exceptions=True, types=[events.Played.type], limit=_ON_THE_DESK)
+    recent = [entry for entry in late.events if entry.event > after]
+    voids = ledger.log(pool=pool, types=[events.Voided.type], after=recent[0].event, all=True).events if recent else []
+    voided = {void.payload["match"] for void in voids if not void.undone_by}
+    more = late.more and recent == late.events
+    return Log(events=[entry for entry in recent if entry.event not in voided], more=more)
 
 
 @router.get("/correct")

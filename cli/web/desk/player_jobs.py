@@ -73,7 +73,7 @@ class Split(Job):
     about = "For two people under one name. Some of the matches go to the other person."
 
     player: Player
-    new: Annotated[str, Ask("The other person's name", kind="player")]
+    new: Annotated[str, Ask("The other person's name", "It must differ, as in John Smith (junior).", "player")]
     start: Annotated[date | None, Ask("Matches from this day on", kind="date")] = None
     match: Annotated[str, Ask("Or these matches", "Their ids, with commas between them.")] = ""
     reason: Reason
@@ -120,7 +120,12 @@ class Erase(Job):
         return ledger.erase(self.player, reason=self.reason, typed=True, wait=False, **how)
 
     def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
-        return {"warning": f"This erases {named(ledger.member(self.player))} for good."}
+        outcome = (
+            f"{named(ledger.member(self.player))} is erased for good: their names, their details, and every note or "
+            "reason about them. They leave the lists, and their matches stay under a number."
+        )
+        warning = "Remove them from your own list of members too, or uploading it will add them again."
+        return {"outcome": outcome, "warning": warning}
 
 
 class Seed(Job):

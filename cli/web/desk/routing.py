@@ -1,11 +1,12 @@
 """What holds for every route of the desk: who may use it, and that its forms were sent from its own pages."""
 
 import hmac
-from collections.abc import AsyncIterator
-from typing import Annotated
+from collections.abc import AsyncIterator, Callable, Coroutine
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import RedirectResponse
 from starlette.datastructures import MultiDict
 from starlette.exceptions import HTTPException
 
@@ -13,7 +14,7 @@ from ..access import Role, Tokens
 from ..errors import ForbiddenError, ReadOnlyError, TooLargeError
 from ..guards import GuardedRoute, Requires
 from .screens import Screen
-from .sessions import Session
+from .sessions import LapsedError, Session
 from .uploads import TOO_LARGE
 
 
@@ -39,11 +40,24 @@ class DeskRoute(GuardedRoute):
         session = session_of(request)
         if session is None or session.role < self.role:
             wanted = f"{self.path.removeprefix('/')}?{request.url.query}".removesuffix("?")
-            query = {"next": wanted if request.method == "GET" else "", "needs": self.role.name.lower()}
+            query = {"next": wanted} if request.method == "GET" else {"lapsed": "yes"}
+            query["needs"] = self.role.name.lower()
             raise HTTPException(303, "Sign in first.", {"location": f"./sign-in?{urlencode(query)}"})
         if request.method == "POST":
             await check_form(request, session)
         return request
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_or_sign_out(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except LapsedError:
+                request.app.state.sessions.end(session_of(request))
+                return RedirectResponse("./sign-in?lapsed=yes", 303)
+
+        return handle_or_sign_out
 
 
 async def check_form(request: Request, session: Session) -> None:

@@ -11,10 +11,11 @@ from markupsafe import Markup
 from starlette.datastructures import MultiDict
 
 from ....ledger.errors import ConflictError, InvalidError, LedgerError, NotFoundError
+from ....ledger.events import Erased
 from ....projections.facade import RatingLedger
 from ..errors import STATUS, code_of
 from ..site import places
-from .sessions import Session
+from .sessions import LapsedError, Session
 
 # What a person can put right in the form. Anything else, such as a full disk, gets the site's page of apology.
 MENDABLE = (InvalidError, NotFoundError, ConflictError)
@@ -43,10 +44,16 @@ class Screen(NamedTuple):
     session: Session | None
     given: MultiDict  # the address's query, and the form's fields
 
-    @property
-    def actor(self) -> str:
-        assert self.session
-        return self.session.actor
+    def actor(self, ledger: RatingLedger) -> str:
+        """A sign-in must not bring an erased name back. So after an erasure, it needs a name that is still in use."""
+        session = self.session
+        assert session
+        erasures = ledger.log(types=[Erased.type], limit=1).events
+        if erasures and erasures[0].recorded.timestamp() > session.since:
+            in_use = ledger.namesakes(session.name).players or ledger.log(actor=session.actor, limit=1).events
+            if not in_use:
+                raise LapsedError("Sign in again.")
+        return session.actor
 
     def pool(self, ledger: RatingLedger) -> str:
         return self._place.when(ledger)["pool"]

@@ -1,6 +1,7 @@
 """Who is signed in. A cookie or a link is signed with its role's token, so a new token ends them all."""
 
 import secrets
+import time
 from typing import NamedTuple
 
 from itsdangerous import BadData, URLSafeTimedSerializer
@@ -20,10 +21,15 @@ _LINK_SECONDS = {Role.ADMIN: _HOUR, Role.WRITER: None}  # the members' link may 
 _FAILURES = RateLimitItemPerMinute(10, 15)
 
 
+class LapsedError(UnauthorizedError):
+    """The sign-in must end, for a reason that only the ledger shows."""
+
+
 class Session(NamedTuple):
     role: Role
     name: str
     secret: str  # its forms send this back, which another site cannot
+    since: float  # Unix time
 
     @property
     def is_officer(self) -> bool:
@@ -43,15 +49,15 @@ class Sessions:
         self._failures = FixedWindowRateLimiter(MemoryStorage())
 
     def cookie(self, role: Role, name: str) -> str:
-        return self._cookies[role].dumps([name, secrets.token_urlsafe(16)])
+        return self._cookies[role].dumps([name, secrets.token_urlsafe(16), time.time()])
 
     def read(self, cookie: str) -> Session | None:
         for role, signer in self._cookies.items():
             try:
-                name, secret = signer.loads(cookie, SESSION_SECONDS[role])
+                name, secret, since = signer.loads(cookie, SESSION_SECONDS[role])
             except BadData:
                 continue
-            return None if self._ended.get(secret) else Session(role, name, secret)
+            return None if self._ended.get(secret) else Session(role, name, secret, since)
         return None
 
     def end(self, session: Session) -> None:

@@ -54,7 +54,7 @@ _RESULT_ROLES = {
     "match": "Which match (a row per player)",
     "player": "Player (a row per player)",
     "rank": "Place (a row per player)",
-    "score": "Score (a row per player)",
+    "score": "Score",
     "team": "Team (a row per player)",
     "advantage": "Was at home (a row per player)",
     "group": "Group or table",

@@ -15,7 +15,6 @@ from .forms import Ask
 # The page that does each method's work for an officer, and what to call it in a sentence.
 _PAGES: dict[str, tuple[str, str, dict[str, str]]] = {
     "amend": ("Correct a match", "correct", {}),
-    "close_periods": ("Close periods", "change", {"job": "close"}),
     "configure": ("Settings", "change", {"job": "settings"}),
     "disputes": ("the desk", "desk", {}),
     "leaderboard": ("the members", "roster", {}),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from rating_ledger.cli.web.desk.changes import JOBS
 from rating_ledger.projections import RatingLedger
@@ -93,7 +95,8 @@ def test_the_preview_says_who_would_move_and_is_shown_again_if_that_changes(offi
 
 def test_an_amendment_keeps_what_was_not_touched(officer, ledger, pool, played):
     form = officer.open("/change", job="amend", match="m1", pool=pool)
-    assert "Give both “Place” and “Score”" in form.send(ranks=["2", "1"], **WHY).text
+    assert "Give both “new places” and “new scores”" in form.send(ranks=["2", "1"], **WHY).text
+    assert "Bo beat Ann 3–1" in form.send(swap="on", **WHY).text
     preview = form.send(player=["Ann", "Quentin"], **WHY)
     assert "Quentin would be a new player" in preview.text
     preview.confirm()
@@ -162,8 +165,50 @@ def test_the_desk_shows_what_is_waiting(officer, ledger):
     preview = desk.follow("as_of=2025-01-31").send()
     assert "Margaret" in preview.text and "Margeret" not in preview.text
     preview.confirm()
-    due = [link[-10:] for link in officer.open("/desk", pool="waiting").links if "as_of" in link]
-    assert due == ["2025-02-28"]
+    assert re.findall(r"Publish ([\d-]+)", officer.open("/desk", pool="waiting").text) == ["2025-02-28"]
+
+
+def test_what_has_been_dealt_with_leaves_the_desk(officer, ledger):
+    ledger.add_pool("cleared", period="month")
+    for day in ("10", "11"):
+        ledger.record(["Bartholomew", "Bo"], at=f"2025-01-{day}", pool="cleared")
+    ledger.close_periods(pool="cleared")
+    for id in ("slip", "tardy"):
+        ledger.record(["Cy", "Bo"], at="2025-01-12", id=id, pool="cleared")
+    ledger.void("slip", pool="cleared", **WHY)
+    ledger.split("Bartholomew", "Bartholomeu", start="2025-01-11", pool="cleared", **WHY)
+    assert "Bartholomeu" in ledger.duplicates().model_dump_json()
+    desk = officer.open("/desk", pool="cleared").text
+    assert "Match tardy" in desk and "slip" not in desk and "Bartholomeu" not in desk
+    ledger.publish(as_of="2025-01-31", pool="cleared")
+    assert "tardy" not in officer.open("/desk", pool="cleared").text
+
+
+def test_publishing_a_day_that_is_not_over_comes_with_a_warning(officer, ledger, pool, played):
+    ledger.record(["Ann", "Bo"], pool=pool)
+    form = officer.open("/change", job="publish", pool=pool)
+    assert "That day is not over" in form.send().text
+    assert "That day is not over" not in form.send(as_of="2025-01-31").text
+
+
+def test_a_category_can_be_seen_and_changed(officer, ledger, played):
+    ledger.member("Ann", set={"Year group": "7"})
+    ledger.category("Lower school", where="Year group<=9")
+    form = officer.open("/desk").follow("job=category&name=Lower")
+    assert form.fields["where"] == ["Year group<=9"]
+    assert "the place of its present conditions: Year group<=9" in form.send(where="Year group<=8").text
+
+
+def test_an_erased_name_does_not_come_back_through_a_sign_in(site, visit, officer, member, ledger, pool, played):
+    ledger.record(["Xavier Quill", "Bo"], pool=pool)
+    erased = visit(site)
+    erased.sign_in("Xavier Quill", erased.tokens["member"])
+    for person in (erased, member):
+        person.open("/dispute", match="m1", pool=pool).send(note=f"Wrong, says {person is member}")
+    officer.open("/change", job="erase").send(player="Xavier Quill").confirm()
+    assert "Your sign-in has ended" in erased.open("/enter", pool=pool).send(player=["Ann", "Bo"]).text
+    assert member.open("/enter", pool=pool).send(player=["Ann", "Bo"]).text.startswith("Recorded")
+    assert "Xavier" not in ledger.log(all=True).model_dump_json()
 
 
 def test_downloads(officer, ledger, pool, played, tmp_path):
@@ -172,6 +217,9 @@ def test_downloads(officer, ledger, pool, played, tmp_path):
     (tmp_path / "copy.db").write_bytes(response.content)
     with RatingLedger.open(tmp_path / "copy.db") as copy:
         assert copy.verify(ledger.checkpoint().checkpoint).ok
+    sheet = officer.open("/noticeboard", kind="csv", pool=pool).response.content.decode("utf-8-sig")
+    assert ",Ann,1662," in sheet.splitlines()[1]
+    assert "1338" in officer.open("/noticeboard", pool=pool).text
     ledger.adjust("Ann", 5, reason="A private matter", pool=pool)
     plain, full = (officer.open("/report", player="Ann", pool=pool, **more) for more in ({}, {"reasons": "on"}))
     assert plain.response.headers["content-disposition"].endswith("Ann.html")

@@ -146,6 +146,10 @@ def test_a_member_is_invited_enters_a_result_disputes_it_and_signs_out(user):
     member.page.reload()
     expect(member.page.locator("main")).to_contain_text("counts once")
 
+    member.page.go_back()
+    expect(member.page.locator("main")).to_contain_text("Who is Anne?")
+    member.page.go_forward()
+
     member.press("Dispute it")
     member.fill("What is wrong?", "I picked the wrong Ann.")
     member.sees("Only officers see your note", "dispute")

@@ -67,6 +67,22 @@ def test_a_new_name_is_confirmed_or_put_right(form, ledger, pool):
     assert results(ledger, pool) == [[(["Katherine"], 1, None), (["<b>Zoë"], 2, None)]]
 
 
+def test_a_name_that_several_have_is_asked_about(form, ledger, pool):
+    ledger.record(["John Smith", "John Smith (junior)"], pool="main")
+    ledger.record(["17", "18"], names={"17": "Li Wei", "18": "Li Wei"}, pool="main")
+    asked = form().send(player=["john smith", "Li Wei"])
+    assert "Which john smith? I meant John Smith I meant John Smith (junior) Which Li Wei?" in asked.text
+    done = asked.send(**{"meant john smith": "John Smith", "meant Li Wei": "Li Wei [18]"})
+    assert done.text.startswith("Recorded")
+    assert [side.players[0].player for side in ledger.matches(pool=pool).matches[0].sides] == ["John Smith", "18"]
+
+
+def test_a_day_long_ago_is_asked_about(form, ledger, pool):
+    asked = form().send(player=["Ann", "Bo"], at="2016-11-05")
+    assert "really that long ago" in asked.send().text and not results(ledger, pool)
+    assert asked.send(really="2016-11-05").text.startswith("Recorded")
+
+
 def test_naming_today_keeps_the_order_of_entry(form, ledger, pool):
     form().send(player=["Ann", "Bo"])
     form().send(player=["Cy", "Di"], at=str(datetime.now(UTC).date()))
@@ -83,7 +99,7 @@ def test_naming_today_keeps_the_order_of_entry(form, ledger, pool):
         ({"score": ["2", ""]}, "Give both scores"),
         ({"score": ["nan", "1"]}, "“nan” cannot be used for “Score”"),
         ({"at": "soon"}, "“soon” cannot be used for “Day played”"),
-        ({"at": "2999-01-01"}, "future"),
+        ({"at": "2999-01-01"}, "2999-01-01 has not come yet"),
     ],
 )
 def test_a_refusal_keeps_what_was_typed(form, ledger, pool, fields, said):

@@ -51,6 +51,7 @@ ROUTES = {
     "GET /upload": Route(OFFICER),
     "POST /upload": Route(OFFICER),
     "POST /backup": Route(OFFICER, body={}, private=True),
+    "GET /noticeboard": Route(OFFICER, "category=Juniors"),
     "GET /report": Route(OFFICER, "player=Ann&reasons=on", private=True),
     "GET /openapi.json": Route(ANYONE),
     "GET /metrics": Route(ANYONE),
