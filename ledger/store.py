@@ -6,6 +6,7 @@ import sqlite3
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 from itertools import repeat
 from pathlib import Path
@@ -189,11 +190,9 @@ class Store:
     def _insert(self, txn: int | None, kind: str, values: list[Any]) -> None:
         """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
         shared, step = [txn, self._recorded, self._actor, kind], 4 * _ROWS
-        whole = len(values) - len(values) % step
-        for start in range(0, whole, step):
-            self.conn.execute(_INSERT_MANY, shared + values[start : start + step])
-        for start in range(whole, len(values), 4):
-            self.conn.execute(_INSERT_ONE, shared + values[start : start + 4])
+        for start in range(0, len(values), step):
+            part = values[start : start + step]
+            self.conn.execute(_insert_statement(len(part) // 4), shared + part)
 
     # Reading
 
@@ -340,13 +339,15 @@ def _seal(event: int, texts: Texts, beside: list[tuple[int, str, bytes, str]]) -
     return orjson.dumps(digests) if digests else b""
 
 
+@cache
 def _insert_statement(count: int) -> str:
+    if count == 1:
+        return _INSERT_ONE
     rows = ", ".join(["(?, ?, ?, ?)"] * count)
     columns = "column1, coalesce(?, column1), ?, ?, ?, column2, nullif(column3, ''), column4"
     return f"INSERT INTO events SELECT {columns} FROM (VALUES {rows})"
 
 
 _ROWS = 50
-_INSERT_MANY = _insert_statement(_ROWS)
 _INSERT_ONE = """INSERT INTO events (txn, recorded, actor, type, number, payload, digests, hash)
     VALUES (coalesce(?1, ?5), ?2, ?3, ?4, ?5, ?6, nullif(?7, ''), ?8)"""

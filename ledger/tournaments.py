@@ -46,7 +46,8 @@ class Edition:
 
 def edition_for(editions: Iterable[Edition], day: int) -> Edition | None:
     """Which of the editions of one name a match on a day belongs to, if any."""
-    nearest = min(editions, key=lambda edition: edition.distance(day), default=None)
+    near = [edition for edition in editions if edition.first_day - _LONG_BREAK <= day <= edition.last_day + _LONG_BREAK]
+    nearest = min(near, key=lambda edition: edition.distance(day), default=None)
     return nearest if nearest and nearest.takes(day) else None
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
@@ -196,25 +196,29 @@ def packed(matches: Matches, columns: Sequence[str]) -> bytes:
 
 
 def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Matches:
-    columns: list[Column] = []
     offset = 0
     try:
+        columns = dict(_default_columns(count, seats))
         for name, spec in COLUMNS.items():
-            length = seats if spec.per_seat else count
             if name in given:
-                columns.append(np.frombuffer(data, spec.code, length, offset))
-                offset += ceil(columns[-1].nbytes / 8) * 8
-            else:
-                columns.append(defaults(name, length))
+                columns[name] = column = np.frombuffer(data, spec.code, seats if spec.per_seat else count, offset)
+                offset += column.nbytes + -column.nbytes % 8
+        matches = Matches(**columns)
     except (ValueError, TypeError):
         raise damaged_cache() from None
-    matches = Matches(*columns)
+    widest = matches.size.max()
     # Compiled code checks no bounds, so nothing that indexes memory is taken on trust.
     if not (
         matches.size.min() >= 2
-        and matches.size.sum() == seats
+        and (seats == 2 * count if widest == 2 else seats == matches.size.sum())
         and matches.player.view(np.uint32).max() < limits.PLAYERS
-        and matches.side.view(np.uint16).max() < matches.size.max()
+        and matches.side.view(np.uint16).max() < widest
     ):
         raise damaged_cache()
     return matches
+
+
+@lru_cache(4)  # most chunks are of one size
+def _default_columns(count: int, seats: int) -> dict[str, Column]:
+    optional = {name: spec for name, spec in COLUMNS.items() if spec.default is not None}
+    return {name: defaults(name, seats if spec.per_seat else count) for name, spec in optional.items()}

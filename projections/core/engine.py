@@ -14,7 +14,7 @@ from . import compiler, kernel
 from .model import ROWS, Columns, Rules, Run
 
 # Plain Python does about this much work, where a duel is 4, in the time that it takes to load compiled code,
-WORTH_LOADING = 160_000
+WORTH_LOADING = 240_000
 # and this much in the time that it takes to compile it, as each installation must once.
 WORTH_COMPILING = 2_000_000
 # Single small matches never set off the compiler, so that it does not hold up somebody who only records.
@@ -23,15 +23,15 @@ _SINGLE = 64
 # A front end may put something here to show during the wait, which is some seconds for a new installation.
 while_loading: Callable[[], AbstractContextManager[Any]] = nullcontext
 
-_work_seen = 0
+_work_done = _work_foreseen = 0  # the second includes the first
 _compiled: compiler.Play | None = None
 _compiling = threading.Lock()
 
 
 def expect(work: int) -> None:
     """Announce work to come, so that a long job is compiled from its first match."""
-    global _work_seen
-    _work_seen = max(_work_seen, work)
+    global _work_foreseen
+    _work_foreseen = max(_work_foreseen, _work_done + work)
 
 
 def warm() -> None:
@@ -45,9 +45,11 @@ def warm() -> None:
 
 def execute(run: Run, rules: Rules, matches: Columns, through: int, extras: bool, work: int) -> None:
     """As `kernel.play`, over the numpy arrays in `run` and `matches`."""
+    global _work_done
     if not _compiled and work > _SINGLE:
-        expect(_work_seen + work)
-        if _work_seen >= WORTH_COMPILING or (_work_seen >= WORTH_LOADING and compiler.is_stored()):
+        expect(work)
+        _work_done += work
+        if _work_foreseen >= WORTH_COMPILING or (_work_foreseen >= WORTH_LOADING and compiler.is_stored()):
             warm()
     (_compiled or interpret)(run, rules, matches, through, extras)
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...ledger import times
 from ...ledger.packed import padded
 from ...ledger.settings import spelled_out
-from ..answers.ratings import Replay, Row
+from ..answers.ratings import Replay
 from ..core import model
 from ..history.calendars import closes_under
 from ..history.periods import Periods
@@ -39,24 +39,19 @@ def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any
 def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
     supposed = supposing(question, settings, selection)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
-    ranking, count = ranking_of(other), max(own.count, other.count)
-    own_rows, other_rows = own.table.players, other.table.players
-    in_both = (padded(own_rows["matches"], count) > 0) & padded(ranking.listed, count)
-    distance = np.abs(padded(other_rows["mu"], count) - padded(own_rows["mu"], count)) * in_both
-    distance[distance <= UNMOVED] = 0
-    reranked = padded(ranking_of(own).all_ranks, count) != padded(ranking.all_ranks, count)
-
-    def rows(numbers: list[int]) -> list[Row]:
-        found = rows_of(ranking, question.people.names(numbers))
-        for number, row in found.items():  # also for those whom either history has not rated yet
-            row.change = row.rating - model.to_rating(own.player(number).mu)
-        measure_against(found, own)
-        return list(found.values())
-
+    own_ranking, ranking, count = ranking_of(own), ranking_of(other), max(own.count, other.count)
+    distance = np.abs(padded(ranking.keys, count) - padded(own_ranking.keys, count))
+    distance *= padded(own_ranking.listed, count) & padded(ranking.listed, count) & (distance > UNMOVED)
+    reranked = padded(own_ranking.all_ranks, count) != padded(ranking.all_ranks, count)
+    shown, movers = ranking.top(page.end)[page.offset :].tolist(), furthest(distance, _MOVERS)
+    rows = rows_of(ranking, question.people.names(list(dict.fromkeys(shown + movers))))
+    for number, row in rows.items():  # also for those whom either history has not rated yet
+        row.change = row.rating - model.to_rating(own.player(number).mu)
+    measure_against(rows, own)
     final = supposed.timeline.scenario.settings_at(supposed.cut)
     return Replay(
-        players=rows(ranking.top(page.end)[page.offset :].tolist()),
-        movers=rows(furthest(distance, _MOVERS)),
+        players=[rows[number] for number in shown],
+        movers=[rows[number] for number in movers],
         moved=int(np.count_nonzero(distance >= 0.5 / model.SCALE)),
         reranked=int(np.count_nonzero(reranked)),
         total=ranking.total,

@@ -10,7 +10,7 @@ from ...ledger.packed import Column
 from ...ledger.times import Moment
 from ..answers.analysis import Forecasts
 from ..answers.frames import arrow
-from ..core import Table, model
+from ..core import Table, engine, model
 from ..core.table import Forecaster
 from ..history.positions import START, count_through
 from ..history.replay import walk
@@ -59,6 +59,7 @@ def forecasts(
 def _played(history: Timeline, trial: Trial, seats: int) -> tuple[Column, Column]:
     """The kernel's row for each seat, and each match's log loss."""
     table, forecaster, cut = Table(), Forecaster(seats), trial.cut
+    engine.expect(2 * trial.work)  # forecasting a match is as much work again as rating it
     losses = [forecaster.scores["loss"] for _ in walk(history, table, START, cut, shown=cut, forecaster=forecaster)]
     # What the matches of an unfinished period are worth is their part in the preview.
     table.close(history.scenario.setup_at(cut).rules, cut[0], forecaster=forecaster)
