@@ -11,6 +11,7 @@ from ..history.positions import CLOSE, START, Position
 from ..history.timeline import Timeline
 
 _FEWEST_NEWCOMERS = 20
+_SHAPING = {"margin_stretch": "margin_scale", "margin_of": "margin_scale", "learning_matches": "learning"}
 
 Unit = Literal["score", "games"]
 
@@ -55,9 +56,17 @@ class Evidence(NamedTuple):
             yield "that newcomers may improve"
 
 
+def shapes_nothing(settings: Settings, name: str) -> bool:
+    """Whether a setting only shapes another that is off."""
+    return name in _SHAPING and not settings.number(_SHAPING[name])
+
+
 def idle_settings(history: Timeline, through: Position) -> Iterator[str]:
-    """Notes on settings that no match gives anything to act on. They would otherwise seem to be of no help."""
+    """Notes on settings that have nothing to act on. They would otherwise seem to be of no help."""
     settings = history.scenario.settings_at(through)
+    for name, shaped in _SHAPING.items():
+        if shapes_nothing(settings, name) and getattr(settings, name) != Settings.model_fields[name].default:
+            yield f"{name} changes nothing until {shaped} is set."
     if settings.advantage and all(chunk.favoured.max() < 0 for chunk in history.matches(START, through)):
         yield "No match has a side with the advantage, so that setting changes nothing."
     tallies = (getattr(chunk, settings.margin_of) for chunk in history.matches(START, through))

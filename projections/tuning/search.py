@@ -13,6 +13,7 @@ from ...ledger.settings import Settings
 from ..answers.tuning import Effect, Point
 from ..history.positions import Position
 from ..history.timeline import Timeline
+from .evidence import shapes_nothing
 from .ranges import Space
 from .scoring import log_loss
 from .variants import varied
@@ -24,7 +25,6 @@ _STRETCH = 50.0  # brings the loss's curvature near 1, which is what the optimis
 _DIVERGED = 25.0  # worse than any real log loss, and finite, so that the optimiser backs away from it
 LEAST_GAIN = 1e-4  # a change that gains less than this on the fitted matches is not made
 _PACES = ("initial_volatility", "c", "k")
-_SHAPING = {"margin_stretch": "margin_scale", "margin_of": "margin_scale", "learning_matches": "learning"}
 
 
 class Search:
@@ -109,7 +109,7 @@ class Search:
             if cost <= limit and self.losses([simpler := self._put_back(found, name)])[0] <= limit:
                 found = simpler
         for name in names:
-            if _idle(found, name):
+            if shapes_nothing(found, name):
                 found = self._put_back(found, name)
         return found
 
@@ -120,7 +120,7 @@ class Search:
         """The loss along each setting, with the others as found. The largest gain comes first."""
         own, effects = self.history.settings, list[Effect]()
         for each in self.ranges:
-            if _idle(found, each.name):
+            if shapes_nothing(found, each.name):
                 continue
             current, tuned = getattr(own, each.name), getattr(found, each.name)
             values = [current, tuned, *each.around(each.within(found.number(each.name) or each.start))]
@@ -141,8 +141,3 @@ class Search:
                 )
             )
         return sorted(effects, key=lambda effect: -inf if effect.gain is None else -effect.gain)
-
-
-def _idle(settings: Settings, name: str) -> bool:
-    """Whether a setting only shapes another that is off."""
-    return name in _SHAPING and not settings.number(_SHAPING[name])

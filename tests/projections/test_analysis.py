@@ -97,6 +97,7 @@ def test_a_setting_with_nothing_to_act_on_is_noted(new):
     ledger = new()
     ledger.record(["ann", "bo"], scores=[2, 1])
     assert ledger.evaluate(margin_scale=3).notes == []
+    assert ledger.sweep(margin_stretch=[2, 4]).notes == ["margin_stretch changes nothing until margin_scale is set."]
     assert ledger.forecasts(margin_scale=3, margin_of="games", advantage=40).notes == [
         "No match has a side with the advantage, so that setting changes nothing.",
         "No match has games, so the settings for margins change nothing.",
