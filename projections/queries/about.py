@@ -9,6 +9,7 @@ import orjson
 from ...ledger import events, times
 from ...ledger.events import Row
 from ...ledger.packed import Match
+from ...ledger.spelling import checked
 from ..cache.pool import Pool
 from ..history.decisions import Decisions
 from ..history.timeline import Timeline
@@ -28,8 +29,15 @@ def _with_disputes(decisions: Decisions, numbers: set[int]) -> set[int]:
     return numbers | {number for number, event in decisions.recorded(events.Resolved) if event.dispute in numbers}
 
 
+def match_event(tx: Reading, pool: Pool, match: str, known: int) -> int:
+    """That of the match with this id or, failing that, of the last one that had it until its import was undone."""
+    moments = [known, *(last for _, last in reversed(tx.decisions(known).withdrawn))]
+    found = (tx.find_match(pool, checked(match, "match id"), moment) for moment in moments)
+    return next(filter(None, found), None) or tx.get_match(pool, match, known)
+
+
 def about_match(tx: Reading, pool: Pool, match: str, known: int) -> set[int]:
-    number, rows = tx.get_match(pool, match, known), pool.records.series.match_corrections.rows
+    number, rows = match_event(tx, pool, match, known), pool.records.series.match_corrections.rows
     numbers = {number, *rows["event"][rows["match"] == number].tolist()}
     return with_undos(tx.decisions(known), _with_disputes(tx.decisions(known), numbers))
 

@@ -16,6 +16,7 @@ from ..answers.audit import Explanation, Neighbour, NotCounted
 from ..history.positions import BEFORE, CLOSE, END, INTERVENTION, LAST, START, Position, between, position
 from ..history.replay import ReplayTrace, advance
 from ..transaction import Reading
+from .about import match_event
 from .account import Account
 from .complaints import replies
 from .lists import when_official
@@ -106,7 +107,7 @@ def explain(
 
 def _focus(question: Question, match: str, player: int) -> Match:
     pool, timeline = question.pool, question.timeline
-    event = question.tx.get_match(pool, match, question.known)
+    event = match_event(question.tx, pool, match, question.known)
     for version in (pool.current(timeline, event), pool.original(timeline, event)):
         if player in map(timeline.corrections.who, version.players):
             return version

@@ -132,7 +132,6 @@ def entries(
         if isinstance(event, events.PoolEvent):
             pool, zone, day_zone = event.pool, decisions.zone(event.pool), decisions.day_zone(event.pool)
             event, subject = event.in_zone(day_zone), subject and day_zone.holding_one(subject)
-        match = event.match if isinstance(event, events.MatchCorrection | events.Disputed) else row.number
         background = Background(
             linked,
             zone,
@@ -140,7 +139,6 @@ def entries(
             texts,
             _tournaments(tx, event, known, begun_by),
             by_event.get(undone.get(row.number, 0)),
-            findable=not tx.decisions().is_withdrawn(match),
         )
         found.append(
             LogEntry(

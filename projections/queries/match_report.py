@@ -3,13 +3,14 @@
 from ...ledger.packed import Matches
 from ..answers.tournaments import MatchReport
 from ..transaction import Reading
+from .about import match_event
 from .question import Scope, ask
 from .tournaments import results_of
 
 
 def match(tx: Reading, match_id: str, scope: Scope) -> MatchReport:
     question = ask(tx, scope)
-    timeline, event = question.timeline, tx.get_match(question.pool, match_id, question.known)
+    timeline, event = question.timeline, match_event(tx, question.pool, match_id, question.known)
     current = Matches.of([question.pool.current(timeline, event)])
     unified, stands = timeline.corrections.unified(current)[0], timeline.corrections.stands(event)
     players, official = results_of(question, timeline.corrections.counted(current) if stands else Matches.of([]))

@@ -23,17 +23,12 @@ class Background(NamedTuple):
     texts: Mapping[str, str]  # of the event; only names and titles may be shown
     tournaments: Mapping[int, str]
     undone: LogEntry | None  # for an undo, the event at the end of its chain of undos
-    findable: bool  # the match that it is about still has its id, as it has not if its import is undone
 
 
 def summary(event: events.AnyEvent, background: Background) -> str:
     """With its players, matches, tournaments and events `marked`."""
-    names, zone, subject, texts, tournaments, undone, findable = background
+    names, zone, subject, texts, tournaments, undone = background
     tournaments = {number: marked("tournament", number, name) for number, name in tournaments.items()}
-
-    def match_id(text: str) -> str:
-        return marked("match", text) if findable else text
-
     player = names[event.named[0]].name if event.named else ""
     match event:
         case events.Created():
@@ -59,7 +54,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.TournamentAdded():
             return f"Added the tournament {texts.get('tournament', '')}".strip()
         case events.Played():
-            return f"Match {match_id(event.id)}, {words.dated_result(event.match(0), names, zone)}"
+            return f"Match {marked('match', event.id)}, {words.dated_result(event.match(0), names, zone)}"
         case events.Closed():
             return f"Closed the period up to {words.moment((event.at, CLOSE), zone)}"
         case events.Seeded():
@@ -75,11 +70,11 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Set {words.settings(event.changes)}, from {start}"
         case events.Voided():
             assert subject
-            return f"Voided match {match_id(event.id)} ({words.dated_result(subject, names, zone)})"
+            return f"Voided match {marked('match', event.id)} ({words.dated_result(subject, names, zone)})"
         case events.Amended():
             assert subject
             moved = f", in {tournaments[event.tournament]}" if event.tournament else ""
-            return f"Amended match {match_id(event.id)} {_amendment(event, subject, names, zone)}{moved}"
+            return f"Amended match {marked('match', event.id)} {_amendment(event, subject, names, zone)}{moved}"
         case events.Withdrawn():
             return (
                 f"Withdrew the tournament {tournaments[event.tournament]} ({words.count(len(event.matches), 'match')})"
@@ -87,7 +82,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Split():
             return f"Moved {words.count(len(event.matches), 'match')} from {player} to {names[event.into].name}"
         case events.Disputed():
-            return f"Match {match_id(event.id)} was disputed"
+            return f"Match {marked('match', event.id)} was disputed"
         case events.Resolved():
             outcome = f"corrected in {marked_event(event.correction)}" if event.correction else "dismissed"
             return f"The dispute of {marked_event(event.dispute)} was {outcome}"

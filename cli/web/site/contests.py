@@ -42,6 +42,8 @@ def matches(site: Site, here: MatchesPlace) -> str:
 def match(site: Site, here: MatchPlace) -> str:
     ledger, pool = site.ledger, here.when(site.ledger)["pool"]
     report, found = ledger.match(here.match, pool=pool), ledger.log(match=here.match, pool=pool, limit=_MOST_EVENTS)
+    stands = report.match.status != "import undone"  # or else nothing more can be done about it
+    disputes = ledger.disputes(match=here.match, settled=True, pool=pool, limit=1).disputes if stands else []
     return site.render(
         "match.html",
         here,
@@ -49,9 +51,7 @@ def match(site: Site, here: MatchPlace) -> str:
         results={each.player: each for each in report.players},
         events=[entry.public() for entry in found.events],
         more=found.more,
-        disputes=[
-            each.public() for each in ledger.disputes(match=here.match, settled=True, pool=pool, limit=1).disputes
-        ],
+        disputes=[each.public() for each in disputes],
     )
 
 

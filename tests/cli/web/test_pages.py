@@ -60,7 +60,7 @@ def test_links_lead_on_after_every_kind_of_correction(new, tmp_path, settings):
     visitor = Visitor(club)
     assert not any("SECRET" in page.html for page in crawl(visitor))
     undone = visitor.open("/explain?player=Ann&period=2025-01-06")
-    assert "Its import was undone" in undone.text and "Match auto" not in " ".join(dict(undone.links))
+    assert "The import of this match was undone" in undone.follow("Match auto").text
 
 
 @pytest.mark.parametrize(
