@@ -1,5 +1,6 @@
 """What every page is made with: the ledger, the addresses of other pages, and finding the player who was asked for."""
 
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from ....ledger.errors import InvalidError, NotFoundError
@@ -55,7 +56,7 @@ class Site:
             pool=here.when(self.ledger)["pool"],
             exact_moment=exact_moment,
             zip=zip,
-            note=lambda text: for_pages(text, link),
+            note=partial(for_pages, link=link),
         )
 
     def settled(self, here: AnyPlace) -> AnyPlace:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-from ....ledger.advice import Remedy, call
 from ....ledger.errors import NotFoundError
 from ....ledger.names import is_erased
 from ....projections.answers.ratings import PlayerRating
@@ -91,9 +90,8 @@ def explain(site: Site, here: ExplainPlace) -> str:
     except NotFoundError:
         if not here.match or not (here.view == "published" or here.known_at):
             raise
-        corrected = call("explain", asked, match=here.match, pool=when["pool"])
-        cause = f"Match {here.match} was not on record for this player at that time."
-        raise NotFoundError(cause, Remedy("See ", corrected, " as corrected.")) from None
+        ledger.match(here.match, pool=when["pool"])  # one that never was is still not found
+        return site.render("unrecorded.html", here)
     version = version_of(ledger, told, when, told.player)
     if here.match or here.period:  # they say which period is meant, so its date need not be pinned
         version = version._replace(date=here.date)

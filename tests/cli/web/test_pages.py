@@ -364,8 +364,7 @@ def test_a_late_match_is_missing_from_the_published_version_and_leads_back(new):
     club.record(["Ann", "Bo"], at="2025-01-10")
     club.publish(as_of="2025-01-31")
     club.record(["Ann", "Cy"], at="2025-01-20", id="late")
-    visitor = Visitor(club)
-    page = visitor.open(dict(visitor.open("/explain?player=Ann&match=late").links)["As published"], 404)
+    page = Visitor(club).open("/explain?player=Ann&match=late").follow("As published")
     assert "not on record for this player at that time" in page.text
     assert "Beat Cy" in page.follow("the explanation").text
 
