@@ -23,7 +23,7 @@ INDEXES = ["CREATE INDEX member_fields_by_player ON member_fields (player)"]
 
 FieldRow = tuple[str, int, int, str, str | None, str | None, float | None]
 Fields = Mapping[str, str | None]
-Operator = Literal["=", ">=", "<=", ">"]
+Operator = Literal["=", ">=", "<="]
 
 _CONDITION = re.compile(r"([^<>=]+)(>=|<=|=)([^=].*)?", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?", re.ASCII)
@@ -77,16 +77,15 @@ class Condition(NamedTuple):
         return cls(field, cast(Operator, operator), value)
 
 
-def born_at_age(born: str, age: Condition, on: date) -> list[Condition]:
-    """A condition on the age on a day, as conditions on the field `born`."""
+def born_at_age(born: str, age: Condition, on: date) -> Condition:
+    """A condition on the age at the start of a day's year, as one on the field `born`.
+
+    An age on the day itself would let anybody find a private birthday, by asking for a category day by day.
+    """
     if not re.fullmatch(r"\d{1,3}", age.value, re.ASCII):
         raise InvalidError(f"In {str(age)!r:.80}, the age must be a whole number of years.")
-    year = on.year - int(age.value)
-    at_least, at_most = (
-        Condition(born, "<=", f"{year:04}-{on:%m-%d}"),
-        Condition(born, ">", f"{year - 1:04}-{on:%m-%d}"),
-    )
-    return {">=": [at_least], "<=": [at_most]}.get(age.operator, [at_least, at_most])
+    opposite: dict[Operator, Operator] = {">=": "<=", "<=": ">=", "=": "="}
+    return Condition(born, opposite[age.operator], f"{on.year - 1 - int(age.value):04}")
 
 
 Where = str | Sequence[str] | Mapping[str, object]

@@ -80,19 +80,17 @@ class Membership:
         count = self._tx.names.count()
         by_test: dict[str | int, Column] = {}
         for place, condition in enumerate(where):
-            passing = np.ones(count, bool)
-            for part in self._on_stored_fields(condition, on, public=public):
-                passing &= self._passing(part, count)
+            passing = self._passing(self._on_stored_field(condition, on, public=public), count)
             test = field_key(condition.field) if condition.operator == "=" else place
             by_test[test] = by_test[test] | passing if test in by_test else passing
         return np.logical_and.reduce([np.ones(count, bool), *by_test.values()])
 
-    def _on_stored_fields(self, condition: Condition, on: date, *, public: bool) -> list[Condition]:
+    def _on_stored_field(self, condition: Condition, on: date, *, public: bool) -> Condition:
         """To a visitor, a private field is one that does not exist."""
         visible = {key: title for key, title in self.titles.items() if key in self.public or not public}
         key = field_key(condition.field)
         if key in visible:
-            return [condition]
+            return condition
         if key == AGE and (born := next((each for each in BIRTH_FIELDS if each in visible), None)):
             return born_at_age(born, condition, on)
         cause = f"Members have no {'public ' if public else ''}field {condition.field!r:.60}."

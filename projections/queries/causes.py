@@ -111,8 +111,12 @@ class Causes:
                 assert_never(event)
 
     def _in_matches(self, matches: Matches) -> list[tuple[int, int]]:
-        """Each player of those that are played by the cut, with when the first of theirs takes effect."""
-        matches = between(matches.in_order(), START, self._cut)
+        """Each player of those that are played by the cut, with when the first of theirs takes effect.
+
+        A match that counts at neither moment, such as one that was entered and voided between them, touches nobody.
+        """
+        stands = self._old.corrections.standing(matches.event) | self._new.corrections.standing(matches.event)
+        matches = between(matches.take(stands).in_order(), START, self._cut)
         felt = matches.at
         if not self._new.live:
             closes = self._new.periods.closes

@@ -26,7 +26,7 @@ class Influence:
         self.since = np.full(count, times.FOREVER)
         self.cause = np.zeros(count, np.int64)
         self._via = np.full(count, -1)
-        for player, since, event in sorted(touches, key=lambda touch: -touch.since):
+        for player, since, event in sorted(touches, key=lambda touch: (touch.since, touch.event), reverse=True):
             self.since[player], self.cause[player] = since, event
 
     def spread(self, through: Position, targets: Column) -> None:

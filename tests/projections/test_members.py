@@ -59,11 +59,13 @@ def test_conditions(club, where, players):
     assert sorted(each.player for each in club.list_members(where=where).members) == players
 
 
-def test_an_age_is_that_on_the_day_of_the_list(club):
+def test_an_age_is_that_at_the_start_of_the_year_so_no_birthday_shows(club):
     club.category("Under 18", where="age<=17")
-    assert ranks(club, category="under 18", as_of="2026-03-31") == [(1, "101"), (2, "104")]
-    assert ranks(club, category="under 18", as_of="2026-04-01") == [(1, "104")]
-    assert ranks(club, where="age=18", as_of="2026-04-01") == [(1, "101"), (2, "103")]
+    for day in ("2026-03-31", "2026-04-01", "2026-12-31"):
+        assert ranks(club, category="under 18", as_of=day) == [(1, "101"), (2, "103"), (3, "104")]
+    assert ranks(club, category="under 18", as_of="2027-01-01") == [(1, "104")]
+    assert ranks(club, where="age=18", as_of="2027-01-01") == [(1, "101"), (2, "103")]
+    assert ranks(club, where="age>=18", as_of="2026-12-31") == [(1, "102")]
 
 
 @pytest.mark.parametrize("condition", ["club", "club>Cork", "club>=Cork", "club=", "age<=young"])

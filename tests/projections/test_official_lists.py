@@ -103,3 +103,15 @@ def test_one_diff_accounts_for_all_that_separates_a_rating_from_a_published_one(
         assert {name for each in diff.since for name in each.tournaments} == {"Sligo Open"}
     with pytest.raises(InvalidError, match="later than"):
         club.diff(from_published="2026-04-30", to_published="2026-03-31")
+
+
+def test_a_match_that_came_and_went_is_no_cause(new):
+    club = new(period="month")
+    club.record(["ann", "bo"], at="2026-03-02", id="real")
+    club.publish(as_of="2026-03-31")
+    amended = club.amend("real", ranks=[2, 1], reason="test").event
+    club.record(["ann", "bo"], at="2025-03-02", id="stray")
+    club.void("stray", reason="test")
+    found = club.diff(from_published="2026-03-31")
+    assert [row.cause for row in found.players] == [amended, amended]
+    assert [entry.event for entry in found.causes] == [amended]
