@@ -76,8 +76,10 @@ from .queries import (
     tournaments,
 )
 from .queries import members as member_queries
+from .queries import search as player_search
+from .queries.knowledge import KnownAt
 from .queries.paging import PAGE, page
-from .queries.question import MAIN, KnownAt, Scope, ScopeKeywords
+from .queries.question import MAIN, Scope, ScopeKeywords
 from .queries.subsets import Subset, Values, Weights
 
 if TYPE_CHECKING:  # `tuning` loads on first use, so that other commands start without it
@@ -641,7 +643,7 @@ class RatingLedger:
     def namesakes(self, name: str) -> Found:
         """Everybody who is shown under this name, whatever its case."""
         with self._file.reading() as tx:
-            return lists.namesakes(tx, name)
+            return player_search.namesakes(tx, name)
 
     def knows(self, player: str, *, typed: bool = True) -> bool:
         """Whether a question about this key or name would find a player."""
@@ -651,7 +653,7 @@ class RatingLedger:
     def find_players(self, text: str, *, limit: int = 20) -> Found:
         """Players whose name or key holds `text`, or else is close to it."""
         with self._file.reading() as tx:
-            return lists.find_players(tx, text, limit)
+            return player_search.find_players(tx, text, limit)
 
     # Matches that have not been played
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from ...projections.answers.common import INTERVAL
 from ...projections.answers.ratings import History
 from . import ticks
 from .colours import GRID, INK, MUTED, PAPER, SERIES
@@ -75,7 +76,7 @@ def svg(
 
 
 def _points(history: History) -> list[_Point]:
-    reaches = (1.96 * (entry.rd or 0) for entry in history.entries)
+    reaches = (INTERVAL * (entry.rd or 0) for entry in history.entries)
     return [
         _Point(_plain(entry.at), entry.rating, entry.rating - reach, entry.rating + reach)
         for entry, reach in zip(history.entries, reaches, strict=True)

@@ -11,6 +11,9 @@ Note = Annotated[str, SkipValidation]
 DisputeState = Literal["open", "corrected", "dismissed"]
 
 
+INTERVAL = 1.96  # RDs on either side of a rating, for its 95% interval
+
+
 class Answer(BaseModel):
     model_config = ConfigDict(defer_build=True)
 

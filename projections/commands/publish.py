@@ -12,7 +12,7 @@ from .. import words
 from ..answers.ratings import Row
 from ..answers.writes import Written
 from ..cache.pool import Pool
-from ..history.positions import CLOSE, END, LAST, Position
+from ..history.positions import CLOSE, END, LAST, Position, last_instant
 from ..queries import lists, published
 from ..queries.paging import Page
 from ..queries.question import Scope, ask, position_of
@@ -33,7 +33,7 @@ def publish(
     if not excerpt.rows:
         raise InvalidError("The list is empty, so there is nothing to publish.")
     zone = pool.timeline.zone
-    day = zone.day(cut[0] - 1 if cut[1] == CLOSE else cut[0])
+    day = zone.day(last_instant(cut))
     replaced = _list_to_replace(tx, pool, day, replace=replace)
     stored = ((number, row.model_dump(mode="json")) for number, row in excerpt.rows.items())
     rows = [[number, *(row[name] for name in _STORED)] for number, row in stored]

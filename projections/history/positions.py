@@ -19,6 +19,11 @@ def position(matches: Matches, index: int) -> Position:
     return matches.at.item(index), matches.event.item(index)
 
 
+def last_instant(cut: Position) -> int:
+    """The last one that a cut takes in. A close belongs to the period that it ends."""
+    return cut[0] - 1 if cut[1] == CLOSE else cut[0]
+
+
 def count_through(matches: Matches, through: Position) -> int:
     """How many of the sorted `matches` come at or before a position."""
     at, turn = through

@@ -1,7 +1,7 @@
 """Keeping an undo from bringing back a match that has been entered again meanwhile."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -22,16 +22,15 @@ def refuse_twins(tx: Reading, pool: Pool, new: Timeline, afterwards: Decisions) 
     returning = _returning(pool, new)
     if not len(returning):
         return
-    twins = (
-        *_with_the_same_id(tx, pool, new, returning),
-        *_from_the_same_source(tx, pool, new, returning),
-    )
-    for one, other in twins or _saying_the_same(tx, pool, new, afterwards, returning):
-        if twins or _entered_in_its_absence(tx, pool, *sorted((one, other))):
-            raise ConflictError(
-                f"Match {tx.match_id(one)!r} would count twice: it, or its sheet, has been entered again, as match "
-                f"{tx.match_id(other)!r} (event {other}). Void that match or undo its import first."
-            )
+    certain = chain(_with_the_same_id(tx, pool, new, returning), _from_the_same_source(tx, pool, new, returning))
+    alike = _saying_the_same(tx, pool, new, afterwards, returning)
+    entered_again = (pair for pair in alike if _entered_in_its_absence(tx, pool, *sorted(pair)))
+    if twins := next(chain(certain, entered_again), None):
+        one, other = twins
+        raise ConflictError(
+            f"Match {tx.match_id(one)!r} would count twice: it, or its sheet, has been entered again, as match "
+            f"{tx.match_id(other)!r} (event {other}). Void that match or undo its import first."
+        )
 
 
 def _returning(pool: Pool, new: Timeline) -> Column:
@@ -75,7 +74,7 @@ def _saying_the_same(
     theirs = holdings.as_they_stand(near[new.corrections.standing(near) & ~np.isin(near, returning)], ())
     for first, second in ((ours, theirs), (theirs, ours)):
         for key in Keys(first.prints, second.prints).same_match():
-            shared = key.held & np.isin(key.theirs, key.ours[key.rows & np.ones(len(key.ours), bool)])
+            shared = key.held & np.isin(key.theirs, key.ours[np.broadcast_to(key.rows, len(key.ours))])
             for version in np.flatnonzero(shared).tolist():
                 for own in np.flatnonzero(key.rows & (key.ours == key.theirs[version])).tolist():
                     pair = int(first.events[first.slots[own]]), int(second.events[second.slots[version]])

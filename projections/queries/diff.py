@@ -12,15 +12,16 @@ from ...ledger.errors import InvalidError
 from ...ledger.packed import Column
 from ...ledger.times import Moment
 from ..answers.audit import Diff, Moved
-from ..history.positions import BEFORE, CLOSE
+from ..history.positions import BEFORE, last_instant
 from ..history.timeline import Timeline
 from ..transaction import Reading
 from . import log
 from .causes import Cause, Causes
 from .influence import Influence, Touch
+from .knowledge import last_known
 from .moves import Moves, Ratings, furthest
 from .paging import Page
-from .question import Question, Scope, ask, cut_at, last_known
+from .question import Question, Scope, ask, cut_at
 
 _MOST_CAUSES = 100
 
@@ -71,7 +72,7 @@ def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
         general = int(later_closes[0]) if len(later_closes) else None
         shown |= {general} if general else set[int]()
 
-    last_instant = question.cut[0] - (question.cut[1] == CLOSE) if question.dated else times.FOREVER
+    until = last_instant(question.cut) if question.dated else times.FOREVER
     chains = {number: influence.chain(number) for number in numbers}
     names = question.people.names({*numbers, *(link for chain in chains.values() for link in chain)})
     return Diff(
@@ -85,7 +86,7 @@ def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
             )
             for number in numbers
         ],
-        causes=log.entries(tx, [tx.store.row(number) for number in sorted(shown)], question.known, last_instant),
+        causes=log.entries(tx, [tx.store.row(number) for number in sorted(shown)], question.known, until),
         more_causes=len(found) > _MOST_CAUSES,
         **vars(question.moment()),
     )

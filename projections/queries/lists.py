@@ -12,11 +12,10 @@ from ...ledger.members import Where, conditions
 from ...ledger.names import Name
 from ...ledger.times import Moment
 from .. import words
-from ..answers.ratings import Figures, Found, Leaderboard, Period, PlayerRating, Row
+from ..answers.ratings import Figures, Leaderboard, Period, PlayerRating, Row
 from ..cache.snapshots import Reached
 from ..core import model
 from ..history.positions import BEFORE, CLOSE
-from ..people import who
 from ..transaction import Reading
 from . import published, records
 from .groups import groups_of
@@ -269,16 +268,3 @@ def when_official(question: Question) -> Message:
         f"Previews become official when the {length} closes, once {day} has ended.",
         Remedy("Then run ", close, " or record a later match."),
     )
-
-
-def find_players(tx: Reading, text: str, limit: int) -> Found:
-    people = tx.people()
-    numbers = people.search(spelling.checked(text, "search"), limit + 1)
-    return Found(players=[who(name) for name in people.names(numbers[:limit]).values()], more=len(numbers) > limit)
-
-
-def namesakes(tx: Reading, name: str) -> Found:
-    people, form = tx.people(), spelling.fold(name)
-    numbers = {people.decisions.who(each.player) for each in tx.names.spelled(form)}
-    alike = [who(found) for found in people.names(sorted(numbers)).values() if spelling.fold(found.name) == form]
-    return Found(players=alike, more=False)

@@ -20,8 +20,9 @@ from ..people import who
 from ..tournaments import spans
 from ..transaction import Reading
 from . import about
+from .knowledge import KnownAt
 from .lateness import Lateness
-from .question import MAIN, KnownAt, Scope, ask
+from .question import MAIN, Scope, ask
 from .references import Sentence, marked_names
 from .summaries import Background, summary
 

@@ -10,9 +10,10 @@ from ...ledger.times import Moment
 from ..answers.audit import Diff, LaterChange
 from ..transaction import Reading
 from .diff import Compared, described, diff, ratings_of
+from .knowledge import KnownAt
 from .moves import Moves, furthest
 from .paging import Page
-from .question import KnownAt, Question, Scope, ask
+from .question import Question, Scope, ask
 from .rating_history import changes_between
 
 

@@ -1,6 +1,5 @@
 """Which moment a question is about, and whether that moment has been restated since."""
 
-import operator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.advice import Message, Remedy, call, given
-from ...ledger.errors import ConflictError, InvalidError, NotFoundError
+from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.names import Name
 from ...ledger.packed import Column, Match
 from ...ledger.times import Moment
@@ -18,19 +17,19 @@ from ...ledger.zones import Zone
 from .. import disputes, words
 from ..answers.common import Context, DisputeState, MatchView, SideView
 from ..cache.pool import Pool
-from ..history.positions import CLOSE, LAST, Position
+from ..history.positions import CLOSE, LAST, Position, last_instant
 from ..history.timeline import Timeline
 from ..members import Membership
 from ..people import People, who
 from ..transaction import Reading
 from . import published
+from .knowledge import KnownAt, last_known
 from .moves import UNMOVED
 from .published import Publication
 from .references import Sentence, marked_names
 from .standings import Standings, standings_at
 
 MAIN = "main"
-KnownAt = int | Moment | None
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Question:
     @property
     def day(self) -> date:
         """The day that the answer is for. That is today, unless the asker chose another."""
-        instant = self.cut[0] - (self.cut[1] == CLOSE) if self.dated else times.now()
+        instant = last_instant(self.cut) if self.dated else times.now()
         return self.timeline.zone.local(instant).date()
 
     @cached_property
@@ -171,35 +170,6 @@ def position_of(as_of: Moment, zone: Zone) -> Position:
     return instant, CLOSE if whole_day else LAST
 
 
-def last_known(tx: Reading, known_at: KnownAt, pool: Pool) -> int:
-    """The last event of the last transaction that a moment of knowledge takes in."""
-    store = tx.store
-    if known_at is None:
-        return store.tip.number
-    if isinstance(known_at, str) and known_at.strip().isascii() and known_at.strip().isdigit() and len(known_at) < 19:
-        known_at = int(known_at)
-    if not isinstance(known_at, str | date | float):
-        return store.end_of_transaction(operator.index(known_at))
-    instant, whole_day = _by_the_clock_then(tx, known_at, pool)
-    if instant > max(times.now(), store.tip.recorded):
-        raise InvalidError(
-            f"The moment of knowledge {known_at} has not passed yet, so its answer could still change. "
-            "Give an earlier time or an event number, or leave it out."
-        )
-    if instant >= store.tip.recorded and not tx.in_batch and not store.settled(instant):
-        raise ConflictError(f"A write that began by {known_at} may still be going on. Ask again in a moment.")
-    return store.last_recorded_by(instant - whole_day)
-
-
-def _by_the_clock_then(tx: Reading, moment: Moment, pool: Pool) -> tuple[int, bool]:
-    """As `times.until`, in the zone that the pool had at the time, so that a later change of zone moves nothing."""
-    for change in tx.decisions().calendar_changes(pool.name):
-        instant, whole_day = times.until(moment, tx.decisions(change - 1).zone(pool.name))
-        if instant <= tx.store.row(change).recorded:
-            return instant, whole_day
-    return times.until(moment, tx.decisions().zone(pool.name))
-
-
 def _restatement(question: Question, player: int | None) -> tuple[int, Message] | None:
     """The event after which the moment was restated, and a note that says so."""
     tx, pool, last = question.tx, question.pool, question.tx.store.tip.number
@@ -239,6 +209,6 @@ def _first_official(question: Question) -> int | None:
     periods, cut = question.timeline.periods, question.cut
     if question.scope.as_of is None:
         return None
-    close = periods.end(cut[0] - (cut[1] == CLOSE)) if question.timeline.live else periods.start(cut)
+    close = periods.end(last_instant(cut)) if question.timeline.live else periods.start(cut)
     closing = periods.rows["event"][periods.rows["at"] == close]
     return question.tx.store.end_of_transaction(int(closing[0])) if len(closing) else None

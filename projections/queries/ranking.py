@@ -7,6 +7,7 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, padded
+from ..answers.common import INTERVAL
 from ..answers.ratings import Figures, Unranked
 from ..core import model
 from ..history.positions import Position
@@ -152,7 +153,7 @@ def figures_of(standings: Standings, number: int, records: Column | None = None)
     matches, wins, draws, peak = player.matches, player.wins, player.draws, player.peak
     if records is not None and number < len(records):
         matches, wins, draws, peak = records.item(number)
-    reach = None if own.rd is None else 1.96 * own.rd
+    reach = None if own.rd is None else INTERVAL * own.rd
     return Unranked(
         rating=own.rating,
         rd=own.rd,
