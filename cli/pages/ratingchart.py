@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from ...projections.answers.common import INTERVAL
 from ...projections.answers.ratings import History
 from . import ticks
 from .colours import GRID, INK, MUTED, PAPER, SERIES
@@ -37,12 +36,24 @@ class _Frame(NamedTuple):
     top: int
     bottom: int
 
+    @property
+    def across(self) -> tuple[float, float]:
+        """The x of `start`, and what each second adds."""
+        return _LEFT, (self.width - _LEFT - _RIGHT) / (self.end - self.start).total_seconds()
+
+    @property
+    def upwards(self) -> tuple[float, float]:
+        """The y of a rating of 0, and what each point adds."""
+        slope = (self.top - self.bottom) / (self.high - self.low)
+        return self.bottom - self.low * slope, slope
+
     def x(self, at: datetime) -> float:
-        return round(_LEFT + (at - self.start) / (self.end - self.start) * (self.width - _LEFT - _RIGHT), 1)
+        left, scale = self.across
+        return round(left + (at - self.start).total_seconds() * scale, 1)
 
     def y(self, rating: float) -> float:
-        share = (rating - self.low) / (self.high - self.low)
-        return round(self.bottom - share * (self.bottom - self.top), 1)
+        zero, slope = self.upwards
+        return round(zero + rating * slope, 1)
 
 
 def responsive(histories: Sequence[History], marks: Sequence[datetime] = ()) -> Markup:
@@ -58,7 +69,7 @@ def svg(
 ) -> Markup:
     """`marks` are the times at which corrections took hold. `paper` is for a file, which has no stylesheet."""
     names, lines = [_short(history.name) for history in histories], [_points(history) for history in histories]
-    marked = sorted({_plain(at) for at in marks})
+    marked = _near([_plain(at) for at in marks], [point.at for line in lines for point in line])
     keys, top = _keys(names, width, marked=bool(marked))
     frame = _frame([point for line in lines for point in line], marked, width, top, top + height - _BOTTOM)
     parts = [
@@ -76,11 +87,17 @@ def svg(
 
 
 def _points(history: History) -> list[_Point]:
-    reaches = (INTERVAL * (entry.rd or 0) for entry in history.entries)
     return [
-        _Point(_plain(entry.at), entry.rating, entry.rating - reach, entry.rating + reach)
-        for entry, reach in zip(history.entries, reaches, strict=True)
+        _Point(_plain(entry.at), entry.rating, *(entry.interval or (entry.rating, entry.rating)))
+        for entry in history.entries
     ]
+
+
+def _near(marks: list[datetime], times: list[datetime]) -> list[datetime]:
+    """Those near the line. A match that was voided for a mistyped year would squeeze it into a corner."""
+    first, last = min(times), max(times)
+    reach = max((last - first) / 4, timedelta(days=31))
+    return sorted({at for at in marks if first - reach <= at <= last + reach})
 
 
 def _frame(points: list[_Point], marked: list[datetime], width: int, top: int, bottom: int) -> _Frame:
@@ -103,7 +120,11 @@ def _axes(frame: _Frame) -> Iterator[str]:
 
 
 def _path(frame: _Frame, places: Iterable[tuple[datetime, float]]) -> str:
-    return "M" + " ".join(f"{frame.x(at)},{frame.y(rating)}" for at, rating in places)
+    (left, scale), (zero, slope) = frame.across, frame.upwards
+    start = frame.start
+    return "M" + " ".join(
+        f"{left + (at - start).total_seconds() * scale:.1f},{zero + rating * slope:.1f}" for at, rating in places
+    )
 
 
 def _band(frame: _Frame, line: list[_Point], index: int) -> str:

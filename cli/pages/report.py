@@ -30,7 +30,7 @@ def report(ledger: RatingLedger, player: str, *, match: str | None, private: boo
         dossier=about,
         version=version_of(ledger, standing, when, key),
         effects={entry.event: _effect(ledger, key, entry, standing.pool) for entry in about.corrections},
-        explanations=told,
+        explanations=[told[0], *(each for each in told[1:] if each.matches or each.after.rating != each.before.rating)],
         unexplained=any(not any(_covers(each, at) for each in told) for at in corrected),
         pool=ledger.status(pool=standing.pool).pools[0],
         mark=ledger.checkpoint(),

@@ -1,13 +1,11 @@
 """Whether figures are as published, as known then or as corrected, and what changed between those."""
 
-from datetime import time
 from typing import Any, Literal, NamedTuple
 
 from ...projections.answers.audit import Diff, Moved
 from ...projections.answers.common import Context
 from ...projections.answers.ratings import PublishedList
 from ...projections.facade import RatingLedger
-from ..wording import last_day
 
 Kind = Literal["published", "known", "corrected"]
 
@@ -33,8 +31,8 @@ def version_of(ledger: RatingLedger, answer: Context, when: dict[str, Any], play
         kind, listed = "known", None
     elif listed := next((each for each in standing if each.date == answer.moment), None):
         since = listed.event
-    elif since:
-        as_of = _official_moment(ledger, answer) or date
+    else:
+        as_of = answer.restated_as_of
     change = ledger.diff(player, from_known=since, as_of=as_of, pool=answer.pool, limit=1) if since else None
     differs = change and (_has_moved(change.players[0]) if player else change.moved)
     # The present moment is that of the last match, and one that was given only a date has no time worth saying.
@@ -50,11 +48,3 @@ def _has_moved(move: Moved) -> bool:
 def exact_moment(answer: Context) -> str | None:
     """`moment` leaves out the offset and any fraction of a second."""
     return answer.as_of and (answer.moment if len(answer.moment) == 10 else answer.as_of.isoformat())
-
-
-def _official_moment(ledger: RatingLedger, answer: Context) -> str | None:
-    """The close that ratings rest on. What was played after it, and entered after it, corrects nothing."""
-    if ledger.status(pool=answer.pool).pools[0].settings.mode == "live":
-        return None
-    closed = ledger.leaderboard(limit=1, pool=answer.pool, as_of=exact_moment(answer)).closed
-    return closed and (last_day(closed) if closed.time() == time() else closed.isoformat())

@@ -100,6 +100,8 @@ class LogEntry(Answer):
     def public(self) -> Self:
         """Without free text, which may accuse someone, or what format 1 kept of an erased name."""
         payload = {key: value for key, value in self.payload.items() if key not in ("secret", "marks")}
+        if self.type == "fields":
+            payload["public"] = {field: True for field, public in payload["public"].items() if public}
         blank: dict[str, Any] = {"actor": None, "reason": None, "metadata": None, "sources": []}
         return self.model_copy(update=blank | {"payload": payload})
 

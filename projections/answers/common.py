@@ -49,6 +49,11 @@ class Values(Answer):
     rd: float | None = Field(description="Null under Elo.")
     volatility: float | None = Field(description="Null except under Glicko-2.")
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of the rating."""
+        return None if self.rd is None else (self.rating - INTERVAL * self.rd, self.rating + INTERVAL * self.rd)
+
 
 class Context(Answer):
     """Which moment an answer is about. Times are in the pool's zone."""
@@ -59,6 +64,7 @@ class Context(Answer):
     known_at: int = Field(description="The last event that the answer knows of.")
     restated: bool = Field(default=False, description="Later events have changed what this moment looked like.")
     restated_after: int | None = Field(default=None, description="The event after which they came.")
+    restated_as_of: str | None = Field(default=None, description="The `as_of` at which a diff shows what they did.")
     notes: list[Note] = []
 
 

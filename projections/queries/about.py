@@ -67,7 +67,9 @@ def struck(timeline: Timeline, player: int) -> dict[int, list[Match]]:
     """For each annulment of somebody else, the player's matches that it takes a side out of."""
     corrections, found = timeline.corrections, defaultdict[int, list[Match]](list)
     others = [annulment.player for annulment in corrections.annulments if annulment.player != player]
-    for chunk in timeline.versions() if others else ():
+    if not others:
+        return {}
+    for chunk in timeline.versions():
         own = corrections.unified(chunk).having([player])
         for match in own.take(own.holding(np.isin(own.player, others))):
             for annulment in corrections.annulments_in(match):
@@ -86,8 +88,10 @@ def corrections(tx: Reading, pools: Sequence[Pool], known: int) -> set[int]:
     numbers = {row.number for row in tx.store.decisions_between(0, known) if _is_exception(row)}
     for pool in pools:
         seeds = pool.records.series.seeds.rows
+        if not len(seeds):
+            continue
         first_match = np.full(seeds["player"].max(initial=-1) + 1, np.iinfo(np.int32).max)
-        for chunk in pool.records.matches.read() if len(seeds) else ():
+        for chunk in pool.records.matches.read():
             seeded = chunk.player < len(first_match)
             np.minimum.at(first_match, chunk.player[seeded], chunk.per_seat(chunk.event)[seeded])
         numbers.update(seeds["event"][seeds["event"] > first_match[seeds["player"]]].tolist())

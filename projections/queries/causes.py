@@ -68,7 +68,9 @@ class Causes:
         return chunk.event[early | np.isin(chunk.event, self._new.corrections.amended.event)]
 
     def _closes_show(self, closes: Column) -> Column:
-        return (closes["at"] <= self._cut[0]) & (not self._new.live)
+        """To ask for a close that there has been already only moves the present, which a chosen date is not."""
+        again = np.isin(closes["at"], self._old.periods.closes) & (self._cut != END)
+        return (closes["at"] <= self._cut[0]) & ~again & (not self._new.live)
 
     def _touched(self, number: int, event: events.AnyEvent) -> Iterable[tuple[int, int]] | None:
         """The players whom an event changes directly by the cut, and from when. None if it may change anybody."""

@@ -253,7 +253,8 @@ def advice(question: Question, excerpt: Excerpt) -> list[str]:
             "Their ratings cannot be compared with those outside their group."
         )
     if any(row.preview for row in excerpt.rows.values()):
-        notes.append(when_official(question))
+        frozen = "The previews are as they stood when this list was published."
+        notes.append(frozen if question.publication else when_official(question))
     return notes
 
 

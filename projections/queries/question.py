@@ -106,7 +106,16 @@ class Question:
         context = self.moment()
         if found := _restatement(self, player):
             context.restated, context.restated_after, context.notes = True, found[0], [found[1]]
+            context.restated_as_of = self._official_moment()
         return context
+
+    def _official_moment(self) -> str:
+        """In period mode, the close that ratings rest on: what was played and entered after it corrects nothing."""
+        close = self.timeline.periods.start(self.cut)
+        at_once = self.timeline.live or self.known < self.tx.store.tip.number
+        position = self.cut if at_once else (close, CLOSE)
+        shown = words.moment(position, self.timeline.zone)
+        return shown if len(shown) == 10 else times.stamp(position[0])
 
     def tournament_name(self, number: int) -> str | None:
         return self.tx.projection.tournaments.of([number])[number] if number else None

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, padded
-from ..answers.common import INTERVAL
 from ..answers.ratings import Figures, Unranked
 from ..core import model
 from ..history.positions import Position
@@ -153,13 +152,13 @@ def figures_of(standings: Standings, number: int, records: Column | None = None)
     matches, wins, draws, peak = player.matches, player.wins, player.draws, player.peak
     if records is not None and number < len(records):
         matches, wins, draws, peak = records.item(number)
-    reach = None if own.rd is None else INTERVAL * own.rd
+    low, high = own.interval or (None, None)
     return Unranked(
         rating=own.rating,
         rd=own.rd,
         volatility=own.volatility,
-        low=None if reach is None else own.rating - reach,
-        high=None if reach is None else own.rating + reach,
+        low=low,
+        high=high,
         matches=matches,
         wins=wins,
         draws=draws,

@@ -45,8 +45,10 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.MemberUpdated():
             return f"Updated the member's details of {player}"
         case events.FieldsShown():
-            shown = (f"{field} {'public' if public else 'private'}" for field, public in event.public.items())
-            return f"Made the members' field {', '.join(shown)}"
+            shown = [field for field, public in event.public.items() if public]
+            hidden = len(event.public) - len(shown)  # even the name of a private field may say too much
+            parts = [f"the members' field {', '.join(shown)} public"] * bool(shown)
+            return "Made " + " and ".join(parts + [f"{words.count(hidden, 'field')} private"] * bool(hidden))
         case events.CategoryDefined():
             return f"{'Defined' if 'where' in texts else 'Removed'} the category {texts.get('category', '')}".strip()
         case events.Titled():

@@ -99,3 +99,11 @@ def test_any_names_get_files_of_their_own(new, run):
     club.record(names)
     run("site", club.path, "-o", "public")
     assert len({path.name.lower() for path in Path("public/players").iterdir()}) == len(names)
+
+
+def test_a_site_has_only_pages_that_are_linked_to(union, run):
+    union.record(["101", "102"], at="2025-03-21T19:30")
+    run("site", union.path, "-o", "public")
+    pages = {path: source for path, source in pages_of("public").items() if path.suffix == ".html"}
+    linked = {Path(address).name for source in pages.values() for address in re.findall(r'href="([^"#]+)', source)}
+    assert {path.name for path in pages} <= linked and not any("2025-03-21" in path.name for path in pages)

@@ -60,7 +60,7 @@ def test_links_lead_on_after_every_kind_of_correction(new, tmp_path, settings):
     visitor = Visitor(club)
     assert not any("SECRET" in page.html for page in crawl(visitor))
     undone = visitor.open("/explain?player=Ann&period=2025-01-06")
-    assert "The import of this match was undone" in undone.follow("Match auto").text
+    assert "The import of this match was undone" in undone.follow("Match auto", -1).text
 
 
 @pytest.mark.parametrize(
@@ -374,3 +374,38 @@ def test_a_period_that_was_closed_by_a_match_since_voided_can_be_seen_whole(new)
     club.record(["Ann", "Bo"], at="2025-01-10")
     club.void(club.record(["Cy", "Di"], at="2025-02-10").id, reason="Not played")
     assert "Closing rating" in Visitor(club).open("/explain?player=Ann").follow("See the whole period").text
+
+
+def test_the_log_does_not_name_a_private_field(new):
+    club = new()
+    club.record(["Ann", "Bo"])
+    club.member("Ann", set={"club": "Cork", "concern": "yes"})
+    club.show_fields(public="club", private="concern")
+    assert "Made the members' field club public and 1 field private" in Visitor(club).open("/log").text
+    assert "concern" not in club.log().events[-1].public().model_dump_json()
+
+
+def test_a_published_list_promises_nothing_of_its_previews(new):
+    club = new(period="month")
+    club.record(["Ann", "Bo"], at="2025-01-10")
+    club.publish(as_of="2025-01-15")
+    text = Visitor(club).open("/?view=published").text
+    assert "as they stood when this list was published" in text and "become official" not in text
+
+
+def test_a_match_voided_for_its_year_does_not_stretch_the_chart(new):
+    club = new(period="month")
+    club.record(["Ann", "Bo"], at="2025-01-10")
+    club.void(club.record(["Ann", "Bo"], at="2015-01-10").id, reason="A slip")
+    labels = re.findall(r"(20\d\d)</text>", Visitor(club).open("/player?player=Ann").html.partition('middle"')[2])
+    assert "2025" in labels and "2020" not in labels and "2016" not in labels
+
+
+def test_closing_a_period_again_is_no_cause_of_a_change(new):
+    club = new(period="month")
+    club.record(["Ann", "Bo"], at="2025-01-10", id="m1")
+    club.record(["Cy", "Di"], at="2025-02-10")
+    club.close_periods("2025-01-31")
+    club.void("m1", reason="Not played")
+    text = Visitor(club).open("/?date=2025-01-31").text
+    assert "Voided match m1" in text and "Closed the period" not in text
