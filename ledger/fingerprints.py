@@ -93,8 +93,10 @@ def _digests(matches: Matches) -> list[Column]:
     return [players, result, scores, whole, games, np.logical_and.reduceat(np.isnan(score), first_side)]
 
 
-def id_digest(match_id: str | None) -> int:
-    return hash(match_id) % (2**64 - 1) + 1 if match_id else 0
+def id_digests(ids: Iterable[str | None]) -> Column:
+    """0 for a match without one."""
+    hashes = np.fromiter(map(hash, ids), np.int64)
+    return np.where(hashes == hash(None), 0, hashes).view(np.uint64)
 
 
 def pair(ours: Column, theirs: Column) -> tuple[Column, Column]:

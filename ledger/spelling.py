@@ -10,6 +10,7 @@ from .errors import InvalidError
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 _WORD = re.compile(r"\w+")
+_DIGITS = re.compile(r"\d+")
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -72,6 +73,8 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     from rapidfuzz.distance import OSA
 
     code, name = len(name) < (5 if name.isupper() else 3), fold(name)  # short codes are all alike
+    if not loosely and (digits := _DIGITS.search(name)) and not any(digits[0] in other for other in folded):
+        return []  # the common case among numbered names, which other numbers tell apart
     slips = 0 if code and not loosely else 1 if len(name) < 10 else 2
     scorer, cutoff = (fuzz.WRatio, 75) if loosely else (fuzz.token_sort_ratio, 95)
     found = [
@@ -80,7 +83,13 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     ]
     words = _WORD.findall(name)
     kept = [at for other, _, at in found if loosely or not _told_apart(name, other)]
-    kept += (at for at, other in enumerate(folded) if other[0] == name[0] and _abbreviated(words, _WORD.findall(other)))
+    if not numbering(name):
+        with_a_word = sorted(
+            {at for word in words if len(word) > 1 for at, other in enumerate(folded) if word in other}
+        )
+        kept += (
+            at for at in with_a_word if folded[at][0] == name[0] and _abbreviated(words, _WORD.findall(folded[at]))
+        )
     return list(dict.fromkeys(kept))[:3]
 
 

@@ -1,15 +1,16 @@
 """What every reader takes and gives."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain
 from os import PathLike
-from typing import IO, Any, Literal, NamedTuple, Self
+from typing import IO, Any, Literal, NamedTuple, Self, overload
 
 from ..advice import Remedy
 from ..errors import InvalidError
-from ..packed import Matches
+from ..packed import Column, Matches
 from ..times import When
 from ..zones import Zone
 
@@ -49,6 +50,29 @@ class Person(NamedTuple):
     key: str
     name: str | None = None  # where the file shows a name beside an id
     exact: bool = False  # the key is from an id column, so case and spacing count
+
+
+class Ids(Sequence[str | None]):
+    """Texts that are nearly all different, in a quarter of the memory that a list would take."""
+
+    def __init__(self, texts: Column) -> None:
+        self._texts = texts
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @overload
+    def __getitem__(self, at: int) -> str | None: ...
+    @overload
+    def __getitem__(self, at: slice | Column) -> list[str | None]: ...
+    def __getitem__(self, at: int | slice | Column) -> str | list[str | None] | None:
+        if isinstance(at, int):
+            return self._texts[at] or None
+        texts: list[str | None] = self._texts[at].tolist()
+        return texts if all(texts) else [text or None for text in texts]
+
+    def __iter__(self) -> Iterator[str | None]:
+        return chain.from_iterable(self[start : start + 4096] for start in range(0, len(self), 4096))
 
 
 class Problem(NamedTuple):

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...ledger import events, payloads
 from ...ledger.amendments import Details, carried_over
-from ...ledger.packed import Column, Match, Matches
+from ...ledger.packed import Column, Match, Matches, distinct
+from ...ledger.readers.sheet import Ids
 from ...ledger.times import When
 from .. import words
 from ..cache.pool import Pool
@@ -61,7 +62,7 @@ class ImportWriter:
             numbers = roster.add_those_in(rows.matches.player[rows.matches.per_seat(entered)])
             rows.matches = rows.matches.renumbered(numbers[rows.matches.player])
             rows.matches.tournament[:] = add_new(self._tx, self._pool, editions, rows.matches.tournament, entered)
-            self.tournaments.update(np.unique(rows.matches.tournament[entered]).tolist())
+            self.tournaments.update(distinct(rows.matches.tournament[entered]).tolist())
             self._played += [int(rows.matches.at[entered].min()), int(rows.matches.at[entered].max())]
         due = self._closes_due() if last else []
         ids = self._free_ids(plan, new)
@@ -81,7 +82,10 @@ class ImportWriter:
         tx, pool, plans = self._tx, self._pool, self._plans
         said = np.concatenate([plan.matches for plan in plans])
         lost = np.array([event for plan in plans for event in plan.removed], np.int64)
-        gone = [*np.setdiff1d(lost, said).tolist(), *(edit.said.event for plan in plans for edit in plan.replaced)]
+        gone = [
+            *distinct(lost[~np.isin(lost, said)]).tolist(),
+            *(edit.said.event for plan in plans for edit in plan.replaced),
+        ]
         if gone or reading_changed:
             self._begin()
         reason = {"reason": self._reason or "The row was removed from its file."}
@@ -181,4 +185,6 @@ class ImportWriter:
 
 
 def pick(items: Sequence[str | None] | None, positions: Column) -> list[str | None] | None:
+    if isinstance(items, Ids):
+        return items[positions]
     return None if items is None else [items[position] for position in positions.tolist()]

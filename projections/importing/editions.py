@@ -10,7 +10,7 @@ from ...ledger import events, times
 from ...ledger.fingerprints import Prints, pair
 from ...ledger.packed import Column
 from ...ledger.spelling import fold
-from ...ledger.tournaments import Edition, edition_for, plain_name
+from ...ledger.tournaments import SHORT_BREAK, Edition, edition_for, plain_name
 from ..cache.pool import Pool
 from ..tournaments import editions, matches_of
 from ..transaction import Reading
@@ -28,9 +28,13 @@ class Editions:
         self.new: dict[int, str] = {}
         self.extended: dict[int, tuple[int, int]] = {}  # the days that a tournament had, where it gains others
         self._withdrawn = {event.tournament for _, event in tx.decisions().of(events.Withdrawn, pool.name)}
+        self._last_new: dict[str, Edition] = {}
         self._by_form: dict[str, list[Edition]] = {}
 
     def number(self, name: str, day: int) -> int:
+        if (last := self._last_new.get(name)) and 0 <= day - last.last_day <= SHORT_BREAK:
+            last.last_day = day  # nearly every day of a large file, for which the other editions do not matter
+            return last.number
         known = [
             each for each in self._editions_of(name) if each.number not in self._withdrawn or not each.distance(day)
         ]
@@ -54,7 +58,8 @@ class Editions:
     def _new(self, name: str, first_day: int, last_day: int) -> int:
         number = -1 - len(self.new)
         self.new[number] = name
-        self._editions_of(name).append(Edition(number, first_day, last_day))
+        self._last_new[name] = edition = Edition(number, first_day, last_day)
+        self._editions_of(name).append(edition)
         return number
 
     def _editions_of(self, name: str) -> list[Edition]:

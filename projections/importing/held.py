@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...ledger import events, times
-from ...ledger.fingerprints import Pairing, Prints, id_digest, prints
-from ...ledger.packed import Column, Match, Matches
+from ...ledger.fingerprints import Pairing, Prints, id_digests, prints
+from ...ledger.packed import Column, Match, Matches, distinct
 from ..cache.amended import amended
 from ..cache.pool import Pool
 from ..history.decisions import Decisions, outside
@@ -39,7 +39,7 @@ class Rows:
         return f"{self.source}, line {self.matches.event[row]}"
 
     def prints(self, timeline: Timeline) -> Prints:
-        ids = None if self.ids is None else np.fromiter(map(id_digest, self.ids), np.uint64, len(self.matches))
+        ids = None if self.ids is None else id_digests(self.ids)
         return prints(timeline.corrections.unified(self.matches), timeline.zone, ids)
 
 
@@ -56,7 +56,7 @@ class Held:
         self._generation = np.concatenate([np.zeros(len(main), int), _repeats_so_far(extra.event) + 1])
         self.standing = timeline.corrections.standing(main.event)
         versions = Matches.join([main, extra])
-        digests = None if ids is None else _id_digests(tx, main.event, set(ids))[self.slots]
+        digests = None if ids is None else _id_digests(tx, main.event, ids)[self.slots]
         self.prints = prints(timeline.corrections.unified(versions), timeline.zone, digests)
 
     def __len__(self) -> int:
@@ -72,15 +72,18 @@ def _repeats_so_far(grouped: Column) -> Column:
     return np.arange(len(grouped)) - np.repeat(starts, np.diff(starts, append=len(grouped)))
 
 
-def _id_digests(tx: Reading, matches: Column, given: set[str | None]) -> Column:
-    def digest(match_id: str) -> int:
-        if match_id in given:
-            return id_digest(match_id)
-        if events.generated_number(match_id) is not None:
-            return 0
-        return id_digest(re.sub(rf"{SUFFIX}\d+$", "", match_id))
+def _id_digests(tx: Reading, matches: Column, given: Sequence[str | None]) -> Column:
+    """Of the ids as a sheet gave them: without a suffix, unless it has that too, and none for a generated one."""
+    ids: list[str | None] = tx.store.fields("id", matches.tolist())
+    text = "\n".join(filter(None, ids))
+    if SUFFIX not in text and events.GENERATED not in text:
+        return id_digests(ids)
+    own = set(given)
+    return id_digests(each if each in own else _as_given(each or "") for each in ids)
 
-    return np.fromiter(map(digest, tx.store.fields("id", matches.tolist())), np.uint64, len(matches))
+
+def _as_given(match_id: str) -> str | None:
+    return None if events.generated_number(match_id) is not None else re.sub(rf"{SUFFIX}\d+$", "", match_id)
 
 
 class Holdings:
@@ -122,7 +125,7 @@ class Holdings:
         moved = self.timeline.corrections.amended
         moved = moved.take((moved.at >= after[0]) & (moved.at <= through[0]))
         chunks = [*self.timeline.recorded.read(after, through), moved]
-        found = np.unique(np.concatenate([chunk.event[keep(chunk)] if keep else chunk.event for chunk in chunks]))
+        found = distinct(np.concatenate([chunk.event[keep(chunk)] if keep else chunk.event for chunk in chunks]))
         return found[~np.isin(found, self.removed)].astype(np.int64)
 
     def _first_versions(self, matches: Column) -> Matches:

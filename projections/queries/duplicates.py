@@ -35,6 +35,7 @@ def alike(tx: Reading, numbers: Sequence[int], reach: int) -> list[Pair]:
     """`reach` is how many names on either side of each, in alphabetical order, are tried."""
     people = tx.people()
     names = people.names(number for number in numbers if number not in people.decisions.erased)
+    names = {number: name for number, name in names.items() if not name.name.isdecimal()}  # ids are all alike
     found = ((number, other) for number, name in names.items() for other in people.near(name.name, number, reach))
     return [(number, other) for number, other in dict.fromkeys(found) if other != number]
 

@@ -1,6 +1,7 @@
 """Scores in one cell: 3-1, or the sets 6-4 3-6 7-5."""
 
 import re
+from functools import lru_cache
 from math import inf, nan
 
 from ...spelling import fold
@@ -38,6 +39,7 @@ def pair(text: str) -> tuple[float, float] | None:
     return (a, b) if a < inf and b < inf and not shoot_out else None
 
 
+@lru_cache(1 << 15)  # several questions are asked of each score
 def sets(text: str) -> list[tuple[int, int]]:
     """The scores of two or more sets, or nothing."""
     return [(int(a), int(b)) for a, b in re.findall(_SET, text)] if _SETS.fullmatch(text) else []

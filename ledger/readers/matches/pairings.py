@@ -17,11 +17,11 @@ from ..language.vocabulary import cell_words
 from ..layout.layout import Layout, add_columns, turn_off
 from ..layout.seats import seats_of
 from ..limits import exceeded
-from ..sheet import ReadOptions, Sheet
+from ..sheet import Ids, ReadOptions, Sheet
 from .common import MatchTable
 from .outcomes import Outcomes
 from .people import NOBODY
-from .rows import Ids, combine, faults
+from .rows import combine, faults
 
 
 class _IdCells:

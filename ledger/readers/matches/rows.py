@@ -2,10 +2,10 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, compress, count, repeat
 from math import inf
-from typing import Any, Protocol, overload
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -78,29 +78,6 @@ class Cells:
         """A function that shows a row's cell in a message."""
         texts, codes = self.texts(), self.codes
         return lambda row: f"{texts[codes[row]]!r:.60}"
-
-
-class Ids(Sequence[str | None]):
-    """Texts that are nearly all different, in a quarter of the memory that a list would take."""
-
-    def __init__(self, texts: Column) -> None:
-        self._texts = texts
-
-    def __len__(self) -> int:
-        return len(self._texts)
-
-    @overload
-    def __getitem__(self, at: int) -> str | None: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[str | None]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str | None] | None:
-        if isinstance(at, slice):
-            return [text or None for text in self._texts[at].tolist()]
-        return self._texts[at] or None
-
-    def __iter__(self) -> Iterator[str | None]:
-        for start in range(0, len(self), 4096):
-            yield from self[start : start + 4096]
 
 
 class Rows:
