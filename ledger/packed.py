@@ -209,8 +209,8 @@ class Matches:
         """By time played, then by event."""
         if len(self) < 2:
             return self
-        later = np.diff(self.at)
-        if np.all((later > 0) | ((later == 0) & (np.diff(self.event) > 0))):
+        at, event = self.at, self.event
+        if np.where(event[1:] > event[:-1], at[1:] >= at[:-1], at[1:] > at[:-1]).all():
             return self
         return self.take(np.lexsort((self.event, self.at)))
 

@@ -55,18 +55,21 @@ def execute(run: Run, rules: Rules, matches: Columns, through: int, extras: bool
 
 
 def interpret(run: Run, rules: Rules, matches: Columns, through: int, extras: bool) -> None:
-    plain = Run(*map(_plain, run))
-    kernel.play(plain, rules, Columns(*map(_plain, matches)), through, extras)
+    plain = Run._make(map(_plain, run))
+    kernel.play(plain, rules, Columns._make(map(_numbers, matches)), through, extras)
     for part in plain:
-        if isinstance(part, _Rows):
+        if type(part) is _Rows and part:
             part.store()
 
 
 def _plain(part: Any) -> Any:
     """Unlike arrays, these hand out Python's own numbers, which are several times faster to work on."""
-    if isinstance(part, bool):
+    if isinstance(part, bool) or not len(part):
         return part
     return _Rows(part, ROWS[part.dtype]) if part.dtype.names else part.data
+
+
+_numbers = attrgetter("data")
 
 
 class _Rows(dict[int, Any]):

@@ -7,6 +7,7 @@ same attributes, which is why one source serves both.
 from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field, fields
 from math import inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -242,8 +243,11 @@ class Columns(NamedTuple):
     share: Sequence[float]
 
 
+_own_columns = attrgetter(*Columns._fields)
+
+
 def columns_of(matches: Matches, rules: Rules) -> Columns:
-    columns = Columns(*(getattr(matches, name) for name in Columns._fields))
+    columns = Columns._make(_own_columns(matches))
     return columns._replace(score=matches.games) if rules.margin_in_games else columns
 
 

@@ -48,6 +48,7 @@ class Traffic:
     def __init__(self, client, chance):
         self.client, self.chance, self.numbers = client, chance, count()
         self.times, self.retries = defaultdict(list), Counter()
+        self.places = defaultdict(lambda: asyncio.Semaphore(16))  # httpx slows with the square of its connections
         self.matches, self.voidable, self.corrections = [], [], []  # those that were acknowledged
         self.copy, self.after, self.following = {}, "0", asyncio.Lock()
 
@@ -55,7 +56,8 @@ class Traffic:
         start = time.perf_counter()
         headers = {"Authorization": f"Bearer {TOKEN}", **(headers or {})} if body else {}
         while True:
-            response = await self.client.request("POST" if body else "GET", target, json=body, headers=headers)
+            async with self.places[kind]:
+                response = await self.client.request("POST" if body else "GET", target, json=body, headers=headers)
             if response.status_code != 503:
                 break
             self.retries[kind] += 1
@@ -153,7 +155,7 @@ async def repeat(group, job, rate, seconds):
 
 
 async def soak(url, operator, seconds, posts):
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=16)
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     async with httpx.AsyncClient(base_url=url, timeout=120, limits=limits, trust_env=False) as client:
         traffic = Traffic(client, random.Random(2))
         for job in (traffic.post, traffic.rating, traffic.page):  # until the workers have started
