@@ -108,8 +108,18 @@ def _only_played(question: Question, since: int) -> Matches | None:
     first = int(new.at[0])
     stopped = timeline.scenario.stops and timeline.scenario.stops[-1].position > (first, LAST)
     closed = not timeline.live and timeline.periods.end(first) is not None
-    overtaken = any((chunk.event <= since).any() for chunk in timeline.matches((first, LAST)))
-    return None if stopped or closed or overtaken else new
+    if stopped or closed:
+        return None
+    known_before = (chunk.take(chunk.event <= since) for chunk in timeline.matches((first, LAST)))
+    return None if any(_follows_from(old, new) for old in known_before) else new
+
+
+def _follows_from(old: Matches, new: Matches) -> bool:
+    """Whether a player of one of the sorted `new` matches was in a later `old` one."""
+    players, first_seats = np.unique(new.player, return_index=True)
+    places = players.searchsorted(old.player).clip(max=len(players) - 1)
+    later = old.per_seat(old.at) > new.per_seat(new.at)[first_seats[places]]
+    return bool((later & (players[places] == old.player)).any())
 
 
 def _described(question: Question, numbers: list[int]) -> list[Change]:

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 from rating_ledger.ledger import times
 from rating_ledger.projections import ConflictError, InvalidError, NotFoundError, RatingLedger
+from rating_ledger.projections.queries import feed
 from simulated import POOLS, Simulation
 
 WHY = {"reason": "test"}
@@ -267,3 +268,17 @@ def test_parties_that_cannot_fill_the_sides_are_told_so(new):
     queue = [list("abc"), list("def"), list("ghi"), "j"]
     made = new(mode="live").matchmake(queue, size=10, teams=2, newcomers=True)
     assert not made.matches and "These parties cannot make 2 sides of 5, so everybody waits." in made.notes
+
+
+def test_a_result_out_of_order_has_the_feed_compare_everybody_only_if_it_was_late(new, monkeypatch):
+    game = new(mode="live")
+    game.record(["a", "b"], at="2026-03-02T12:00")
+    game.record(["c", "d"], at="2026-03-02T12:10")
+    after = drained(game, 0)[1]
+    game.record(["a", "e"], at="2026-03-02T12:05")
+    with monkeypatch.context() as patch:
+        patch.delattr(feed, "Ratings")
+        rows, after = drained(game, after)
+    assert [row.player for row in rows] == ["a", "e"]
+    game.record(["b", "c"], at="2026-03-02T12:06")
+    assert [row.player for row in drained(game, after)[0]] == ["b", "c", "d"]
