@@ -58,7 +58,7 @@ def interpret(run: Run, rules: Rules, matches: Columns, through: int, extras: bo
     plain = Run._make(map(_plain, run))
     kernel.play(plain, rules, Columns._make(map(_numbers, matches)), through, extras)
     for part in plain:
-        if type(part) is _Rows and part:
+        if isinstance(part, _Rows) and part:
             part.store()
 
 
