@@ -35,8 +35,8 @@ class User:
         else:
             target.click()
 
-    def fill(self, label, text, nth=0):
-        field = self.page.get_by_label(label).nth(nth)
+    def fill(self, label, text):
+        field = self.page.get_by_label(label).first
         self._use(field, "ControlOrMeta+a")
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.type(text)
@@ -186,9 +186,7 @@ def test_an_officer_corrects_a_disputed_match_undoes_a_merge_and_publishes(user,
     officer.sees("It was 3-1 to Bo.", "desk")
     officer.page.goto("/dispute?match=m1")
     officer.press("Correct it")
-    for side, (place, score) in enumerate([("2", "1"), ("1", "3")]):
-        officer.fill("Place", place, side)
-        officer.fill("Score", score, side)
+    officer.tick("The other side won")
     officer.fill("Reason", "Both players agree")
     officer.sees("Side 2", "amend")
     officer.press("Preview")

@@ -5,7 +5,9 @@ import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import ifaddr
 import pytest
+from rating_ledger.cli.web import running
 from rating_ledger.projections import RatingLedger
 
 # In place of a browser, it prints what one would be given.
@@ -46,6 +48,19 @@ def test_one_command_leads_from_nothing_to_a_signed_in_desk(tmp_path, chromium):
         page.keyboard.press("Enter")
         page.wait_for_url("**/enter")
         assert "Mia (member)" in page.inner_text("main")
+
+
+def test_on_a_network_members_are_sent_to_this_computers_address(tmp_path, run, monkeypatch):
+    own = ["127.0.0.1", "169.254.0.7", "172.17.0.1", "192.168.1.20"]
+    adapters = [ifaddr.Adapter(ip, ip, [ifaddr.IP(ip, 24, ip)]) for ip in own]
+    hosts, served, listen = [], [], running.listen
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    monkeypatch.setattr(running, "listen", lambda host, port: hosts.append(host) or listen("127.0.0.1", port))
+    monkeypatch.setattr(running, "run", lambda app, listener: served.append(app.state.address))
+    for more in ([], ["--network"]):
+        said = run("desk", tmp_path / "club.db", "--port", 0, "--no-browser", *more).stdout
+    assert hosts == ["127.0.0.1", "0.0.0.0"]
+    assert served[0] is None and served[1].startswith("http://192.168.1.20:") and served[1] in said
 
 
 @pytest.mark.parametrize(
