@@ -12,7 +12,7 @@ from ..dependencies import Reader, Writer
 from . import club_jobs, confirming, match_jobs, player_jobs
 from .job import Job
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .sheets import SHEETS
 from .uploads import Uploads
 from .wording import Wording
@@ -70,7 +70,7 @@ async def upload_page(screen: CurrentScreen, reader: Reader) -> Response:
     return (await reader.run(_upload_form, screen)).response()
 
 
-def _upload_form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Page:
+def _upload_form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Reply:
     return screen.page(ledger, "upload.html", refusal, worded=Wording({}, None))
 
 

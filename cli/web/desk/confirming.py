@@ -15,7 +15,7 @@ from ....projections.facade import RatingLedger
 from .job import How, Job
 from .lookups import suggestions
 from .once import new_ticket, once
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .wording import Wording
 
 
@@ -29,7 +29,7 @@ class _OutdatedError(ConflictError):
     pass
 
 
-def opened(ledger: RatingLedger, screen: Screen, kind: type[Job]) -> Page:
+def opened(ledger: RatingLedger, screen: Screen, kind: type[Job]) -> Reply:
     screen.given["pool"] = screen.pool(ledger)
     for name, values in kind.defaults(ledger, screen.given).items():
         if name not in screen.given:
@@ -37,7 +37,7 @@ def opened(ledger: RatingLedger, screen: Screen, kind: type[Job]) -> Page:
     return _form(ledger, screen, kind)
 
 
-def sent(ledger: RatingLedger, screen: Screen, kind: type[Job]) -> Page:
+def sent(ledger: RatingLedger, screen: Screen, kind: type[Job]) -> Reply:
     screen.given["pool"], outdated = screen.pool(ledger), None
     try:
         job = kind.read(screen.given)
@@ -57,7 +57,7 @@ def _form(
     kind: type[Job],
     refusal: LedgerError | None = None,
     preview: Preview | None = None,
-) -> Page:
+) -> Reply:
     names_players = any(ask.kind == "player" or name == "player" for name, ask in kind.asks().items())
     return screen.page(
         ledger,
@@ -80,7 +80,7 @@ def _preview(ledger: RatingLedger, screen: Screen, job: Job) -> Preview:
     return Preview(html, sha256(f"{job.model_dump_json()}{html}".encode()).hexdigest(), values)
 
 
-def _confirmed(ledger: RatingLedger, screen: Screen, job: Job) -> Page:
+def _confirmed(ledger: RatingLedger, screen: Screen, job: Job) -> Reply:
     seen, before = screen.given["confirm"], list[int]()
 
     def write() -> Written:

@@ -7,7 +7,7 @@ from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import Reader, Writer
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .wording import Wording
 
 router = desk_router(Role.WRITER)
@@ -23,7 +23,7 @@ async def dispute(match: str, screen: CurrentScreen, writer: Writer) -> Response
     return (await writer.run(_dispute, screen, match)).response()
 
 
-def _dispute(ledger: RatingLedger, screen: Screen, match: str) -> Page:
+def _dispute(ledger: RatingLedger, screen: Screen, match: str) -> Reply:
     try:  # the same note again changes nothing
         ledger.dispute(match, note=screen.given.get("note", ""), pool=screen.pool(ledger), by=screen.actor(ledger))
     except MENDABLE as refusal:
@@ -33,7 +33,7 @@ def _dispute(ledger: RatingLedger, screen: Screen, match: str) -> Page:
 
 def _page(
     ledger: RatingLedger, screen: Screen, match: str, refusal: LedgerError | None = None, *, sent: bool = False
-) -> Page:
+) -> Reply:
     pool = screen.pool(ledger)
     disputes = ledger.disputes(match=match, pool=pool, settled=True, all=True).disputes
     if not (screen.session and screen.session.is_officer):

@@ -16,7 +16,7 @@ from ..access import Role
 from ..dependencies import Reader
 from .lookups import suggestions
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .wording import Wording
 
 router = desk_router(Role.ADMIN)
@@ -62,12 +62,12 @@ def _attachment(content: str | bytes, name: str, media_type: str) -> Response:
 @router.get("/report")
 async def report(screen: CurrentScreen, reader: Reader) -> Response:
     made = await reader.run(_report, screen)
-    if isinstance(made, Page):
+    if isinstance(made, Reply):
         return made.response()
     return _attachment(made, f"{screen.given['player']}.html", "text/html")
 
 
-def _report(ledger: RatingLedger, screen: Screen) -> str | Page:
+def _report(ledger: RatingLedger, screen: Screen) -> str | Reply:
     """The report, or else the form that asks for it."""
     from ...pages.report import report  # matplotlib is slow to import
 

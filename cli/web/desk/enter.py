@@ -21,7 +21,7 @@ from .forms import Ask, Form
 from .lookups import suggestions, today
 from .once import new_ticket, once
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .wording import Wording
 
 KINDS = {"duel": "Singles", "doubles": "Doubles", "round": "Ranked round"}
@@ -101,7 +101,7 @@ async def enter(screen: CurrentScreen, writer: Writer) -> Response:
 
 def _form(
     ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None, questions: Questions | None = None
-) -> Page:
+) -> Reply:
     given = screen.given
     places = len(given.getlist("player")) + _PLACES_AT_A_TIME * ("more" in given)
     return screen.page(
@@ -121,7 +121,7 @@ def _form(
     )
 
 
-def _record(ledger: RatingLedger, screen: Screen) -> Page:
+def _record(ledger: RatingLedger, screen: Screen) -> Reply:
     given, pool = screen.given, screen.pool(ledger)
     given.setlist("player", [given.get(f"meant {name}", name) for name in given.getlist("player")])
     try:

@@ -12,7 +12,7 @@ from ..dependencies import Reader
 from .changes import JOBS
 from .lookups import suggestions
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Page, Screen
+from .screens import MENDABLE, Reply, Screen
 from .wording import Wording
 
 _ROWS = 50
@@ -32,7 +32,7 @@ async def desk_page(screen: CurrentScreen, reader: Reader) -> Response:
     return (await reader.run(_desk, screen)).response()
 
 
-def _desk(ledger: RatingLedger, screen: Screen) -> Page:
+def _desk(ledger: RatingLedger, screen: Screen) -> Reply:
     pool = screen.pool(ledger)
     duplicates, lists = ledger.duplicates(limit=_MOST_PAIRS), ledger.lists(pool=pool)
     apart = _told_apart(ledger)
@@ -75,7 +75,7 @@ async def matches_page(screen: CurrentScreen, reader: Reader, offset: Offset = 0
     return (await reader.run(_matches, screen, offset)).response()
 
 
-def _matches(ledger: RatingLedger, screen: Screen, offset: int) -> Page:
+def _matches(ledger: RatingLedger, screen: Screen, offset: int) -> Reply:
     given, found, refusal = screen.given, None, None
     players = [name for name in (given.get("player"), given.get("other")) if name]
     try:
@@ -92,7 +92,7 @@ async def journal_page(
     return (await reader.run(_journal, screen, offset)).response()
 
 
-def _journal(ledger: RatingLedger, screen: Screen, offset: int) -> Page:
+def _journal(ledger: RatingLedger, screen: Screen, offset: int) -> Reply:
     given, found, refusal = screen.given, None, None
     types = () if given.get("show") == "all" else _CHANGES
     try:
@@ -115,7 +115,7 @@ async def roster_page(screen: CurrentScreen, reader: Reader, offset: Offset = 0)
     return (await reader.run(_roster, screen, offset)).response()
 
 
-def _roster(ledger: RatingLedger, screen: Screen, offset: int) -> Page:
+def _roster(ledger: RatingLedger, screen: Screen, offset: int) -> Reply:
     if text := screen.given.get("player", "").strip():
         found = ledger.find_players(text, limit=_ROWS)
         members, more = [ledger.member(who.player, typed=False) for who in found.players], found.more

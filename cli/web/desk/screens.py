@@ -30,7 +30,7 @@ def sign_in_script() -> Markup:
     return Markup((_FOLDER / "sign_in.js").read_text("utf-8"))
 
 
-class Page(NamedTuple):
+class Reply(NamedTuple):
     html: str
     status: int = 200
 
@@ -69,7 +69,7 @@ class Screen(NamedTuple):
         made = TEMPLATES.get_template(template)
         return Markup(made.render(session=self.session, given=self.given, link=self.link, **values))
 
-    def page(self, ledger: RatingLedger, template: str, refusal: LedgerError | None = None, **values: Any) -> Page:
+    def page(self, ledger: RatingLedger, template: str, refusal: LedgerError | None = None, **values: Any) -> Reply:
         frame = {"site_title": ledger.title(), "writable": True, "pools": ledger.pools(), "pool": self.pool(ledger)}
         html = self.part(template, refusal=refusal, **frame, **values)
-        return Page(str(html), STATUS[code_of(refusal)] if refusal else 200)
+        return Reply(str(html), STATUS[code_of(refusal)] if refusal else 200)

@@ -13,7 +13,7 @@ from ....projections.facade import RatingLedger
 from ..access import THIS_MACHINE, Role, network_of
 from ..dependencies import CurrentVisitor, QuickReader, Reader
 from .routing import CurrentScreen, check_form, desk_router, session_of
-from .screens import Page, Screen, sign_in_script
+from .screens import Reply, Screen, sign_in_script
 from .sessions import COOKIE, SESSION_SECONDS, Sessions
 
 LONGEST_NAME = 60
@@ -36,7 +36,7 @@ async def sign_in_page(screen: CurrentScreen, reader: QuickReader) -> Response:
     return (await reader.run(_form, screen)).response()
 
 
-def _form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Page:
+def _form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Reply:
     return screen.page(ledger, "sign_in.html", refusal, script=sign_in_script(), longest=LONGEST_NAME)
 
 
@@ -99,7 +99,7 @@ async def invite_page(request: Request, screen: CurrentScreen, reader: Reader) -
     return (await reader.run(_invitation, screen, site.strip(), key)).response()
 
 
-def _invitation(ledger: RatingLedger, screen: Screen, site: str, key: str | None) -> Page:
+def _invitation(ledger: RatingLedger, screen: Screen, site: str, key: str | None) -> Reply:
     host = _host_of(site)
     if not host or key is None:
         refusal = InvalidError("Give the site's whole address, such as https://ratings.example.org/.")

@@ -1,6 +1,7 @@
 import html
 import re
 import shutil
+from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -81,6 +82,13 @@ def visit():
         return made
 
     return person
+
+
+@pytest.fixture(scope="session")
+def serving(serving):
+    """Its servers close no periods by themselves, which would add events at moments that no test chooses."""
+    no_closing = "import asyncio, rating_ledger.cli.web.app as app; app.keep_closed = lambda *_: asyncio.sleep(0)"
+    return partial(serving, before=no_closing)
 
 
 @pytest.fixture(scope="session")
