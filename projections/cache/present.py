@@ -1,6 +1,7 @@
 """A pool as now known, with its latest table kept in memory so that one more match costs one more step."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from ...ledger.packed import Match, Matches
 from ..core import Table
@@ -81,10 +82,15 @@ def join(timeline: Timeline, table: Table, counted: Matches) -> None:
 
 def _is_independent(timeline: Timeline, table: Table, first: int, seats: Iterable[tuple[int, int]]) -> bool:
     """Whether nothing in a table depends on matches from `first` on, which seat each player at an instant."""
-    stops = timeline.scenario.stops
-    if stops and first < stops[-1].position[0]:
-        return False
+    touched: dict[int, int] = {}  # players whom a later intervention names, and the latest instant of one
+    for stop in takewhile(lambda stop: stop.position[0] > first, reversed(timeline.scenario.stops)):
+        if not (stop.event and stop.event.named):  # it concerns everybody
+            return False
+        touched = dict.fromkeys(stop.event.named, stop.position[0]) | touched
     if not timeline.live and timeline.periods.end(first) is not None:
         return False
     count, last, matches = len(table.players), table.players["last"].item, table.players["matches"].item
-    return not any(player < count and last(player) > at and matches(player) for player, at in seats)
+    return not any(
+        touched.get(player, at) > at or (player < count and last(player) > at and matches(player))
+        for player, at in seats
+    )

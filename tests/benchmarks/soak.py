@@ -1,4 +1,4 @@
-"""Posts, reads, pages and corrections together, with the server's workers killed along the way.
+"""Posts, reads, pages and corrections together, with the server's workers killed during the first half.
 
     python tests/benchmarks/soak.py [SECONDS] [POSTS_A_SECOND]
 
@@ -23,13 +23,13 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-import httpx
 import numpy as np
+import orjson
 from rating_ledger.projections import RatingLedger
 from tabulate import tabulate
 
 PLAYERS = [f"player-{number}" for number in range(5_000)]
-KILL_EVERY = 20  # seconds
+KILL_EVERY = 25  # seconds, in the first half: a leak would not show in workers that are always young
 TOKEN = secrets.token_hex(16)
 SERVE = "from rating_ledger.cli.main import main; main()"
 
@@ -44,27 +44,48 @@ def make_ledger(path, chance):
         ledger.import_files(sheet)
 
 
+class Client:
+    """Opens as many connections as are needed at once. A general client would take more time than the server."""
+
+    def __init__(self, port):
+        self.port, self.idle = port, []
+
+    async def request(self, target, body, headers):
+        """The status and the body of the answer."""
+        reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
+        data = orjson.dumps(body) if body else b""
+        headers = {"Host": "localhost", "Content-Length": len(data), **headers}
+        lines = [f"{'POST' if body else 'GET'} {target} HTTP/1.1", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+        writer.write("\r\n".join(lines).encode() + data)
+        try:
+            head = await reader.readuntil(b"\r\n\r\n")
+        except (asyncio.IncompleteReadError, ConnectionError):  # the server had closed it for being idle
+            writer.close()
+            return await self.request(target, body, headers)
+        answer = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+        self.idle.append((reader, writer))
+        return int(head[9:12]), answer
+
+
 class Traffic:
     def __init__(self, client, chance):
         self.client, self.chance, self.numbers = client, chance, count()
         self.times, self.retries = defaultdict(list), Counter()
-        self.places = defaultdict(lambda: asyncio.Semaphore(16))  # httpx slows with the square of its connections
         self.matches, self.voidable, self.corrections = [], [], []  # those that were acknowledged
         self.copy, self.after, self.following = {}, "0", asyncio.Lock()
 
     async def send(self, kind, target, body=None, headers=None):
         start = time.perf_counter()
-        headers = {"Authorization": f"Bearer {TOKEN}", **(headers or {})} if body else {}
+        headers = {} if kind == "page" else {"Authorization": f"Bearer {TOKEN}", **(headers or {})}
         while True:
-            async with self.places[kind]:
-                response = await self.client.request("POST" if body else "GET", target, json=body, headers=headers)
-            if response.status_code != 503:
+            status, answer = await self.client.request(target, body, headers)
+            if status != 503:
                 break
             self.retries[kind] += 1
             await asyncio.sleep(0.2)
-        assert response.is_success, f"{target}: {response.text}"
+        assert status < 300, f"{target}: {answer}"
         self.times[kind].append(time.perf_counter() - start)
-        return response
+        return answer
 
     def match(self):
         """A duel or five against five, which ended up to two seconds ago."""
@@ -107,7 +128,7 @@ class Traffic:
     async def follow(self):
         """Read one page of the feed, and say whether it had anybody."""
         async with self.following:
-            page = (await self.send("feed", f"/api/changes?after={self.after}")).json()
+            page = orjson.loads(await self.send("feed", f"/api/changes?after={self.after}"))
             self.copy |= {each["player"]: each["rating"] if each["listed"] else None for each in page["players"]}
             self.after = page["next"]
             return bool(page["players"])
@@ -154,21 +175,19 @@ async def repeat(group, job, rate, seconds):
         group.create_task(job())
 
 
-async def soak(url, operator, seconds, posts):
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-    async with httpx.AsyncClient(base_url=url, timeout=120, limits=limits, trust_env=False) as client:
-        traffic = Traffic(client, random.Random(2))
-        for job in (traffic.post, traffic.rating, traffic.page):  # until the workers have started
-            await job()
-        traffic.times.clear()
-        rates = {traffic.post: posts, traffic.batch: posts / 100, traffic.rating: posts / 2, traffic.page: 1}
-        rates |= {traffic.matchmake: 1, traffic.follow: 1, traffic.correction: 0.2}
-        rates |= {operator.kill: 1 / KILL_EVERY, operator.sample: 1}
-        async with asyncio.TaskGroup() as group:
-            for job, rate in rates.items():
-                group.create_task(repeat(group, job, rate, seconds))
-        while await traffic.follow():
-            pass
+async def soak(port, operator, seconds, posts):
+    traffic = Traffic(Client(port), random.Random(2))
+    for job in (traffic.post, traffic.rating, traffic.page):  # until the workers have started
+        await job()
+    traffic.times.clear()
+    rates = {traffic.post: posts, traffic.batch: posts / 100, traffic.rating: posts / 2, traffic.page: 1}
+    rates |= {traffic.matchmake: 1, traffic.follow: 1, traffic.correction: 0.2, operator.sample: 1}
+    async with asyncio.TaskGroup() as group:
+        for job, rate in rates.items():
+            group.create_task(repeat(group, job, rate, seconds))
+        group.create_task(repeat(group, operator.kill, 1 / KILL_EVERY, seconds / 2))
+    while await traffic.follow():
+        pass
     return traffic
 
 
@@ -200,9 +219,9 @@ def report(traffic, operator, found):
     ]
     headers = ["kind", "requests", "503s", "median, ms", "99th percentile, ms", "longest, ms"]
     print(tabulate(rows, headers, "github", floatfmt=",.0f", intfmt=","), end="\n\n")
-    fifths = np.array([np.median(part, axis=0) for part in np.array_split(operator.samples, 5)]).T
-    rows = [[name, *row] for name, row in zip(["main process", "workers", "-wal file"], fifths, strict=True)]
-    print(tabulate(rows, ["median MB in each fifth of the run", *"12345"], "github", floatfmt=".0f"), end="\n\n")
+    tenths = np.array([np.median(part, axis=0) for part in np.array_split(operator.samples, 10)]).T
+    rows = [[name, *row] for name, row in zip(["main process", "workers", "-wal file"], tenths, strict=True)]
+    print(tabulate(rows, ["median MB in each tenth of the run", *range(1, 11)], "github", floatfmt=".0f"), end="\n\n")
     print(tabulate([["workers killed", operator.kills], *found.items()], ["", "count"], "github"))
 
 
@@ -213,8 +232,8 @@ def main(seconds=60, posts=100):
         environment = os.environ | {"RATING_LEDGER_ADMIN_TOKEN": TOKEN}
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
             try:
-                operator, url = Operator(server.pid, path), re.search(r"http://\S+", server.stdout.readline())[0]
-                traffic = asyncio.run(soak(url, operator, seconds, posts))
+                operator, port = Operator(server.pid, path), int(re.search(r":(\d+)/$", server.stdout.readline())[1])
+                traffic = asyncio.run(soak(port, operator, seconds, posts))
             finally:
                 server.terminate()
         found = faults(path, traffic)

@@ -282,3 +282,14 @@ def test_a_result_out_of_order_has_the_feed_compare_everybody_only_if_it_was_lat
     assert [row.player for row in rows] == ["a", "e"]
     game.record(["b", "c"], at="2026-03-02T12:06")
     assert [row.player for row in drained(game, after)[0]] == ["b", "c", "d"]
+
+
+def test_an_adjustment_makes_only_its_own_players_results_late(new):
+    game = new(mode="live")
+    game.record(["ann", "bo"], at="2026-03-02T12:00")
+    game.adjust("ann", -50, at="2026-03-02T12:10", **WHY)
+    others, hers = (game.record(sides, at="2026-03-02T12:05") for sides in (["bo", "cy"], ["ann", "di"]))
+    assert (others.late, hers.late) == (False, True)
+    ratings = [row.rating for row in game.leaderboard().players]
+    game.rebuild()
+    assert [row.rating for row in game.leaderboard().players] == ratings
