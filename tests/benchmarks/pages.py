@@ -3,6 +3,7 @@
 python tests/benchmarks/pages.py [FOLDER]    # with a folder, the ledgers are kept there for the next run
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -130,9 +131,11 @@ def main(folder):
     for page in columns["200,000 matches"]:
         print(f"| {page} | {' | '.join(f'{times[page]:,.0f}' for times in columns.values())} |")
     path, start = made(folder, "federation", federation), time.perf_counter()
+    used = os.times().children_user
     subprocess.run([*COMMAND, "site", path, "-o", folder / "site"], check=True, capture_output=True)
     seconds, files = time.perf_counter() - start, len(list((folder / "site").rglob("*.html")))
     print(f"\n`site` for 500 players, 9,000 matches and 12 lists: {files:,} pages in {seconds:.1f} s.")
+    print(f"Of that, {os.times().children_user - used:.1f} s were on the processor.")
 
 
 if __name__ == "__main__":
