@@ -109,11 +109,13 @@ class Question:
             context.restated_as_of = self._official_moment()
         return context
 
-    def _official_moment(self) -> str:
+    def _official_moment(self) -> str | None:
         """In period mode, the close that ratings rest on: what was played and entered after it corrects nothing."""
         close = self.timeline.periods.start(self.cut)
         at_once = self.timeline.live or self.known < self.tx.store.tip.number
         position = self.cut if at_once else (close, CLOSE)
+        if position[0] == times.NEVER:  # nothing had been played, or closed
+            return None
         shown = words.moment(position, self.timeline.zone)
         return shown if len(shown) == 10 else times.stamp(position[0])
 
