@@ -37,7 +37,7 @@ from .model import (
 from .scoring import forecast, settle_seats
 from .sides import sum_sides
 
-AHEAD = 12  # seats
+AHEAD = 40  # how many players early a row is fetched from memory
 NO_CLOSE = 2**63 - 1
 
 
@@ -56,7 +56,7 @@ def play_all(run: Run, rules: Rules, matches: Columns, through: int, extras: boo
             prefetch(run.players, matches.player[seat + AHEAD])
             prefetch(run.players, matches.player[seat + AHEAD + 1])
         if matches.at[k] >= close:
-            close_periods(run, rules, matches.at[k])
+            close_periods(run, rules, matches.at[k], extras)
             close = next_close(run)
         if extras and matches.size[k] != 2:
             contest(run, rules, matches, k, seat, matches.size[k])
@@ -64,7 +64,7 @@ def play_all(run: Run, rules: Rules, matches: Columns, through: int, extras: boo
         else:
             duel(run, rules, matches, k, seat, extras)
             seat += 2
-    close_periods(run, rules, through)
+    close_periods(run, rules, through, extras)
 
 
 def prefetch(players: Sequence[Player], number: int) -> None:
@@ -75,15 +75,17 @@ def next_close(run: Run) -> int:
     return run.closes[run.counts[PERIOD]] if run.counts[PERIOD] < len(run.closes) else NO_CLOSE
 
 
-def close_periods(run: Run, rules: Rules, through: int) -> None:
+def close_periods(run: Run, rules: Rules, through: int, extras: bool) -> None:
     """Only those who played are visited. Everyone else ages when next seen."""
     counts = run.counts
     while next_close(run) <= through:
         at = next_close(run)
         counts[PERIOD] += 1
         for position in range(counts[ACTIVE]):
+            if position + AHEAD < counts[ACTIVE]:
+                prefetch(run.players, run.active[position + AHEAD])
             number = run.active[position]
-            update(run, rules, number, CLOSE, at, True)
+            update(run, rules, number, CLOSE, at, extras)
             run.players[number].clock = counts[PERIOD]
         counts[ACTIVE] = 0
 

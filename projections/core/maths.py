@@ -6,10 +6,15 @@ Steps 3 and 4 appear as information I = 1/v and surprise U = Δ/v, which stay fi
 from math import exp, log, pi, sqrt
 from typing import Any
 
+import numpy as np
+
 from .model import ELO, GLICKO1, GLICKO2, Player, Rules
 
 TOLERANCE = 1e-6  # in ln σ²
 MAX_ITERATIONS = 200
+
+_REACH, _STEPS = 12, 128  # the table has e⁻ˣ for x this far either side of 0, with so many steps to each unit
+_EXP = np.array([exp(_REACH - step / _STEPS) for step in range(2 * _REACH * _STEPS + 1)])
 
 
 def damping(variance: float, rules: Rules) -> float:
@@ -22,7 +27,16 @@ def discount(variance: float) -> float:
 
 
 def logistic(x: float) -> float:
-    return 1.0 / (1.0 + exp(min(-x, 700.0)))
+    """1 / (1 + e⁻ˣ), to within rounding. Calls to `exp` would take a quarter of a replay's time.
+
+    So e⁻ˣ comes from the nearest step of a table, times five terms of the series for the remainder.
+    """
+    if not abs(x) < _REACH:
+        return 1.0 / (1.0 + exp(min(-x, 700.0)))
+    step = int(x * _STEPS + (_REACH * _STEPS + 0.5))
+    near, r = float(_EXP[step]), (step - _REACH * _STEPS) / _STEPS - x
+    square = r * r
+    return 1.0 / ((1.0 + near) + near * (r + square * ((1 / 2 + r * (1 / 6)) + square * (1 / 24 + r * (1 / 120)))))
 
 
 def outcome(rank: int, other_rank: int) -> float:

@@ -1,6 +1,7 @@
 import itertools
 import math
 import random
+from decimal import Decimal
 
 import model
 import numpy as np
@@ -34,6 +35,14 @@ def test_the_quick_step_finds_the_papers_root():
         paper = model.volatility(model.Player(0, phi, sigma, None, info=information, surprise=surprise), tau)
         ours = maths.next_drift(sigma**2, phi**2, information, surprise, plain._replace(tau=tau))
         assert math.log(ours) == approx(math.log(paper**2), abs=1.1e-6)
+
+
+def test_the_logistic_is_exact_to_within_rounding():
+    chance = random.Random(1)
+    edges = [sign * math.nextafter(12, to) for sign in (-1, 1) for to in (0, 12, 13)]
+    for x in [*edges, *(chance.uniform(-14, 14) for _ in range(5000))]:
+        assert maths.logistic(x) == approx(float(1 / (1 + Decimal(-x).exp())), rel=6e-16, abs=0)
+    assert [maths.logistic(x) for x in (0.0, math.inf)] == [0.5, 1]
 
 
 def timed(live, **settings):
