@@ -174,7 +174,8 @@ def figures_of(standings: Standings, number: int, records: Column | None = None)
 
 def highest(keys: Column, count: int) -> Column:
     """Positions of the `count` highest keys, highest first, without sorting the rest."""
-    among = np.arange(len(keys))
     if 0 < count < len(keys):
         among = np.flatnonzero(keys >= np.partition(keys, -count)[-count])
+    else:
+        among = np.arange(len(keys))
     return among[np.argsort(-keys[among], kind="stable")[:count]]

@@ -21,7 +21,7 @@ from .lists import measure_against, period, rows_of
 from .moves import UNMOVED, furthest
 from .paging import Page
 from .question import Question, Scope, ask, position_of
-from .ranking import ranking_of
+from .ranking import Ranking, ranking_of
 from .standings import Standings
 from .subsets import Subset, narrowed
 
@@ -39,10 +39,10 @@ def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any
 def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
     supposed = supposing(question, settings, selection)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
-    own_ranking, ranking, count = ranking_of(own), ranking_of(other), max(own.count, other.count)
-    distance = np.abs(padded(ranking.keys, count) - padded(own_ranking.keys, count))
-    distance *= padded(own_ranking.listed, count) & padded(ranking.listed, count) & (distance > UNMOVED)
-    reranked = padded(own_ranking.all_ranks, count) != padded(ranking.all_ranks, count)
+    own_ranking, ranking = ranking_of(own), ranking_of(other)
+    both = slice(min(own.count, other.count))  # nobody beyond these is on both lists
+    distance = np.abs(ranking.keys[both] - own_ranking.keys[both])
+    distance *= own_ranking.listed[both] & ranking.listed[both] & (distance > UNMOVED)
     shown, movers = ranking.top(page.end)[page.offset :].tolist(), furthest(distance, _MOVERS)
     rows = rows_of(ranking, question.people.names(list(dict.fromkeys(shown + movers))))
     for number, row in rows.items():  # also for those whom either history has not rated yet
@@ -53,7 +53,7 @@ def replayed(question: Question, selection: Selection, settings: Mapping[str, An
         players=[rows[number] for number in shown],
         movers=[rows[number] for number in movers],
         moved=int(np.count_nonzero(distance >= 0.5 / model.SCALE)),
-        reranked=int(np.count_nonzero(reranked)),
+        reranked=_reranked(own_ranking, ranking),
         total=ranking.total,
         ranked=int(np.count_nonzero(ranking.ranked)),
         offset=page.offset,
@@ -62,6 +62,14 @@ def replayed(question: Question, selection: Selection, settings: Mapping[str, An
         changes={name: getattr(final, name) for name in spelled_out(settings)},
         **vars(period(narrowed(question, selection))),
     )
+
+
+def _reranked(a: Ranking, b: Ranking) -> int:
+    """How many players have another rank, or have a rank on only one of two lists."""
+    count = max(len(a.ranked), len(b.ranked))
+    in_a, in_b = padded(a.ranked, count), padded(b.ranked, count)
+    in_both = np.flatnonzero(in_a & in_b)
+    return int(np.count_nonzero(in_a != in_b) + np.count_nonzero(a.all_ranks[in_both] != b.all_ranks[in_both]))
 
 
 def supposing(question: Question, settings: Mapping[str, Any], selection: Selection) -> Question:
