@@ -109,11 +109,14 @@ def _define_prefetch(numba: Any) -> None:
 
     fetch, size = numba.extending.intrinsic(typed), PLAYER.itemsize
 
-    def both_lines(players: Any, number: Any) -> None:
-        fetch(players.ctypes.data + number * size)
-        fetch(players.ctypes.data + number * size + size - 1)
+    def whole_row(players: Any, number: Any) -> None:
+        """A row lies on two cache lines or three, by where its table happens to start."""
+        start = players.ctypes.data + number * size
+        fetch(start)
+        fetch(start + size // 2)
+        fetch(start + size - 1)
 
     def choose(players: Any, number: Any) -> Any:
-        return both_lines
+        return whole_row
 
     numba.extending.overload(kernel.prefetch, jit_options=_OPTIONS | {"forceinline": True})(choose)

@@ -21,7 +21,7 @@ from .lists import measure_against, period, rows_of
 from .moves import UNMOVED, furthest
 from .paging import Page
 from .question import Question, Scope, ask, position_of
-from .ranking import Ranking, ranking_of
+from .ranking import EVERYBODY, Ranking, ranking_of
 from .standings import Standings
 from .subsets import Subset, narrowed
 
@@ -39,7 +39,8 @@ def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any
 def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
     supposed = supposing(question, settings, selection)
     own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
-    own_ranking, ranking = ranking_of(own), ranking_of(other)
+    # Kept by its standings, a ranking would hold their table in memory until Python next looks for cycles.
+    own_ranking, ranking = ranking_of(own), Ranking(other, EVERYBODY)
     both = slice(min(own.count, other.count))  # nobody beyond these is on both lists
     distance = np.abs(ranking.keys[both] - own_ranking.keys[both])
     distance *= own_ranking.listed[both] & ranking.listed[both] & (distance > UNMOVED)

@@ -21,7 +21,7 @@ from ..history.positions import CLOSE
 from ..transaction import Reading
 from .columns import player_columns
 from .question import Question, Scope, ask
-from .ranking import ranking_of
+from .ranking import EVERYBODY, Ranking
 from .replay import supposing
 from .standings import Standings
 from .subsets import Subset, narrowed
@@ -111,7 +111,7 @@ def _standings(question: Question, days: list[int]) -> Iterator[Standings]:
 
 def _rows(day: int, standings: Standings) -> Column:
     """In the order of the list."""
-    ranking = ranking_of(standings)
+    ranking = Ranking(standings, EVERYBODY)
     numbers = ranking.top(int(np.count_nonzero(ranking.listed)))
     rows = np.empty(len(numbers), _ROW)
     rows["day"], rows["player"], rows["rank"] = day, numbers, ranking.all_ranks[numbers]

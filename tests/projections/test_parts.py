@@ -135,7 +135,7 @@ def test_the_command_line_takes_and_shows_them(run):
     assert said in run("log", "g.db").stdout
     (match,) = run("matches", "g.db", "--json")["matches"]
     assert (match["weight"], match["left"], match["shares"]) == (0.5, ["bo"], {"bo": 0.4, "ed": 0.6})
-    assert "bo=0.4; ed=0.6" in run("matches", "g.db", "--csv").stdout
+    assert '{""bo"": 0.4, ""ed"": 0.6}' in run("matches", "g.db", "--csv").stdout
     assert "left, so rated as having lost; played 40%; weight 0.5" in run("explain", "g.db", "bo").stdout
     told = run("explain", "g.db", "ann").stdout
     assert "rated by the margin, on a scale 2 times as wide" in told
