@@ -168,6 +168,7 @@ def test_refusals_name_the_cause(new, tmp_path, monkeypatch):
     for file, message in [
         (pandas(), "For a data frame, use import_frame"),
         (io.BytesIO(parquet(periods)), "'date' holds periods"),
+        (io.BytesIO(whole.replace(b"surface", b"surfac\xa7")), "Parquet, but damaged"),
         (io.BytesIO(whole[:-20]), "Parquet, but damaged"),
         (io.BytesIO(whole[:5] + bytes(200) + whole[205:]), "Parquet, but damaged"),
         (io.TextIOWrapper(io.BytesIO(CSV.encode("cp1252")), "utf-8"), "Open it as binary"),

@@ -70,7 +70,7 @@ def parquet_tabs(source: Source) -> list[Tab]:
 def _refusing_damage() -> Generator[None]:
     try:
         yield
-    except (arrow.ArrowException, OSError) as error:
+    except (arrow.ArrowException, OSError, UnicodeError) as error:
         raise InvalidError(f"It is Parquet, but damaged or cut short ({error!s:.100}). Fetch it again.") from None
 
 
