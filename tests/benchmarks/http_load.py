@@ -26,6 +26,7 @@ from urllib.parse import quote
 import numpy as np
 import orjson
 from rating_ledger.projections import RatingLedger
+from rating_ledger.projections.core import engine
 from tabulate import tabulate
 
 try:
@@ -141,6 +142,7 @@ def posts(target, bodies):
 
 def measure(ledger_path, seconds):
     """For each load: `rate` a second, `median_ms`, `p99_ms`, and `share` of the empty rate."""
+    engine.warm()  # so that the server finds the kernel compiled
     with tempfile.TemporaryDirectory(dir=Path(ledger_path).parent) as folder:
         with RatingLedger.open(ledger_path) as ledger:
             players = [row.player for row in ledger.leaderboard(limit=20_000).players]

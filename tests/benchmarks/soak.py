@@ -26,6 +26,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 from rating_ledger.projections import RatingLedger
+from rating_ledger.projections.core import engine
 from tabulate import tabulate
 
 PLAYERS = [f"player-{number}" for number in range(5_000)]
@@ -226,6 +227,7 @@ def report(traffic, operator, found):
 
 
 def main(seconds=60, posts=100):
+    engine.warm()  # so that the server finds the kernel compiled
     with tempfile.TemporaryDirectory() as folder:
         make_ledger(path := Path(folder, "soak.db"), random.Random(1))
         command = [sys.executable, "-c", SERVE, "serve", path, "--port", "0"]

@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -61,6 +62,11 @@ class OpenLedger:
         return outcomes
 
 
+def _warm() -> None:
+    engine.warm()
+    gc.freeze()
+
+
 def main(kind: Kind, path: Path) -> None:
     # A terminal or service manager signals the whole group, and the server still has requests to finish.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -71,7 +77,8 @@ def main(kind: Kind, path: Path) -> None:
         os.nice(kind.niceness)
     import_module("..app", __package__)  # every module that a job may name, or the first job would wait for them
     if kind == WRITING:
-        engine.warm()  # takes seconds the first time ever, which must not be spent holding the write lock
+        # Loading the compiled kernel takes as long again, or far longer the first time. Posts can do without it.
+        threading.Thread(target=_warm).start()
     with closing(OpenLedger(path)) as ledger:
         with suppress(LedgerError):  # the first job will meet it again, and report it
             ledger.get()
