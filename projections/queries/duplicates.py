@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ...ledger.spelling import numbering
 from ..answers.disputes import Duplicates, LikelyDuplicate
 from ..people import REACH, who
 from ..transaction import Reading
@@ -35,7 +36,8 @@ def alike(tx: Reading, numbers: Sequence[int], reach: int) -> list[Pair]:
     """`reach` is how many names on either side of each, in alphabetical order, are tried."""
     people = tx.people()
     names = people.names(number for number in numbers if number not in people.decisions.erased)
-    names = {number: name for number, name in names.items() if not name.name.isdecimal()}  # ids are all alike
+    if len(names) > _MOST_CHECKED:  # so many numbered names are a program's, and it makes no slips
+        names = {number: name for number, name in names.items() if not numbering(name.name)}
     found = ((number, other) for number, name in names.items() for other in people.near(name.name, number, reach))
     return [(number, other) for number, other in dict.fromkeys(found) if other != number]
 

@@ -13,7 +13,7 @@ _ENGLISH_REASONS = {
     "walkover": r"w[/.]?o\.?|walk[ -]?over",
     "forfeit": r"forfeit(ed)?|default(ed)?|def\.?$|ff|no[ -]show|awarded",
     "unfinished": r"\*|unfinished|unterminated|abandoned|abd|abn|aborted|adjourned|suspended|in progress",
-    "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no contest|no result|nostart"
+    "not played": r"postponed|ppd|p-p|cancell?ed|void|unplayed|not played|scheduled|no ?contest|no ?result|nostart"
     r"|not ?(yet )?started|not yet played|upcoming|called off|rained (off|out)",
 }
 _REASONS = {reason: "|".join([words, *cell_words(reason)]) for reason, words in _ENGLISH_REASONS.items()}

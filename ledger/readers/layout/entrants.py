@@ -70,11 +70,21 @@ def player_columns(layout: Layout) -> list[Field]:
     return chosen
 
 
+def has_row_per_player(layout: Layout) -> bool:
+    """Whether the headers leave no doubt of it, however much a table's columns of ids have in common."""
+    titles = [field.title for field in layout.free() if not field.title.mark]
+    ids = [title for title in titles if title.has("id")]
+    return any(map(_is_rank, titles)) and all(
+        any(title.says(noun, "id") for title in ids) for noun in ("match", "player")
+    )
+
+
 def find_row_per_player(layout: Layout) -> bool:
     """False where the headers show neither a player nor a placing."""
     before = dict(layout.roles)
     layout.offer("player", player_columns(layout))
-    teams = [field for field in layout.free() if field.title.says("team", "id", "name") and not field.shows(_is_time)]
+    teams = [field for field in layout.free() if field.title.says("team", "id", "name")]
+    teams = [field for field in teams if not field.share(_is_time)]  # in Portuguese, a "time" is a team
     teams = _in_order(teams, ("team", "teamid", "side"))
     layout.offer("player", one_kind(teams))
     _find_match(layout)
@@ -111,7 +121,10 @@ def _find_match(layout: Layout) -> None:
 def _find_placing(layout: Layout) -> None:
     free = layout.free()
     ranks = [field for field in free if _is_rank(field.title) and _holds_placings(field)]
-    if not layout.is_named("result"):
+    if "rank" not in layout.roles and not layout.is_named("result"):
+        if len({tuple(field.cells) for field in ranks if field.is_numeric}) > 1:
+            remedies = (add_columns(f"To go by {field.label!r}, add", rank=[field]) for field in ranks)
+            raise layout.unclear(f"{quoted(ranks)} could each be the finishing order.", *remedies)
         layout.offer("rank", _in_order(ranks, _RANK_KEYS)[:1])
     scores = [field for field in free if _is_score(field.title) and _holds_placings(field)]
     layout.offer("score", _in_order(scores, ("score", "points", "pts", "vp", "goals"))[:1])

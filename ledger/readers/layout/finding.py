@@ -132,6 +132,8 @@ def _find_players(layout: Layout) -> bool:
             "It is a crosstable, with a line for each player and a cell for each game, and those are not read. "
             "Export the tournament as TRF or PGN, or as a table with a row for each game."
         )
+    if entrants.has_row_per_player(layout):
+        return entrants.find_row_per_player(layout)
     others = (entrants.find_across, entrants.find_lists, entrants.find_versus, sides.find_by_cells)
     if any(find(layout) for find in others):
         return True

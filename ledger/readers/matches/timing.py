@@ -28,6 +28,7 @@ _EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 _NUMERIC = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}")
+_ISO_DAY = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
 _ISO = dates.ORDERS["ymd"]
 
 
@@ -159,6 +160,11 @@ class Times:
     def _read_texts(self) -> tuple[Column, Column]:
         """The value and kind of each unread text. One that is no date keeps its value."""
         texts = [text.strip() for text in self._unread]
+        if all(map(_ISO_DAY.fullmatch, texts)):
+            with suppress(ValueError):  # such as 30 February, which is then reported with its line
+                days = np.array(texts, "datetime64[D]").astype(np.int64)
+                self._forms.add(_ISO)
+                return days * DAY, np.full(len(texts), _DATE, np.uint8)
         readings = [dates.readings(text, self._year) for text in texts]
         order = self._order(dict(zip(texts, readings, strict=True)))
         values, kinds = np.arange(len(texts)) + times.FOREVER, np.zeros(len(texts), np.uint8)

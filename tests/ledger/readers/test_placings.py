@@ -71,3 +71,14 @@ def test_a_team_column_can_be_ignored(read):
 def test_the_limit_on_sides(read, sides, matches):
     sheet = read("match,player,rank\n" + "".join(f"m,p{n},{n + 1}\n" for n in range(sides)), at=AT)
     assert (len(sheet.matches), bool(sheet.invalid)) == (matches, not matches)
+
+
+def test_ids_of_races_and_drivers_are_not_sides_and_two_orders_are_a_choice(read):
+    text = "raceId,driverId,constructorId,position,rank / 1,2,3,1,2 / 1,3,1,2,1 / 2,1,3,2,1 / 2,3,2,1,2"
+    assert "To go by 'position', add --column rank=position" in read.refusal(text, at="2026-01-01")
+    assert read.games(text, columns={"rank": ["position"]}) == ["2:1 3:2", "1:2 3:1"]
+
+
+def test_a_time_that_most_runners_lack_is_no_team(read):
+    text = "race,driver,position,time / 1,a,1,1:34:50.6 / 1,b,2,+1 Lap / 1,c,3,+1 Lap / 1,d,4,+2 Laps"
+    assert read.games(text) == ["a:1 b:2 c:3 d:4"]
