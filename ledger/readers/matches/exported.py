@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from math import inf, isnan
 from typing import NamedTuple
 
+import numpy as np
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
@@ -87,7 +89,8 @@ def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
     found.sort(key=lambda one: one.event)
     people = numbering()
     matches = Matches.of([one.match for one in found])
-    matches.player[:] = [people[person] for one in found for person in one.people]
+    player = np.array([people[person] for one in found for person in one.people], np.int32)
+    matches = replace(matches, player=player, tournament=matches.tournament.copy())  # an import fills that in
     sheet = Sheet(source, table.reading, list(people), matches, [one.id for one in found])
     sheet.tournaments = [one.tournament for one in found] if "tournament" in table.header else None
     sheet.metadata = [one.metadata for one in found] if any(one.metadata for one in found) else None
