@@ -19,7 +19,7 @@ from ..history.positions import END, LAST
 from ..history.timeline import Timeline
 from ..transaction import Writing
 from . import seeds
-from .closes import append_closes, played
+from .closes import append_closes, bring_closes, played
 from .outcome import Impact, optional_reason, written
 
 
@@ -85,6 +85,8 @@ def configure(
         pool=pool.name, changes=changes, start=since, start_day=day, offsets=offsets, tzdata=tzdata
     )
     tx.append(event, reason=reason)
+    if structural and pool.timeline.scenario.last_change > times.NEVER:
+        bring_closes(tx, pool, pool.timeline.scenario.last_change)
     seeds.refuse_misfits(tx, pool, already=misfits)
     when = "the start" if begin == times.NEVER else times.show(begin, timeline.zone)
     return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)

@@ -80,6 +80,11 @@ class Scenario:
                 eras.append(Era((begin, SETTINGS) if eras else START, settings))
         return eras
 
+    @property
+    def last_change(self) -> int:
+        """The latest start of a change of settings. The periods before it must be closed, or it would reach back."""
+        return max((start for start, _ in self.changes if start is not None), default=times.NEVER)
+
     @cached_property
     def settings(self) -> Settings:
         """Those of the beginning. The algorithm, mode, period and zone among them hold throughout."""

@@ -184,3 +184,13 @@ def test_the_log_and_diff_do_not_pick_up_later_renames_and_undos(new):
     club.undo(void, **WHY)
     assert answers() == before
     assert "Annie" in json.dumps(club.log().model_dump(mode="json"))
+
+
+def test_a_change_of_settings_keeps_its_start_under_another_calendar(new):
+    club = new(mode="live", algorithm="elo")
+    club.record(["Ann", "Bo"], at="2026-03-03")
+    club.record(["Ann", "Bo"], at="2026-03-17", id="later")
+    club.configure(k=100, start="2026-03-16")
+    club.void("later", reason="test")
+    club.configure(timezone="Asia/Tokyo", start="start")
+    assert club.rating("Ann").rating == pytest.approx(1516)

@@ -188,7 +188,7 @@ def test_an_export_can_be_checked_without_the_product_and_restores_the_same(path
         (lambda lines: lines[:-1], "cut off"),
         (lambda lines: lines[:5] + lines[6:], "line 6"),
         (lambda lines: lines[1:], "does not begin"),
-        (lambda lines: [line.replace("1700", "1900") for line in lines], "Event 4"),
+        (lambda lines: [line.replace(":1700.0", ":1900.0") for line in lines], "Event 4"),
         (lambda lines: [*lines[:-1], lines[-1][:40]], "line"),
         (lambda lines: [line.replace('"ann"', '"eve"') for line in lines], "was changed"),
         (lambda lines: lines[:1], "not whole"),
