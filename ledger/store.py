@@ -66,10 +66,10 @@ class Store:
         self.path, self.conn = path, conn
         self._absolute = path.absolute()  # the working folder may change
         self.tip = Tip()
-        self.present = 0  # the wall clock when the transaction began
+        self.now = 0  # the wall clock when the transaction began
         self.read_only = not draft and not connection.writable(path)
         self._seen = connection.fingerprint(path) if self.read_only else None
-        self.entry = 0  # the first event of the transaction being written
+        self.transaction_start = 0  # the first event of the transaction being written
         self._recorded = self._actor = 0
         self._actor_name = ""
         self._checkpoint_due = False
@@ -129,16 +129,16 @@ class Store:
 
     def open_entry(self, actor: str) -> None:
         """Start one of the ledger's own transactions. Several may share a commit."""
-        self.present = times.now()
-        self.entry = self.tip.number + 1
-        self._recorded = max(self.present, self.tip.recorded)  # the clock may step back
+        self.now = times.now()
+        self.transaction_start = self.tip.number + 1
+        self._recorded = max(self.now, self.tip.recorded)  # the clock may step back
         self._actor_name = checked(actor, "actor")
         self._actor = 0
 
     @property
-    def moment(self) -> int:
+    def entry_time(self) -> int:
         """The time for what is happening now: never before an earlier entry, unless that clock was wild."""
-        return self._recorded if self._recorded - self.present < times.DAY // 24 else self.present
+        return self._recorded if self._recorded - self.now < times.DAY // 24 else self.now
 
     def release(self) -> None:
         """Keep a nested transaction, for the outer one to commit."""
@@ -175,7 +175,10 @@ class Store:
                 digests = digests or [b""] * len(payloads)
                 own = _seal(number + 1, {"actor": self._actor_name}, beside)
                 digests[0] = orjson.dumps(orjson.loads(own) | orjson.loads(digests[0] or b"{}"))
-        txn, shared = None if separately else self.entry, b"%d\n%d\n%s" % (self._recorded, self._actor, kind.encode())
+        txn, shared = (
+            None if separately else self.transaction_start,
+            b"%d\n%d\n%s" % (self._recorded, self._actor, kind.encode()),
+        )
         rows: list[Any] = []  # four values for each event
         for payload, sealed in zip(payloads, digests or repeat(b""), strict=False):
             number += 1

@@ -38,20 +38,20 @@ from .commands import (
     corrections,
     disputes,
     erase,
+    file_input,
     identities,
     members,
     pools,
     publish,
-    reading,
     record,
     seed_lists,
     seeds,
     split,
     undo,
 )
+from .commands.file_input import Columns, DateOrder, several
 from .commands.import_files import Choices
 from .commands.once import Outcome, once
-from .commands.reading import Columns, DateOrder, several
 from .importing import sources
 from .importing.plan import Alike
 from .ledger_file import LedgerFile
@@ -294,11 +294,13 @@ class RatingLedger:
         the import: `sync` amends and voids their matches, and `append` leaves those and adds the rows. `alike`
         says whether rows that may be matches from elsewhere are the "same" or "different".
         """
-        how = reading.Instructions(
+        how = file_input.Instructions(
             columns, no_header, skip, encoding, sheet, all_sheets, words, date_order, at, source, reread, fill_down
         )
         choices = Choices(sync, append, alike, skip_invalid, tournament)
-        return reading.import_files(self._file, files, pool, how, choices, settings, reading.Entry(reason, by, dry_run))
+        return file_input.import_files(
+            self._file, files, pool, how, choices, settings, file_input.WriteOptions(reason, by, dry_run)
+        )
 
     def import_frame(self, frame: Any, **options: Any) -> ImportResult:
         """As `import_files`, with the same options, for a pandas, polars or Arrow table.
@@ -350,9 +352,9 @@ class RatingLedger:
 
         Of a TRF or PGN, only those are seeded who have no rating here yet.
         """
-        how = reading.Instructions(columns, no_header, skip, encoding, sheet or ())
-        entry = reading.Entry(reason, by, dry_run)
-        return reading.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid)
+        how = file_input.Instructions(columns, no_header, skip, encoding, sheet or ())
+        entry = file_input.WriteOptions(reason, by, dry_run)
+        return file_input.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid)
 
     def seed_from_pool(
         self,
@@ -437,9 +439,9 @@ class RatingLedger:
         dry_run: bool = False,
     ) -> ImportResult:
         """Add or update the members of a membership list. Each column beside the name and the ids is a field."""
-        how = reading.Instructions(columns, no_header, skip, encoding, sheet or (), date_order=date_order)
-        entry = reading.Entry(reason, by, dry_run)
-        return reading.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid)
+        how = file_input.Instructions(columns, no_header, skip, encoding, sheet or (), date_order=date_order)
+        entry = file_input.WriteOptions(reason, by, dry_run)
+        return file_input.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid)
 
     def list_members(
         self, *, where: Where = (), public: bool = False, limit: int | None = PAGE, offset: int = 0, all: bool = False
@@ -575,7 +577,7 @@ class RatingLedger:
         **scope: Unpack[ScopeKeywords],
     ) -> MatchList:
         """Matches, the latest first, that all of `players` were in. Voided and annulled ones are marked."""
-        selection = matches.Selection(players, since, tournament, on)
+        selection = matches.MatchFilter(players, since, tournament, on)
         with self._file.reading() as tx:
             return matches.matches(tx, selection, Scope(**scope), page(limit, offset, all))
 

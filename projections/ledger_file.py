@@ -59,12 +59,12 @@ class LedgerFile:
 
     @contextmanager
     def reading(self) -> Generator[Reading]:
-        with self.bare(write=False):
+        with self.store_transaction(write=False):
             yield Reading(self.store, self._caught_up(), self.progress, in_batch=self._in_batch)
 
     @contextmanager
     def writing(self, by: str | None, dry_run: bool = False) -> Generator[Writing]:
-        with self.bare(write=True, keep=not dry_run):
+        with self.store_transaction(write=True, keep=not dry_run):
             projection = self._caught_up()
             self.store.open_entry(self.actor(by))
             yield Writing(self.store, projection, self.progress, in_batch=self._in_batch, dry_run=dry_run)
@@ -95,7 +95,7 @@ class LedgerFile:
             raise StorageError("An earlier failure ended this batch, and nothing of it was written.")
 
     @contextmanager
-    def bare(self, *, write: bool, keep: bool = True) -> Generator[Store]:
+    def store_transaction(self, *, write: bool, keep: bool = True) -> Generator[Store]:
         """A transaction of the store alone. Inside another it is a savepoint, and the outer one commits."""
         with self.lock:
             self._check_batch()
@@ -150,7 +150,7 @@ class LedgerFile:
 
     def _caught_up(self) -> Projection:
         projection, self._projection = self._projection, None  # if catching up fails, it has taken in only part
-        if not projection or projection.position > self.store.tip.number or projection.is_stale():
+        if not projection or projection.last_event > self.store.tip.number or projection.is_stale():
             projection = Projection(self.store)
         projection.catch_up()
         self._projection = projection
@@ -170,7 +170,7 @@ class LedgerFile:
 
     def rebuild(self) -> int:
         """Returns how many events there are."""
-        with self.bare(write=True) as store, in_bulk():
+        with self.store_transaction(write=True) as store, in_bulk():
             self._projection = None
             rebuilt(store, self.progress)
             return store.tip.number

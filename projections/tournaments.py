@@ -53,7 +53,7 @@ def spans(pool: Pool, timeline: Timeline, numbers: Sequence[int] | None = None, 
     touched = played.searchsorted(stored["last"], "right") > played.searchsorted(stored["first"])
     touched |= (stored["newest"] > corrections.known) | np.isin(stored["tournament"], amended)
     touched |= timeline.recorded is not pool.records.matches
-    for first, last in corrections.withdrawn:
+    for first, last in corrections.undone_imports:
         touched |= (stored["oldest"] <= last) & (stored["newest"] >= first)
     afresh = np.union1d(stored["tournament"][touched], amended[amended > 0])
     return combined([stored[~touched], spans_of(_matches(pool, timeline, corrections, afresh) if len(afresh) else ())])

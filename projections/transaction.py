@@ -50,7 +50,7 @@ class Reading:
             event = self.log.event(number) if 1 <= number <= self.store.tip.number else None
             same = isinstance(event, events.Played) and (event.pool, event.id) == (pool.name, match_id)
             found = [number] if same else []
-        return max((n for n in found if n <= known and not self.decisions(known).is_withdrawn(n)), default=None)
+        return max((n for n in found if n <= known and not self.decisions(known).in_undone_import(n)), default=None)
 
     def get_match(self, pool: Pool, match_id: str, known: int = times.FOREVER) -> int:
         if event := self.find_match(pool, checked(match_id, "match id"), known):
@@ -125,7 +125,7 @@ class Writing(Reading):
             self.append(upgrade.event, **{f"{tournaments.TEXT} {number}": name for number, name in names.items()})
         for pool in self._pools.values():
             zone = pool.timeline.zone
-            offsets = zones.revision(zone, self.store.present // times.DAY)
+            offsets = zones.revision(zone, self.store.now // times.DAY)
             if offsets and zones.database_version() >= self.decisions().zone_version(pool.name):
                 version = zones.database_version()
                 self.append(events.ZoneRevised(pool=pool.name, timezone=zone.name, tzdata=version, offsets=offsets))

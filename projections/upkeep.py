@@ -21,7 +21,7 @@ WORTH_A_PROCESS = 100_000  # events
 
 
 def checkpoint(file: LedgerFile) -> Checkpoint:
-    with file.bare(write=False) as store:
+    with file.store_transaction(write=False) as store:
         return Checkpoint(checkpoint=str(_mark(store)), event=store.tip.number)
 
 
@@ -35,7 +35,7 @@ def verify(file: LedgerFile, checkpoint: str | None, *, parallel: bool) -> Verif
     if parallel:
         file.refuse_in_batch("A parallel verify")
     try:
-        with file.bare(write=False) as store, in_bulk():
+        with file.store_transaction(write=False) as store, in_bulk():
             total = store.tip.number
             if parallel and total >= WORTH_A_PROCESS:
                 checking = inspection.in_a_process(store.path)
@@ -82,7 +82,7 @@ def rebuild(file: LedgerFile) -> Written:
 
 def export(file: LedgerFile, path: Path) -> Saved:
     file.refuse_in_batch("export")
-    with file.bare(write=False) as store, in_bulk():
+    with file.store_transaction(write=False) as store, in_bulk():
         total = store.tip.number
         archive.export(store, path, str(_mark(store)), lambda done: file.progress("Exporting", done, total))
     return Saved(event=total, path=str(path), summary=f"Exported {words.count(total, 'event')} to {path}.")
@@ -90,7 +90,7 @@ def export(file: LedgerFile, path: Path) -> Saved:
 
 def restore(file: LedgerFile, export: Path) -> None:
     """Fill a ledger that has no events yet."""
-    with file.bare(write=True) as store, in_bulk():
+    with file.store_transaction(write=True) as store, in_bulk():
         claimed = archive.load(store, export, partial(file.progress, "Reading"))
         store.read_tip()
         mark, broken = Mark.parse(claimed), chain.broken_log(store, _hashing(store, file.progress))
@@ -101,7 +101,7 @@ def restore(file: LedgerFile, export: Path) -> None:
 
 def backup(file: LedgerFile, path: Path) -> Saved:
     file.refuse_in_batch("backup")
-    with file.bare(write=False) as store:
+    with file.store_transaction(write=False) as store:
         total = store.tip.number
         new_files.copy(store.path, store.conn, path, partial(file.progress, "Copying"))
     return Saved(event=total, path=str(path), summary=f"Copied {words.count(total, 'event')} to {path}.")

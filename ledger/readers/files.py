@@ -12,7 +12,7 @@ from ..advice import Remedy, call
 from ..errors import InvalidError
 from .formats import delimited, pgn, records, trf
 from .formats.source import Source, opened
-from .formats.table import Tab, Table
+from .formats.table import Grid, Tab
 from .layout.checks import list_roles
 from .layout.finding import layout_of_matches, remember
 from .layout.header import take_header
@@ -152,7 +152,7 @@ def _text_tabs(source: Source, memory: Memory, *, of_games: bool) -> list[Tab]:
     return [Tab("", [lambda: delimited.read(source)])]
 
 
-def _layout_of_results(table: Table, memory: Memory) -> Layout:
+def _layout_of_results(table: Grid, memory: Memory) -> Layout:
     take_header(table, memory)
     return Layout(table, memory) if exported.is_exported(table.header) else layout_of_matches(table, memory)
 
@@ -186,7 +186,7 @@ def _settle_encoding(source: Source | None, layout: Layout, people: Iterable[Per
         memory.encoding = encoding.name
 
 
-def _tally(table: Table) -> Counter[str]:
+def _tally(table: Grid) -> Counter[str]:
     """Put the rows that fell in the file's order, each once, and count those left out by their reason."""
     if table.line_is_match:
         table.invalid[:] = dict.fromkeys(table.invalid)

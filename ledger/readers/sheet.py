@@ -81,7 +81,7 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Reading:
+class Interpretation:
     """How a file was understood, for the import summary."""
 
     format: str
@@ -98,9 +98,9 @@ class Reading:
 class UnclearColumnsError(InvalidError):
     """A table was found, but its columns were not understood. `reading` holds what was."""
 
-    def __init__(self, cause: str, *remedies: Remedy, reading: Reading | None = None) -> None:
+    def __init__(self, cause: str, *remedies: Remedy, reading: Interpretation | None = None) -> None:
         super().__init__(cause, *remedies)
-        self.reading = reading or Reading("table")
+        self.reading = reading or Interpretation("table")
 
     def at(self, place: str) -> Self:
         placed = super().at(place)
@@ -113,7 +113,7 @@ class Sheet:
     """The matches of one file, in the file's order."""
 
     source: str  # the file's name, with that of its tab in a workbook
-    reading: Reading
+    reading: Interpretation
     people: list[Person]  # in order of first appearance; an id is here once for each name that it is given
     matches: Matches  # `player` is a position in `people`, and `event` is the line in the file
     ids: Sequence[str | None] | None = None  # one per match, none repeated
@@ -140,7 +140,7 @@ class Listed(NamedTuple):
 @dataclass
 class RatingList:
     source: str
-    reading: Reading
+    reading: Interpretation
     players: list[Listed]
     skipped: Counter[str] = field(default_factory=Counter[str])
     invalid: list[Problem] = field(default_factory=list[Problem])
@@ -162,7 +162,7 @@ class Enrolled(NamedTuple):
 @dataclass
 class MemberList:
     source: str
-    reading: Reading
+    reading: Interpretation
     members: list[Enrolled]
     skipped: Counter[str]
     invalid: list[Problem]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..advice import Remedy, given
 from ..errors import InvalidError
 from ..spelling import fold
-from .formats.table import Tab, Table
+from .formats.table import Grid, Tab
 from .language.titles import title_of
 from .layout.layout import Layout
 from .memory import REREAD, Memory
@@ -15,7 +15,7 @@ from .sheet import ReadOptions, UnclearColumnsError
 # How the refusals begin of a part that was never meant as a table, such as a tab of notes or a document's root.
 _NOT_TABLES = ("It is not a table", "Record ", "The number of ")
 
-FindLayout = Callable[[Table, Memory], Layout]
+FindLayout = Callable[[Grid, Memory], Layout]
 
 
 class Chosen(NamedTuple):

@@ -25,9 +25,9 @@ def stale_cache(store: Store, progress: Progress) -> str | None:
     stored, fresh, ids = Projection(store), Projection(store, stored=False), _Tally()
 
     def catch_up(through: int) -> None:
-        while fresh.position < through:
-            fresh.catch_up(min(through, fresh.position + 100 * BATCH), ids.add)
-            progress("Replaying", fresh.position, store.tip.number)
+        while fresh.last_event < through:
+            fresh.catch_up(min(through, fresh.last_event + 100 * BATCH), ids.add)
+            progress("Replaying", fresh.last_event, store.tip.number)
 
     catch_up(stored.watermark)
     if stored.pool_names() != fresh.pool_names():

@@ -14,8 +14,8 @@ from ...ledger.errors import damaged_cache
 from ...ledger.packed import COLUMNS, Column, Matches, defaults
 from ...ledger.zones import Zone
 from ..history import positions
+from ..history.match_sources import Extent
 from ..history.positions import END, START, Position, between, count_through, position, spliced
-from ..history.sources import Extent
 from .parts import Parts
 from .spans import SPANS, combined, spans_of
 

@@ -9,16 +9,16 @@ from ..core import Table
 from ..history.decisions import Decisions
 from ..history.divergence import divergence
 from ..history.event_log import EventLog
+from ..history.match_sources import in_zone
 from ..history.periods import Periods
 from ..history.positions import END, START, Position, between, position
 from ..history.replay import advance
-from ..history.sources import in_zone
 from ..history.timeline import Timeline
 from .groups import PresentGroups
 from .parts import Parts
 from .present import Present, can_join, join
 from .records import Records
-from .snapshots import Reached, Snapshots
+from .snapshots import Reached, StoredSnapshots
 
 MOST_TRAILING_SEATS = 16_000  # large rounds are slow to rate without the compiler
 
@@ -27,7 +27,7 @@ class Pool:
     def __init__(self, parts: Parts, log: EventLog, decisions: Callable[[int], Decisions], watermark: int) -> None:
         """`parts` hold the events up to `watermark`. Later ones come by `add` and `take_in`."""
         self.name = parts.pool
-        self.records, self.snapshots = Records(parts, log), Snapshots(parts)
+        self.records, self.snapshots = Records(parts, log), StoredSnapshots(parts)
         self.groups = PresentGroups()
         self._log, self._decisions = log, decisions
         self._watermark = watermark

@@ -48,9 +48,9 @@ class Projection:
         self.last_list: dict[int, Any] = {}  # the rows of the published list that was last read, by its event
 
     @property
-    def position(self) -> int:
+    def last_event(self) -> int:
         """The last event taken in."""
-        return self.log.position
+        return self.log.last_event
 
     def is_stale(self) -> bool:
         """Whether somebody else has flushed the caches since they were loaded."""
@@ -87,7 +87,7 @@ class Projection:
         if name in self._pools:
             return True
         openings = self.store.decisions(events.PoolOpened.type, name) if is_name(name) else ()
-        return any(row.number <= self.position for row in openings)
+        return any(row.number <= self.last_event for row in openings)
 
     def pool(self, name: str) -> Pool:
         if name not in self._pools:
@@ -122,11 +122,11 @@ class Projection:
     # Keeping up with the log
 
     def catch_up(self, through: int | None = None, ids: Callable[[list[IdRow]], None] | None = None) -> None:
-        """Take in the events since `position`. `ids` is handed the rows for the index of match ids."""
+        """Take in the events since `last_event`. `ids` is handed the rows for the index of match ids."""
         through = self.store.tip.number if through is None else through
-        while self.position < through:
-            stop = min(through, self.position + BATCH)
-            matches, pools, match_ids = self.log.matches(self.position, stop)
+        while self.last_event < through:
+            stop = min(through, self.last_event + BATCH)
+            matches, pools, match_ids = self.log.matches(self.last_event, stop)
             self._take_others(stop, len(matches))
             if ids:
                 ids(given_ids(zip(pools, match_ids, matches.event.tolist(), strict=True)))
@@ -140,8 +140,8 @@ class Projection:
     def _take_others(self, through: int, matches: int) -> None:
         """Move on to event `through`, and take in the events that are not matches. `matches` says how many are."""
         self._remembered.clear()
-        all_are_matches = matches == through - self.position
-        rows = [] if all_are_matches else self.store.rows_between(self.position, through, without=events.INDEXED)
+        all_are_matches = matches == through - self.last_event
+        rows = [] if all_are_matches else self.store.rows_between(self.last_event, through, without=events.INDEXED)
         for row in rows:
             event = self.log.parse(row)
             self.log.take_in(row.number, event)
@@ -155,7 +155,7 @@ class Projection:
                 self.log.upgrade.number = row.number
             for pool in self.pools_concerned(event):
                 self._changed(pool).take_in(row.number, event)
-        self.log.position = through
+        self.log.last_event = through
 
     def _take_matches(self, matches: Matches, pools: list[str]) -> None:
         names = set(pools)
@@ -176,8 +176,8 @@ class Projection:
         Without `snapshots`, the pools stay unsaved, so that the next flush takes theirs.
         """
         for pool in self._unsaved.values():
-            pool.save(self.position, snapshots=snapshots)
-        self.watermark, self.token = self.position, parts.advance(self.store, self.position)
+            pool.save(self.last_event, snapshots=snapshots)
+        self.watermark, self.token = self.last_event, parts.advance(self.store, self.last_event)
         self._unchecked.clear()
         self._spilled = not snapshots
         if snapshots:
@@ -191,7 +191,7 @@ class Projection:
     def flush_if_due(self) -> None:
         """Flush if the caches trail too far, or no longer spare readers the work."""
         pools, self._unchecked = self._unchecked.values(), {}
-        if self._spilled or self.position - self.watermark >= MOST_TRAILING or any(p.needs_flush() for p in pools):
+        if self._spilled or self.last_event - self.watermark >= MOST_TRAILING or any(p.needs_flush() for p in pools):
             self.flush()
 
 
@@ -208,9 +208,9 @@ def rebuilt(store: Store, progress: Progress) -> Projection:
     parts.start_afresh(store, upgraded)
     projection = Projection(store)
     projection.reindex(tournaments)
-    while projection.position < store.tip.number:
-        projection.catch_up(min(store.tip.number, projection.position + 40 * BATCH), projection.match_ids.add)
+    while projection.last_event < store.tip.number:
+        projection.catch_up(min(store.tip.number, projection.last_event + 40 * BATCH), projection.match_ids.add)
         projection.spill()
-        progress("Reading events", projection.position, store.tip.number)
+        progress("Reading events", projection.last_event, store.tip.number)
     projection.flush()
     return projection

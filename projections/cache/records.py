@@ -102,7 +102,9 @@ class Records:
             end = times.FOREVER if event.end is None else event.end
             annulments.append(Annulment(decisions.who(event.player), start, end, number, bool(event.keep_losses)))
         replaced, amended = self._replaced(self.match_corrections(decisions), day_zone)
-        return Corrections(decisions.known, decisions.withdrawn, replaced, amended, tuple(annulments), decisions.merged)
+        return Corrections(
+            decisions.known, decisions.undone_imports, replaced, amended, tuple(annulments), decisions.merged
+        )
 
     def _replaced(self, rows: Column, day_zone: Zone) -> tuple[Column, Matches]:
         if not len(rows):

@@ -30,7 +30,7 @@ class Reached(NamedTuple):
     position: Position
 
 
-class Snapshot(NamedTuple):
+class StoredSnapshot(NamedTuple):
     position: Position
     period: int
     seats: int  # played so far
@@ -38,22 +38,22 @@ class Snapshot(NamedTuple):
     part: int
 
 
-class Snapshots:
+class StoredSnapshots:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._spare: list[int] = []  # parts that new snapshots may overwrite, which rewrites only what differs
 
     @cached_property
-    def all(self) -> list[Snapshot]:
+    def all(self) -> list[StoredSnapshot]:
         return sorted(
-            Snapshot(tuple(at), period, seats, milestone, part)
+            StoredSnapshot(tuple(at), period, seats, milestone, part)
             for part, (at, period, seats, milestone) in self._parts.listed("snapshot")
         )
 
-    def nearest(self, through: Position, before: Position = END) -> Snapshot | None:
+    def nearest(self, through: Position, before: Position = END) -> StoredSnapshot | None:
         return next((s for s in reversed(self.all) if s.position <= through and s.position < before), None)
 
-    def load(self, snapshot: Snapshot | None) -> Reached:
+    def load(self, snapshot: StoredSnapshot | None) -> Reached:
         if snapshot is None:
             return Reached(Table(), START)
         data = self._parts.read(snapshot.part)
@@ -113,9 +113,9 @@ class Snapshots:
         facts = reached.position, reached.table.period, seats, self._milestone_due(reached, seats)
         reused = self._spare.pop(0) if self._spare else None
         part = self._parts.write("snapshot", facts, reached.table.players.view(np.uint8).data, reused)
-        self.all = sorted([*self.all, Snapshot(*facts, part)])
+        self.all = sorted([*self.all, StoredSnapshot(*facts, part)])
 
-    def _retire(self, unwanted: Callable[[Snapshot], bool]) -> None:
+    def _retire(self, unwanted: Callable[[StoredSnapshot], bool]) -> None:
         self._spare += [snapshot.part for snapshot in self.all if unwanted(snapshot)]
         self.all = [snapshot for snapshot in self.all if snapshot.part not in self._spare]
 

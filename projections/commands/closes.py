@@ -21,7 +21,7 @@ def close_periods(tx: Writing, pool_name: str, at: Moment | None) -> PeriodsClos
     if timeline.calendar.manual:
         due = _close_by_hand(tx, pool, at)
     else:
-        due = close_through(tx, pool, tx.store.present if at is None else times.until(at, timeline.zone)[0])
+        due = close_through(tx, pool, tx.store.now if at is None else times.until(at, timeline.zone)[0])
     if due:
         summary = f"Closed {words.count(len(due), 'period')}, up to {words.moment((due[-1], CLOSE), timeline.zone)}."
     elif timeline.calendar.manual or timeline.first_match == END:
@@ -34,7 +34,7 @@ def close_periods(tx: Writing, pool_name: str, at: Moment | None) -> PeriodsClos
 
 def close_through(tx: Writing, pool: Pool, through: int) -> list[int]:
     """Close the calendar periods that had ended by an instant, and return the closes that were missing."""
-    timeline, through = pool.timeline, min(through, tx.store.present)
+    timeline, through = pool.timeline, min(through, tx.store.now)
     due, last = timeline.missing_closes(through), timeline.periods.start((through, LAST))
     if due:
         append_closes(tx, pool, timeline.calendar, due, asked=True)
@@ -47,20 +47,20 @@ def close_through(tx: Writing, pool: Pool, through: int) -> list[int]:
 
 def _close_by_hand(tx: Writing, pool: Pool, at: Moment | None) -> list[int]:
     timeline, store = pool.timeline, tx.store
-    close, whole_day = (store.present, False) if at is None else times.until(at, timeline.zone)
-    if close > store.present + (times.DAY if whole_day else 0):
+    close, whole_day = (store.now, False) if at is None else times.until(at, timeline.zone)
+    if close > store.now + (times.DAY if whole_day else 0):
         raise InvalidError("A period cannot be closed in the future. Give an earlier time, or none.")
-    if at is not None and close <= store.present:
-        times.check_played(close, store.present)
+    if at is not None and close <= store.now:
+        times.check_played(close, store.now)
         if close in timeline.periods.closes:
             return []
         when = times.at_instant(close, timeline.zone) if whole_day else When(close)
     else:
         # Closing twice changes nothing, though the clock has moved on. An empty period needs a time.
-        waiting = timeline.matches((timeline.periods.start(END), CLOSE), (store.moment, LAST))
+        waiting = timeline.matches((timeline.periods.start(END), CLOSE), (store.entry_time, LAST))
         if next(waiting, None) is None:
             return []
-        when = When(store.moment + 1 if timeline.last_match[0] == store.moment else store.moment)
+        when = When(store.entry_time + 1 if timeline.last_match[0] == store.entry_time else store.entry_time)
     _append(tx, pool, timeline.calendar, [when], asked=True)
     return [when.at]
 
@@ -87,17 +87,17 @@ def bring_closes(tx: Writing, pool: Pool, through: int, first: int = times.FOREV
 
 def closes_due(tx: Writing, pool: Pool, through: int, first: int) -> list[int]:
     timeline = pool.timeline
-    return timeline.missing_closes(min(tx.store.present, max(through, timeline.latest)), first)
+    return timeline.missing_closes(min(tx.store.now, max(through, timeline.latest)), first)
 
 
 def ended(tx: Writing, timeline: Timeline, at: int) -> int | None:
     """The end of the calendar period that holds an instant, if that has passed."""
     end = timeline.calendar.end(at)
-    return end if end <= tx.store.present else None
+    return end if end <= tx.store.now else None
 
 
 def played(tx: Writing, pool: Pool, at: Moment | None) -> When:
     """When something happened: now, unless `at` says otherwise."""
-    when = When(tx.store.moment) if at is None else times.when(at, pool.timeline.zone)
-    times.check_played(when.at, tx.store.present)
+    when = When(tx.store.entry_time) if at is None else times.when(at, pool.timeline.zone)
+    times.check_played(when.at, tx.store.now)
     return when

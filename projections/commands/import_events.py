@@ -118,7 +118,7 @@ class ImportWriter:
             return []
         timeline, last = self._pool.timeline, max(self._played)
         through = max(ended(self._tx, timeline, last) or last, timeline.latest)
-        return timeline.missing_closes(min(self._tx.store.present, through), min(self._played))
+        return timeline.missing_closes(min(self._tx.store.now, through), min(self._played))
 
     def _free_ids(self, plan: Plan, new: Column) -> Sequence[str | None] | None:
         """The sheet's ids, with a suffix on each new one that another match has."""
@@ -132,7 +132,7 @@ class ImportWriter:
         while waiting:
             wanted = [str(free[row]) for row in waiting]
             holders = tx.projection.match_ids.events(pool.name, wanted)
-            taken.update(each for each, n in holders if n not in given_up and not tx.decisions().is_withdrawn(n))
+            taken.update(each for each, n in holders if n not in given_up and not tx.decisions().in_undone_import(n))
             clashing: list[int] = []
             for row, match_id in zip(waiting, wanted, strict=True):
                 if match_id in taken:

@@ -130,7 +130,7 @@ def define_category(tx: Writing, name: str, where: Where, reason: str | None, *,
     if remove:
         tx.append(events.CategoryDefined(), category=membership.category(name).name, reason=reason)
         return written(tx, f"Removed the category {name}.")
-    today = times.to_datetime(tx.store.present).date()
+    today = times.to_datetime(tx.store.now).date()
     size = int(np.count_nonzero(membership.meeting(parsed, today, public=False)))
     tx.append(events.CategoryDefined(), category=name, where=_json(list(map(str, parsed))), reason=reason)
     return written(tx, f"Defined the category {name}, which today has {words.count(size, 'member')}.")

@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 def once(file: LedgerFile, key: str, request: str, write: Callable[[], BaseModel], *, together: bool) -> Outcome:
     key, asked = spelling.checked(key, "idempotency key"), receipts.digest(request)
     with file.lock, file.batch() if together else nullcontext():
-        with file.bare(write=False) as store:
+        with file.store_transaction(write=False) as store:
             earlier = receipts.find(store, key)
         if earlier and earlier.request not in (asked, b""):
             raise ConflictError(f"The idempotency key {key!r} was used for another request. Give each its own key.")
@@ -29,6 +29,6 @@ def once(file: LedgerFile, key: str, request: str, write: Callable[[], BaseModel
         answer = write()
         receipt = receipts.Receipt(asked, answer.model_dump_json())
         if not (isinstance(answer, Written) and answer.dry_run):
-            with file.bare(write=True) as store:
+            with file.store_transaction(write=True) as store:
                 receipts.keep(store, key, receipt)
         return Outcome(receipt.answer, repeated=False)

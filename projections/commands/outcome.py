@@ -55,12 +55,12 @@ def written(
     tx.projection.catch_up()
     moved, moves = impact.flush_and_measure() if impact else (None, [])
     return Written(
-        event=tx.store.entry - 1 if tx.dry_run else tx.store.tip.number,
+        event=tx.store.transaction_start - 1 if tx.dry_run else tx.store.tip.number,
         summary=summary,
         dry_run=tx.dry_run,
         moved=moved,
         moves=moves,
-        from_known=tx.store.entry - 1 if moved and not tx.dry_run else None,
+        from_known=tx.store.transaction_start - 1 if moved and not tx.dry_run else None,
         new_players=list(new_players),
         notes=list(notes),
     )

@@ -55,7 +55,7 @@ def add_pool(tx: Writing, name: str, settings: Mapping[str, Any]) -> Written:
 def _offsets_of(tx: Writing, timezone: str) -> _Offsets:
     if timezone == zones.UTC.name:
         return _Offsets()
-    return _Offsets(zones.current(timezone, zones.horizon(tx.store.present)).changes, zones.database_version())
+    return _Offsets(zones.current(timezone, zones.horizon(tx.store.now)).changes, zones.database_version())
 
 
 def configure(
@@ -121,7 +121,7 @@ def _change_calendar(tx: Writing, pool: Pool, new: Timeline) -> None:
     old = pool.timeline
     if new.calendar.name == old.calendar.name:
         return
-    closes, recorded = closes_under(old, new, tx.store.present), new.periods.closes
+    closes, recorded = closes_under(old, new, tx.store.now), new.periods.closes
     if new.calendar.manual:  # periods that were once closed by hand stay as they were
         closes = [at for at in closes if at > recorded.max(initial=times.NEVER)]
     append_closes(tx, pool, new.calendar, np.setdiff1d(closes[:-1], recorded).tolist())

@@ -62,13 +62,13 @@ def _latest_moment(tx: Writing, pool: Pool) -> Position:
         _close_ended(tx, pool, ended(tx, pool.timeline, pool.timeline.last_match[0]) or pool.timeline.latest)
     timeline = pool.timeline
     if timeline.latest == times.NEVER:  # it has nothing but seeds, so the list is for today
-        return timeline.zone.midnight(timeline.zone.day(tx.store.present) + 1), CLOSE
+        return timeline.zone.midnight(timeline.zone.day(tx.store.now) + 1), CLOSE
     return timeline.latest, CLOSE if timeline.ends_with_a_day else LAST
 
 
 def _chosen_moment(tx: Writing, pool: Pool, as_of: Moment) -> Position:
     """The moment that was asked for, once the periods that had ended by then are closed."""
-    timeline, present = pool.timeline, tx.store.present
+    timeline, present = pool.timeline, tx.store.now
     cut = position_of(as_of, timeline.zone)
     if cut[0] > present + times.DAY:
         remedy = Remedy("Check ", given(as_of=...), ".")

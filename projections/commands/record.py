@@ -43,10 +43,10 @@ def record(tx: Writing, entry: MatchEntry, *, typed: bool) -> Recorded:
         (recorded,) = _enter_on_time(tx, pool, [(entry, match)], separately=False)
     else:
         recorded = _enter_earlier(tx, pool, entry, match)
-    if tx.store.entry < match.event:
-        recorded.new_players = announce_added(tx, pool.timeline, match, tx.store.entry, typed=typed)
+    if tx.store.transaction_start < match.event:
+        recorded.new_players = announce_added(tx, pool.timeline, match, tx.store.transaction_start, typed=typed)
     if impact:
-        recorded.event, recorded.dry_run = tx.store.entry - 1, True
+        recorded.event, recorded.dry_run = tx.store.transaction_start - 1, True
         recorded.moved, recorded.moves = impact.flush_and_measure()
     elif recorded.late:
         add_moves(tx, pool, match, recorded)

@@ -80,6 +80,6 @@ def _append_missing_closes(tx: Writing, pool: Pool, new: Timeline, undone: int) 
         asked = times.carried(asked, old.zone, new.zone)
         if old.last_match[1] > undone and old.last_match[0] < old.periods.start((old.latest, LAST)):
             asked = max(asked, ended(tx, new, new.last_match[0]) or asked)
-    due = new.missing_closes(min(tx.store.present, max(new.latest, asked, new.scenario.last_change)))
+    due = new.missing_closes(min(tx.store.now, max(new.latest, asked, new.scenario.last_change)))
     append_closes(tx, pool, new.calendar, [at for at in due if at <= asked], asked=True)
     append_closes(tx, pool, new.calendar, [at for at in due if at > asked])

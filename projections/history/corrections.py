@@ -11,8 +11,8 @@ from ...ledger import times
 from ...ledger.packed import Column, Match, Matches
 from .absence import without_absent
 from .decisions import EventRange, outside, within
+from .match_sources import MatchSource
 from .positions import Position, between, spliced
-from .sources import MatchSource
 
 # A match that does not count as first recorded.
 REPLACED = np.dtype(
@@ -41,7 +41,7 @@ class Corrections:
     """With its defaults, it lets everything through."""
 
     known: int = times.FOREVER  # matches recorded after this event do not exist yet
-    withdrawn: tuple[EventRange, ...] = ()  # imports that are undone
+    undone_imports: tuple[EventRange, ...] = ()  # imports that are undone
     replaced: Column = field(default_factory=lambda: np.empty(0, REPLACED))  # in order of `played`
     amended: Matches = field(default_factory=lambda: Matches.of([]))  # their latest versions, in playing order
     annulments: tuple[Annulment, ...] = ()
@@ -69,7 +69,7 @@ class Corrections:
         return None if place is None else self.amended[place]
 
     def stands(self, match: int) -> bool:
-        return match not in self.voided and not within(self.withdrawn, match)
+        return match not in self.voided and not within(self.undone_imports, match)
 
     def who(self, player: int) -> int:
         return self.merged.get(player, player)
@@ -105,7 +105,7 @@ class Corrections:
 
     def exist(self, numbers: Column) -> Column:
         """Which of these matches are known, and not part of an undone import."""
-        return outside(self.withdrawn, numbers, self.known)
+        return outside(self.undone_imports, numbers, self.known)
 
     def standing(self, numbers: Column) -> Column:
         """As `stands`, and known."""
@@ -123,7 +123,7 @@ class Corrections:
     def _unchanged(self, chunk: Matches) -> Matches:
         played = self.replaced["played"]
         replaced = self.replaced["match"][played.searchsorted(chunk.at[0]) : played.searchsorted(chunk.at[-1], "right")]
-        if not len(replaced) and not self.withdrawn and self.known == times.FOREVER:
+        if not len(replaced) and not self.undone_imports and self.known == times.FOREVER:
             return chunk
         keep = self.exist(chunk.event)
         if len(replaced):

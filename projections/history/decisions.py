@@ -22,36 +22,36 @@ class Decisions:
     @property
     def _last(self) -> int:
         """The last event that is taken into account."""
-        return times.FOREVER if self._undoing else min(self.known, self.log.position)
+        return times.FOREVER if self._undoing else min(self.known, self.log.last_event)
 
     # Undos
 
     @cached_property
     def undone(self) -> Mapping[int, int]:
         """For each event that is undone, the undo that reverses it."""
-        undone = {} if self._undoing is None else {self._undoing: self.log.position + 1}
+        undone = {} if self._undoing is None else {self._undoing: self.log.last_event + 1}
         for number, undo in reversed(self.recorded(events.Undone)):
             if number not in undone:
                 undone[undo.event] = number
         return undone
 
     @cached_property
-    def withdrawn(self) -> tuple[EventRange, ...]:
+    def undone_imports(self) -> tuple[EventRange, ...]:
         """The imports that are undone."""
         undone = ((number, self.log.event(number)) for number in sorted(self.undone))
         return tuple((event.first, number) for number, event in undone if isinstance(event, events.Imported))
 
     def reversal(self, event: int) -> int | None:
         """The undo that keeps an event from being in force: its own, or that of its import."""
-        own_import = next((last for first, last in self.withdrawn if first <= event <= last), None)
+        own_import = next((last for first, last in self.undone_imports if first <= event <= last), None)
         return self.undone.get(event) or self.undone.get(own_import or 0)
 
-    def is_withdrawn(self, event: int) -> bool:
-        return within(self.withdrawn, event)
+    def in_undone_import(self, event: int) -> bool:
+        return within(self.undone_imports, event)
 
     def in_force(self, numbers: Column) -> Column:
         """Which of these events are known, and neither undone nor part of an undone import."""
-        return outside(self.withdrawn, numbers, self.known) & ~np.isin(numbers, list(self.undone))
+        return outside(self.undone_imports, numbers, self.known) & ~np.isin(numbers, list(self.undone))
 
     def recorded(self, kind: type[Kind], pool: str | None = None) -> list[tuple[int, Kind]]:
         """The known events of one kind, undone or not, oldest first."""

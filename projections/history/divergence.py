@@ -87,9 +87,9 @@ def _by_knowledge(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterable[Po
     return [matches.first_recorded(earlier, min(later, END[1]))]
 
 
-def _by_withdrawals(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterator[Position]:
+def _by_undone_imports(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterator[Position]:
     amended = [a.corrections.amended, b.corrections.amended]
-    for first, last in set(a.corrections.withdrawn) ^ set(b.corrections.withdrawn):
+    for first, last in set(a.corrections.undone_imports) ^ set(b.corrections.undone_imports):
         yield matches.first_recorded(first - 1, last)
         for versions in amended:
             own = np.flatnonzero((versions.event >= first) & (versions.event <= last))
@@ -146,7 +146,7 @@ _RULES: dict[str, Rule] = {
     "brought_closes": _nowhere,
     "corrections": _nowhere,  # its own fields follow
     "known": _by_knowledge,
-    "withdrawn": _by_withdrawals,
+    "undone_imports": _by_undone_imports,
     "replaced": _by_replacements,
     "amended": _by_replacements,  # each row has a digest of its match's amendments
     "annulments": _by_annulments,

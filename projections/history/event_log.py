@@ -12,10 +12,10 @@ Kind = TypeVar("Kind", bound=events.Event)
 
 
 class EventLog:
-    def __init__(self, store: Store, upgrade: Upgrade | None, position: int) -> None:
+    def __init__(self, store: Store, upgrade: Upgrade | None, last_event: int) -> None:
         """`upgrade` is None unless the ledger began in format 1."""
         self.store, self.upgrade = store, upgrade
-        self.position = position  # the last event taken in; any later ones are not looked at yet
+        self.last_event = last_event  # the last event taken in; any later ones are not looked at yet
         self._by_kind: dict[tuple[str, str | None], list[tuple[int, events.AnyEvent]]] = {}
         self.event = lru_cache(10_000)(self._event)
 
@@ -33,11 +33,11 @@ class EventLog:
         key = kind.type, pool
         if key not in self._by_kind:
             rows = self.store.decisions(kind.type, pool)
-            self._by_kind[key] = [(row.number, self.parse(row)) for row in rows if row.number <= self.position]
+            self._by_kind[key] = [(row.number, self.parse(row)) for row in rows if row.number <= self.last_event]
         return cast(list[tuple[int, Kind]], self._by_kind[key])
 
     def take_in(self, number: int, event: events.AnyEvent) -> None:
-        self.position = number
+        self.last_event = number
         for pool in {None, event.pool if isinstance(event, events.PoolEvent) else None}:
             if (event.type, pool) in self._by_kind:
                 self._by_kind[event.type, pool].append((number, event))

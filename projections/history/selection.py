@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...ledger.packed import Column, Matches
+from .match_sources import Extent, MatchSource
 from .positions import END, START, Position
-from .sources import Extent, MatchSource
 from .timeline import Timeline
 
 Test = Callable[[Matches], Column]  # a mask of the matches that pass

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import NO_DAY, Matches
+from .match_sources import MatchSource
 from .positions import CLOSE, END, START, Position, position
 from .scenario import Scenario
-from .sources import MatchSource
 
 
 class Bounds(NamedTuple):

@@ -36,7 +36,7 @@ def refuse_twins(tx: Reading, pool: Pool, new: Timeline, afterwards: Decisions) 
 def _returning(pool: Pool, new: Timeline) -> Column:
     """The matches that do not stand now, and would."""
     old = pool.timeline.corrections
-    redone = set(old.withdrawn) - set(new.corrections.withdrawn)
+    redone = set(old.undone_imports) - set(new.corrections.undone_imports)
     imported = (sources.events_between(pool, first, last) for first, last in redone)
     candidates = np.unique(np.concatenate([np.array(list(old.voided), np.int64), *imported]))
     return candidates[new.corrections.standing(candidates) & ~old.standing(candidates)]
@@ -57,7 +57,7 @@ def _from_the_same_source(tx: Reading, pool: Pool, new: Timeline, returning: Col
         namesakes = {event for event, _, _ in tx.store.source_texts(name) if event in ranges} - {file.event}
         for other in namesakes if name not in NAMELESS else ():
             earlier, later = sorted((file.event, other))
-            if tx.decisions(ranges[later] - 1).is_withdrawn(earlier):
+            if tx.decisions(ranges[later] - 1).in_undone_import(earlier):
                 theirs = sources.events_between(pool, ranges[other], other)
                 standing = theirs[new.corrections.standing(theirs)]
                 yield from product(returning[imports == file.event][:1].tolist(), standing[:1].tolist())
@@ -86,4 +86,4 @@ def _entered_in_its_absence(tx: Reading, pool: Pool, earlier: int, later: int) -
     decisions = tx.decisions(tx.store.row(later).txn - 1)
     corrections = pool.records.match_corrections(decisions)
     voided = ((corrections["match"] == earlier) & (corrections["voids"] == 1)).any()
-    return bool(voided) or decisions.is_withdrawn(earlier)
+    return bool(voided) or decisions.in_undone_import(earlier)

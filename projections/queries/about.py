@@ -31,7 +31,7 @@ def _with_disputes(decisions: Decisions, numbers: set[int]) -> set[int]:
 
 def match_event(tx: Reading, pool: Pool, match: str, known: int) -> int:
     """That of the match with this id or, failing that, of the last one that had it until its import was undone."""
-    moments = [known, *(last for _, last in reversed(tx.decisions(known).withdrawn))]
+    moments = [known, *(last for _, last in reversed(tx.decisions(known).undone_imports))]
     found = (tx.find_match(pool, checked(match, "match id"), moment) for moment in moments)
     return next(filter(None, found), None) or tx.get_match(pool, match, known)
 
@@ -80,7 +80,9 @@ def struck(timeline: Timeline, player: int) -> dict[int, list[Match]]:
 
 def undone_imports(decisions: Decisions, numbers: set[int]) -> set[int]:
     """The undos that keep any of these events out, as part of an import."""
-    return {decisions.undone[last] for first, last in decisions.withdrawn if not numbers.isdisjoint(range(first, last))}
+    return {
+        decisions.undone[last] for first, last in decisions.undone_imports if not numbers.isdisjoint(range(first, last))
+    }
 
 
 def corrections(tx: Reading, pools: Sequence[Pool], known: int) -> set[int]:

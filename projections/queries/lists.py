@@ -17,7 +17,7 @@ from ..cache.snapshots import Reached
 from ..core import model
 from ..history.positions import BEFORE, CLOSE
 from ..transaction import Reading
-from . import published, records
+from . import published, tallies
 from .groups import groups_of
 from .paging import UNLIMITED, Page
 from .published import Publication
@@ -43,7 +43,7 @@ class Filters(NamedTuple):
         if least < 0 or (days is not None and not 1 <= days <= 1_000_000):
             raise InvalidError("The least matches must be 0 or more, and the days of activity from 1 to 1,000,000.")
         active = times.NEVER if days is None else max(question.cut[0] - days * times.DAY, times.NEVER)
-        start = None if self.since is None else records.start_of(self.since, question.timeline, question.cut)
+        start = None if self.since is None else tallies.start_of(self.since, question.timeline, question.cut)
         return Listing(min(least, 2**31 - 1), active, self.conservative, self._among(question), start)
 
     def _among(self, question: Question) -> bytes | None:

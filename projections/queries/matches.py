@@ -19,14 +19,14 @@ from .paging import PAGE, Page
 from .question import Scope, ask
 
 
-class Selection(NamedTuple):
+class MatchFilter(NamedTuple):
     players: Sequence[str]  # all of whom were in each match
     since: Moment | None
     tournament: str | None
     on: Moment | None  # which edition of it
 
 
-def matches(tx: Reading, selection: Selection, scope: Scope, page: Page) -> MatchList:
+def matches(tx: Reading, selection: MatchFilter, scope: Scope, page: Page) -> MatchList:
     question, (players, since, tournament, on) = ask(tx, scope), selection
     timeline, numbers = question.timeline, [question.player(player) for player in players]
     after = START if since is None else (times.instant(since, timeline.zone), BEFORE)

@@ -10,8 +10,8 @@ from ...ledger.packed import Column, padded
 from ..answers.ratings import Figures, Unranked
 from ..core import model
 from ..history.positions import Position
-from .records import records_since
 from .standings import Standings, values
+from .tallies import records_since
 
 SAME = 1e-9  # ratings closer than this, on the internal scale, differ only by rounding
 

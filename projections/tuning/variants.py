@@ -8,9 +8,9 @@ import numpy as np
 
 from ...ledger.packed import Column
 from ..history.corrections import Corrections
+from ..history.match_sources import MemoryMatches
 from ..history.periods import Periods
 from ..history.positions import START, Position
-from ..history.sources import MemoryMatches
 from ..history.timeline import Timeline
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, computed_field
 
 from ....ledger.errors import ConflictError, InvalidError, LedgerError
-from ....ledger.readers.sheet import Reading, UnclearColumnsError
+from ....ledger.readers.sheet import Interpretation, UnclearColumnsError
 from ....projections.answers.writes import ImportResult, Written
 from ....projections.facade import RatingLedger
 from .forms import Ask
@@ -114,7 +114,7 @@ class Sheet(Job):
         chosen = dict(zip(given.getlist("header"), given.getlist("role"), strict=False))
         return {"table": table, "chosen": chosen, "roles": cls.labels()["columns"].choices}
 
-    def _table(self, ledger: RatingLedger) -> Reading | None:
+    def _table(self, ledger: RatingLedger) -> Interpretation | None:
         """The headers and first rows. The reader tells them when it is asked for a column that is not there."""
         try:
             self.load(ledger, How(by="desk", dry_run=True), **self._reading(), columns={"player": [_NO_SUCH_COLUMN]})

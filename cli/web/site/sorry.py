@@ -15,7 +15,7 @@ from ..errors import code_of, raised_by_validator
 from .places import TEMPLATES, Place
 
 
-class Page(NamedTuple):
+class Destination(NamedTuple):
     path: str
     title: str
     needs: tuple[str, ...] = ()
@@ -24,16 +24,16 @@ class Page(NamedTuple):
 
 # The page that shows each method's answer, with the method's parameters that it needs and that it can take besides.
 _PAGES = {
-    "leaderboard": Page("", "the leaderboard", takes=("pool", "as_of", "published", "known_at")),
-    "lists": Page("lists", "the published lists", takes=("pool",)),
-    "matches": Page("matches", "the list of matches", takes=("pool", "as_of")),
-    "tournaments": Page("tournaments", "the list of tournaments", takes=("pool",)),
-    "find_players": Page("", "the search for players", takes=("text",)),
-    "rating": Page("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
-    "history": Page("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
-    "explain": Page("explain", "the explanation", needs=("player",), takes=("pool", "as_of", "match", "known_at")),
-    "head_to_head": Page("versus", "their head to head", needs=("player", "other"), takes=("pool", "as_of")),
-    "log": Page("log", "the audit log", takes=("pool", "player", "after")),
+    "leaderboard": Destination("", "the leaderboard", takes=("pool", "as_of", "published", "known_at")),
+    "lists": Destination("lists", "the published lists", takes=("pool",)),
+    "matches": Destination("matches", "the list of matches", takes=("pool", "as_of")),
+    "tournaments": Destination("tournaments", "the list of tournaments", takes=("pool",)),
+    "find_players": Destination("", "the search for players", takes=("text",)),
+    "rating": Destination("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
+    "history": Destination("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
+    "explain": Destination("explain", "the explanation", needs=("player",), takes=("pool", "as_of", "match", "known_at")),
+    "head_to_head": Destination("versus", "their head to head", needs=("player", "other"), takes=("pool", "as_of")),
+    "log": Destination("log", "the audit log", takes=("pool", "player", "after")),
 }
 _QUERY_NAMES = {"as_of": "date", "published": "date", "text": "q"}
 # The fields whose names would mean nothing to a reader.

@@ -12,10 +12,10 @@ from typing import Any, cast
 
 from ...errors import InvalidError
 from .. import limits
-from ..sheet import Reading
+from ..sheet import Interpretation
 from . import records
 from .source import Source, room
-from .table import Row, Tab, Table, batched, duration_text
+from .table import Grid, Row, Tab, batched, duration_text
 
 arrow: Any = import_module("pyarrow")  # it has no type annotations
 
@@ -87,11 +87,11 @@ def _tabs(kind: str, schema: Any, batches: Callable[[], Iterable[Any]]) -> list[
         for batch in batches():
             yield from map(list, zip(*(_cells(batch.column(at), name) for at, name in kept.items()), strict=True))
 
-    def table() -> Table:
-        reading, header = Reading(kind, notes=["Line numbers count the rows, from 1."]), list(kept.values())
+    def table() -> Grid:
+        reading, header = Interpretation(kind, notes=["Line numbers count the rows, from 1."]), list(kept.values())
         if any(map(arrow.types.is_nested, schema.types)):  # lists of players, say, as JSON would have them
             return records.table_of(lambda: enumerate((dict(zip(header, r, strict=True)) for r in rows()), 1), reading)
-        return Table(reading, batched(enumerate(rows(), 1)), header)
+        return Grid(reading, batched(enumerate(rows(), 1)), header)
 
     return [Tab("", [table])]
 

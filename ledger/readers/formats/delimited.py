@@ -9,14 +9,14 @@ from itertools import accumulate, chain, islice
 from ...errors import InvalidError
 from .. import limits
 from ..language.titles import title_of
-from ..sheet import Reading
+from ..sheet import Interpretation
 from .source import Source
-from .table import BATCH, Batch, Row, Table
+from .table import BATCH, Batch, Grid, Row
 
 _SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 
 
-def read(source: Source) -> Table:
+def read(source: Source) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
     head = list(islice(_lines(source), limits.TITLE_ROWS))
     separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
@@ -24,7 +24,7 @@ def read(source: Source) -> Table:
     if 2 * sum(separator in line for line in head) < sum(line.count(":") > 2 for line in head):
         separator = ":"
     name = _SEPARATORS.get(separator, "CSV with colons")
-    return Table(Reading(name, source.encoding), _batches(source, separator), separator=separator)
+    return Grid(Interpretation(name, source.encoding), _batches(source, separator), separator=separator)
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int, int]:

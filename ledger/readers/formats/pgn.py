@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from ...errors import InvalidError
 from ...spelling import fold
 from .. import limits
-from ..sheet import Reading
+from ..sheet import Interpretation
 from .source import Source
-from .table import ENTRANTS, Row, Table, batched
+from .table import ENTRANTS, Grid, Row, batched
 
 # The second form of the value takes the quotation marks that some programs fail to escape.
 _TAG = re.compile(r'\[\s*(\w+)\s*"([^"\\]*(?:\\.[^"\\]*)*|.*?)"\s*\]\s*')
@@ -30,16 +30,16 @@ _COLUMNS = {
 }
 
 
-def read(source: Source, further_tags: Iterable[str]) -> Table:
+def read(source: Source, further_tags: Iterable[str]) -> Grid:
     usual = [name for names in _COLUMNS.values() for name in names]
     further = {name.lower(): name for name in further_tags if name.lower() not in map(str.lower, usual)}
     header = [*usual, *further.values()]
     keys = [name.lower() for name in header]
     rows = ((line, _row(tags, keys)) for line, tags in _games(source.lines()))
-    return Table(Reading("PGN", source.encoding), batched(rows), header, columns=_COLUMNS)
+    return Grid(Interpretation("PGN", source.encoding), batched(rows), header, columns=_COLUMNS)
 
 
-def entrants(source: Source) -> Table:
+def entrants(source: Source) -> Grid:
     """Each player, with the rating that they have in the earliest game that gives one."""
     rated: list[tuple[str, int, Row]] = []
     for line, tags in _games(source.lines()):
@@ -53,7 +53,7 @@ def entrants(source: Source) -> Table:
     for _, line, row in sorted(rated):
         row[0] = row[0] or ids.get(fold(row[1]), "")
         first.setdefault(row[0] or fold(row[1]), (line, row))
-    return Table(Reading("PGN", source.encoding), batched(sorted(first.values())), list(ENTRANTS))
+    return Grid(Interpretation("PGN", source.encoding), batched(sorted(first.values())), list(ENTRANTS))
 
 
 def _row(tags: dict[str, str], keys: list[str]) -> Row:

@@ -11,9 +11,9 @@ from ...errors import InvalidError
 from .. import limits
 from ..language.placings import is_placing
 from ..language.titles import SIDES, title_of
-from ..sheet import Reading
+from ..sheet import Interpretation
 from .source import Source
-from .table import Tab, Table, batched
+from .table import Grid, Tab, batched
 
 Record = dict[str, str]
 
@@ -32,12 +32,12 @@ def tabs(source: Source) -> list[Tab]:
         def lines() -> Iterator[tuple[int, Any]]:
             return ((line, _parse(text, line)) for line, text in enumerate(source.lines(), 1) if text.strip())
 
-        return [Tab("", [lambda: table_of(lines, Reading("JSON Lines", source.encoding))])]
+        return [Tab("", [lambda: table_of(lines, Interpretation("JSON Lines", source.encoding))])]
     if source.size > limits.JSON_BYTES:
         raise limits.exceeded("The JSON document", limits.JSON_BYTES, "bytes", "Write it as JSON Lines.")
 
-    def table(items: list[Any]) -> Table:
-        reading = Reading("JSON", source.encoding, notes=["Line numbers count the records."])
+    def table(items: list[Any]) -> Grid:
+        reading = Interpretation("JSON", source.encoding, notes=["Line numbers count the records."])
         return table_of(lambda: enumerate(items, 1), reading)
 
     found: dict[str, Tab] = {}
@@ -108,11 +108,11 @@ def _within_rounds(rounds: list[Any]) -> list[Any]:
     return []
 
 
-def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Reading) -> Table:
+def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Interpretation) -> Grid:
     first = [item for _, item in islice(items(), 100)]
     if all(map(_is_array, first[:1])):
         rows = ((line, list(map(_text, item if _is_array(item) else [item]))) for line, item in items())
-        return Table(reading, batched(rows))
+        return Grid(reading, batched(rows))
     keyed = _key_with_names(first)
 
     def records() -> Iterator[tuple[int, Record]]:
@@ -132,7 +132,7 @@ def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Reading) -
     per_player = keys.pop(_PER_PLAYER, None) is not None
     header = list(keys)
     rows = ((line, [record.get(key, "") for key in header]) for line, record in records())
-    return Table(reading, batched(rows), header, line_is_match=per_player, names_were_keys=keyed is not None)
+    return Grid(reading, batched(rows), header, line_is_match=per_player, names_were_keys=keyed is not None)
 
 
 def _key_with_names(items: list[Any]) -> str | None:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from .. import limits
-from ..sheet import Problem, Reading
+from ..sheet import Interpretation, Problem
 
 Row = list[str]
 
@@ -27,8 +27,8 @@ class Batch(NamedTuple):
 
 
 @dataclass
-class Table:
-    reading: Reading
+class Grid:
+    reading: Interpretation
     batches: Iterator[Batch]
     header: Row = field(default_factory=Row)  # empty while it is still among the rows
     separator: str | None = None  # where a stray one would push cells to the right
@@ -73,7 +73,7 @@ class Tab(NamedTuple):
     """A part of a file that may hold a table: a workbook's tab, a list in a JSON document, or the whole file."""
 
     name: str
-    tables: list[Callable[[], Table]]  # each opens one way to see it as a table, the likeliest first
+    tables: list[Callable[[], Grid]]  # each opens one way to see it as a table, the likeliest first
     hidden: bool = False
 
 

@@ -10,9 +10,9 @@ from ... import times
 from ...errors import InvalidError
 from ...spelling import fold
 from ..language import dates
-from ..sheet import Problem, Reading
+from ..sheet import Interpretation, Problem
 from .source import Source
-from .table import ENTRANTS, Row, Table, batched
+from .table import ENTRANTS, Grid, Row, batched
 
 _COLUMNS = {
     "time": ["date"],
@@ -57,20 +57,20 @@ def _parsed(source: Source) -> tuple[dict[int, _Player], dict[str, str]]:
     return players, facts
 
 
-def entrants(source: Source) -> Table:
+def entrants(source: Source) -> Grid:
     """Each player, with the rating that they entered with."""
     players, facts = _parsed(source)
     year, first_day = times.to_datetime(source.options.now).year, facts.get("042", "")[4:].strip()
     first_round = _round_dates(facts.get("132", ""), first_day, year).get(1) or first_day
     day = min(map(date.isoformat, dates.readings(first_round, year).values()), default="")
     rows = ((each.line, [each.fide_id, each.name, each.rating, day]) for each in players.values())
-    return Table(Reading("TRF", source.encoding), batched(rows), list(ENTRANTS))
+    return Grid(Interpretation("TRF", source.encoding), batched(rows), list(ENTRANTS))
 
 
-def read(source: Source, conventions: Mapping[str, str]) -> Table:
+def read(source: Source, conventions: Mapping[str, str]) -> Grid:
     players, facts = _parsed(source)
     header = [name for names in _COLUMNS.values() for name in names]
-    table = Table(Reading("TRF", source.encoding), iter(()), header, columns=_COLUMNS)
+    table = Grid(Interpretation("TRF", source.encoding), iter(()), header, columns=_COLUMNS)
     year = times.to_datetime(source.options.now).year
     first_day, last_day = (facts.get(code, "")[4:].strip() for code in ("042", "052"))
     rounds = _round_dates(facts.get("132", ""), first_day, year)
@@ -129,7 +129,7 @@ def _unplayed(game: _Game, other: _Game | None) -> str | None:
     return "not rated" if results <= {"w", "d", "l"} else "no result" if results <= set(" ?*") else None
 
 
-def _rows(players: dict[int, _Player], rounds: dict[int, str], event: str, table: Table) -> Iterator[tuple[int, Row]]:
+def _rows(players: dict[int, _Player], rounds: dict[int, str], event: str, table: Grid) -> Iterator[tuple[int, Row]]:
     names = Counter(fold(player.name) for player in players.values())
     for round_, number in sorted((round_, n) for n, player in players.items() for round_ in player.games):
         player = players[number]

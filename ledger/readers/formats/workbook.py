@@ -13,9 +13,9 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from ...errors import InvalidError
 from .. import limits
-from ..sheet import Reading
+from ..sheet import Interpretation
 from .source import Source, room
-from .table import Row, Tab, Table, batched, duration_text
+from .table import Grid, Row, Tab, batched, duration_text
 
 _PASSWORD = "The workbook has a password. Save a copy without one."
 _XLSX_CELL = re.compile(rb"""<(?:\w{1,20}:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
@@ -46,8 +46,8 @@ def _is_encrypted(source: Source) -> bool:
     return any(name in block for block in iter(partial(source.file.read, 1 << 20), b""))
 
 
-def _table(book: CalamineWorkbook, name: str) -> Table:
-    return Table(Reading("workbook", sheet=name), batched(_rows(book, name)))
+def _table(book: CalamineWorkbook, name: str) -> Grid:
+    return Grid(Interpretation("workbook", sheet=name), batched(_rows(book, name)))
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Iterator[tuple[int, Row]]:

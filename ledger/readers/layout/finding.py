@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...advice import Remedy, given
 from ...errors import InvalidError
-from ..formats.table import Table
+from ..formats.table import Grid
 from ..memory import LIST_ROLES, PLAYER_ROLES, REREAD, Memory, base_role
 from . import checks, context, entrants, results, sets, sides, unlabelled
 from .fields import Field, labels, quoted
@@ -25,7 +25,7 @@ _DISPENSABLE = ("status", "ignore")
 _ADVANTAGES = {"a": 0, "b": 1}
 
 
-def layout_of_matches(table: Table, memory: Memory) -> Layout:
+def layout_of_matches(table: Grid, memory: Memory) -> Layout:
     """Work the layout out, and note it in `memory`."""
     layout = Layout(table, memory)
     if table.columns:

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median_high
 
 from .. import limits
-from ..formats.table import Row, Table
+from ..formats.table import Grid, Row
 from ..language.titles import title_of
 from ..language.values import blank, is_number, not_a_game
 from ..language.vocabulary import squeeze
@@ -14,7 +14,7 @@ from .fields import is_figure
 _WIDEST = 60  # columns that are looked at
 
 
-def take_header(table: Table, memory: Memory) -> None:
+def take_header(table: Grid, memory: Memory) -> None:
     """Move the header out of the rows, with all that is above it. A table without one gets empty headers."""
     if table.header:
         return

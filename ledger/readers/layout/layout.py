@@ -8,7 +8,7 @@ from ...advice import Call, Remedy, given
 from ...errors import InvalidError
 from ...spelling import fold
 from .. import limits
-from ..formats.table import Row, Table
+from ..formats.table import Grid, Row
 from ..language.results import ResultColumn
 from ..language.vocabulary import squeeze
 from ..memory import Memory, base_role
@@ -31,7 +31,7 @@ class Shape(Enum):
 
 
 class Layout:
-    def __init__(self, table: Table, memory: Memory) -> None:
+    def __init__(self, table: Grid, memory: Memory) -> None:
         self.table, self.memory = table, memory
         take_header(table, memory)
         header = table.header

@@ -1,6 +1,6 @@
 """The columns of a membership list: a name, any number of ids, and fields."""
 
-from ..formats.table import Table
+from ..formats.table import Grid
 from ..memory import Memory
 from .entrants import player_columns
 from .fields import Field, quoted
@@ -11,7 +11,7 @@ from .seats import seats_of
 _ROLES = {"player": 3, "id": 10}
 
 
-def layout_of_members(table: Table, memory: Memory) -> Layout:
+def layout_of_members(table: Grid, memory: Memory) -> Layout:
     layout = Layout(table, memory)
     name_columns(layout, _ROLES)
     layout.offer("player", player_columns(layout))

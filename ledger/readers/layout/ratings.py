@@ -1,6 +1,6 @@
 """The columns of a rating list."""
 
-from ..formats.table import Table
+from ..formats.table import Grid
 from ..memory import Memory
 from .entrants import player_columns
 from .fields import Field, quoted
@@ -13,7 +13,7 @@ _ROLES = {"player": 3, "rating": 1, "rd": 1, "volatility": 1}
 _PLAIN_KEYS = ("rating", "elo")
 
 
-def layout_of_ratings(table: Table, memory: Memory) -> Layout:
+def layout_of_ratings(table: Grid, memory: Memory) -> Layout:
     layout = Layout(table, memory)
     name_columns(layout, _ROLES)
     for role in ("rd", "volatility", "rating"):

@@ -37,7 +37,7 @@ class Instructions(NamedTuple):
     fill_down: bool = False
 
 
-class Entry(NamedTuple):
+class WriteOptions(NamedTuple):
     reason: str | None
     by: str | None
     dry_run: bool
@@ -50,7 +50,7 @@ def import_files(
     how: Instructions,
     choices: Choices,
     settings: Mapping[str, Any],
-    entry: Entry,
+    entry: WriteOptions,
 ) -> ImportResult:
     from ...ledger.readers.files import read_results  # the readers are slow to load
 
@@ -65,7 +65,14 @@ def import_files(
 
 
 def seed_from_file(
-    file: LedgerFile, path: File, pool: str, how: Instructions, rd: float | None, entry: Entry, *, skip_invalid: bool
+    file: LedgerFile,
+    path: File,
+    pool: str,
+    how: Instructions,
+    rd: float | None,
+    entry: WriteOptions,
+    *,
+    skip_invalid: bool,
 ) -> ImportResult:
     from ...ledger.readers.files import read_ratings
 
@@ -76,7 +83,7 @@ def seed_from_file(
 
 
 def members_from_file(
-    file: LedgerFile, path: File, how: Instructions, entry: Entry, *, skip_invalid: bool
+    file: LedgerFile, path: File, how: Instructions, entry: WriteOptions, *, skip_invalid: bool
 ) -> ImportResult:
     from ...ledger.readers.files import read_members
 
