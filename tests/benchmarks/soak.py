@@ -61,7 +61,9 @@ class Client:
         try:
             head = await reader.readuntil(b"\r\n\r\n")
         except (asyncio.IncompleteReadError, ConnectionError):  # the server had closed it for being idle
-            writer.close()
+            for _, stale in [(reader, writer), *self.idle]:  # the others have been idle for longer
+                stale.close()
+            self.idle.clear()
             return await self.request(target, body, headers)
         answer = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
         self.idle.append((reader, writer))
