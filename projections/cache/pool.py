@@ -21,6 +21,7 @@ from .records import Records
 from .snapshots import Reached, StoredSnapshots
 
 MOST_TRAILING_SEATS = 16_000  # large rounds are slow to rate without the compiler
+KEPT_FOR = 1000  # events after which a table that is kept for late results is moved on
 
 
 class Pool:
@@ -37,6 +38,7 @@ class Pool:
         self._present: Present | None = None
         self._tail_on_time = True  # the head took each match since the snapshots, even if it was not the latest
         self._closes_stored: Periods | None = None  # those whose last closes are known to have snapshots
+        self._kept: Reached | None = None  # see `keep`
         self._outdated: Present | None = None  # as it was before the latest events that were not matches
 
     # Timelines
@@ -83,7 +85,7 @@ class Pool:
         """Take in an event that concerns the pool, and is not a match."""
         self.records.series.take_in(number, event)
         self._outdated, self._present = self._present or self._outdated, None
-        self._since_snapshots = None
+        self._since_snapshots = self._kept = None
         if isinstance(event, events.Configured | events.Undone | events.ZoneRevised):
             zone = self._decisions(times.FOREVER).day_zone(self.name)
             if zone.name != self._zone.name:
@@ -93,6 +95,8 @@ class Pool:
     def add(self, matches: Matches) -> None:
         """Take in newly recorded matches."""
         matches = self._zone.holding(matches)
+        if self._kept and position(matches, 0) <= self._kept.position:
+            self._kept = None
         taken = self._present is not None and self._present.add(matches)
         if not self._present and self._outdated:
             self._outdated.reached = self._outdated.before(position(matches, 0))
@@ -138,10 +142,21 @@ class Pool:
         table, after = self._start(timeline, through, unshown, earlier)
         return advance(timeline, table, after, through, shown=shown)
 
+    def keep(self, table: Table, match: Match) -> None:
+        """Remember the present timeline's table just before a late match.
+
+        Late results come in numbers, and the next ones can be replayed from here instead of from a distant snapshot.
+        """
+        if not self._kept or match.event - self._kept.position[1] > KEPT_FOR:
+            self._kept = Reached(table.copy(), (match.at, match.event - 1))
+
     def _start(
         self, timeline: Timeline, through: Position, before: Position = END, earlier: Reached | None = None
     ) -> Reached:
-        nearest = self.snapshots.nearest(through, min(before, self._trusted(timeline)))
+        nearest, kept = self.snapshots.nearest(through, min(before, self._trusted(timeline))), self._kept
+        nearer = kept and kept.position <= through and not (earlier and earlier.position >= kept.position)
+        if kept and nearer and kept.position < min(before, self.parting(timeline, self.timeline)):
+            earlier = kept
         if earlier and not (nearest and nearest.position > earlier.position):
             return Reached(earlier.table.copy(), earlier.position)
         return self.snapshots.load(nearest)

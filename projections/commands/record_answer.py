@@ -33,6 +33,8 @@ def previews(table: Table, timeline: Timeline, match: Match) -> list[Player]:
 def replayed(pool: Pool, timeline: Timeline, match: Match, *, late: bool) -> BeforeAndAfter:
     just_before = (match.at, match.event - 1)
     table = pool.table_at(timeline, just_before, own=True)
+    if late and timeline is pool.timeline:
+        pool.keep(table, match)
     before = previews(table, timeline, match)
     advance(timeline, table, just_before, match.position)
     return BeforeAndAfter(before, previews(table, timeline, match), late)

@@ -101,3 +101,16 @@ def test_a_result_a_little_out_of_order_leaves_the_snapshots_as_they_are(new, mo
     with RatingLedger.open(game.path) as reader:
         assert reader.leaderboard().players == in_order.leaderboard().players
     assert game.verify().ok
+
+
+@pytest.mark.parametrize("mode", ["live", "period"])
+def test_a_stream_of_late_results_is_answered_as_a_new_process_would(new, mode):
+    chance, running, reopened = random.Random(1), new(mode=mode, period="day"), new(mode=mode, period="day")
+    for number in range(60):
+        entry = MatchEntry.of(chance.sample(PLAYERS[:5], 2), at=START + timedelta(hours=number - chance.randrange(9)))
+        with RatingLedger.open(reopened.path) as afresh:
+            assert running.record_entry(entry) == afresh.record_entry(entry)
+            if number == 30:
+                for ledger in (running, afresh):
+                    ledger.adjust("p0", 40, at=START, reason="test")
+    assert running.verify().ok
