@@ -30,9 +30,8 @@ EVERYBODY = Listing()
 
 
 def ranking_of(standings: Standings, listing: Listing = EVERYBODY) -> "Ranking":
-    if listing not in standings.rankings:
-        standings.rankings = {listing: Ranking(standings, listing)}
-    return standings.rankings[listing]
+    """The projection keeps it. If the standings did, the two would hold their tables until a collection."""
+    return standings.remembered((standings, listing), lambda: Ranking(standings, listing))
 
 
 class Ranking:

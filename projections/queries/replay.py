@@ -38,7 +38,7 @@ def replay(tx: Reading, scope: Scope, subset: Subset, settings: Mapping[str, Any
 
 def replayed(question: Question, selection: Selection, settings: Mapping[str, Any], page: Page) -> Replay:
     supposed = supposing(question, settings, selection)
-    own, other = question.standings(), Standings(question.pool, supposed.timeline, supposed.cut)
+    own, other = question.standings(), Standings(question.tx, question.pool, supposed.timeline, supposed.cut)
     # Kept by its standings, a ranking would hold their table in memory until Python next looks for cycles.
     own_ranking, ranking = ranking_of(own), Ranking(other, EVERYBODY)
     both = slice(min(own.count, other.count))  # nobody beyond these is on both lists

@@ -106,7 +106,7 @@ def _standings(question: Question, days: list[int]) -> Iterator[Standings]:
         # from its start, but shows only from its own day.
         settled = cut if timeline.live else (timeline.periods.start(cut), CLOSE)
         reached = Reached(pool.table_at(timeline, settled, own=True, earlier=reached), settled)
-        yield Standings(pool, timeline, cut, reached)
+        yield Standings(question.tx, pool, timeline, cut, reached)
 
 
 def _rows(day: int, standings: Standings) -> Column:

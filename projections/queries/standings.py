@@ -33,17 +33,19 @@ def standings_at(
     tx: Reading, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None
 ) -> "Standings":
     """Kept until the next event, as questions about one moment tend to come together."""
-    return tx.projection.remembered((timeline, cut), lambda: Standings(pool, timeline, cut, earlier))
+    return tx.projection.remembered((timeline, cut), lambda: Standings(tx, pool, timeline, cut, earlier))
 
 
 class Standings:
-    def __init__(self, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None) -> None:
+    def __init__(
+        self, tx: Reading, pool: Pool, timeline: Timeline, cut: Position, earlier: Reached | None = None
+    ) -> None:
         self.pool, self.timeline, self.cut = pool, timeline, cut
         self.closed = timeline.periods.start(cut)
         self.position = cut if timeline.live else min(cut, (self.closed, INTERVENTION))
         self.settings, self.setup = timeline.scenario.settings_at(cut), timeline.scenario.setup_at(self.position)
         self.table = pool.table_at(timeline, self.position, cut, earlier=earlier)
-        self.rankings: dict[Any, Any] = {}  # the last one made of these standings, by its Listing
+        self.remembered = tx.projection.remembered
 
     @cached_property
     def open(self) -> Table | None:

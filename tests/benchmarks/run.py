@@ -20,7 +20,6 @@ from tabulate import tabulate
 from workloads import GROUPS, SCORED
 
 COMMAND = str(Path(sys.executable).with_name("rating-ledger"))
-BARE = [sys.executable, "-c", "import click, pydantic, sqlite_utils"]
 # A small parent reports its child's peak memory. Measured from here, it would include this process's own.
 METER = (
     "import resource, subprocess, sys, time; t = time.perf_counter();"
@@ -125,15 +124,12 @@ def records(ledger, players, peer, chance):
 
 def commands(path, players):
     runs = {
-        "bare": BARE,
         "leaderboard": [COMMAND, "leaderboard", path],
         "rating": [COMMAND, "rating", path, players[0]],
         "record": [COMMAND, "record", path, *players[:2]],
     }
     rounds = [{name: process(*run)[0] for name, run in runs.items()} for _ in range(5)]
-    seconds = {name: median(each[name] for each in rounds) for name in runs}
-    bare = seconds.pop("bare")
-    return {"bare s": f"{bare:.2f}"} | {f"{name} ×": f"{value / bare:.2f}" for name, value in seconds.items()}
+    return {f"{name} s": f"{median(each[name] for each in rounds):.2f}" for name in runs}
 
 
 def measure(load, folder):

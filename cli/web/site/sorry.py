@@ -31,7 +31,9 @@ _PAGES = {
     "find_players": Destination("", "the search for players", takes=("text",)),
     "rating": Destination("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
     "history": Destination("player", "the player's page", needs=("player",), takes=("pool", "as_of")),
-    "explain": Destination("explain", "the explanation", needs=("player",), takes=("pool", "as_of", "match", "known_at")),
+    "explain": Destination(
+        "explain", "the explanation", needs=("player",), takes=("pool", "as_of", "match", "known_at")
+    ),
     "head_to_head": Destination("versus", "their head to head", needs=("player", "other"), takes=("pool", "as_of")),
     "log": Destination("log", "the audit log", takes=("pool", "player", "after")),
 }
