@@ -89,13 +89,14 @@ def ratings(
         figures = [Figures(**stored[number]) for number in numbers]
     else:
         raise InvalidError(_AS_STORED)
+    for_all = period(question, listing)
     return [
         PlayerRating(
             player=name.key,
             name=name.name,
             newcomer=number == unused,
             **vars(own),
-            **vars(period(question, listing, number)),
+            **vars(period(question, listing, number) if for_all.restated else for_all),
         )
         for number, name, own in zip(numbers, names, figures, strict=True)
     ]
