@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import rating_ledger.projections
+from rating_ledger.projections.core import engine
 
 COMMAND = Path(sys.executable).with_name("rating-ledger")
 INSTALLED = Path(rating_ledger.projections.__file__).parent
@@ -47,6 +48,7 @@ chance = random.Random(1)
 rows = (f"{2000 + n // 3000}-06-15,a{chance.randrange(500)},b{chance.randrange(500)}\n" for n in range(60_000))
 Path("results.csv").write_text("date,winner,loser\n" + "".join(rows))
 assert json.loads(run("import big.db results.csv --period month --json"))["imported"] == 60_000
+engine.warm()
 assert list(INSTALLED.glob("core/__pycache__/*.nbc")), "the kernel was not compiled"
 assert json.loads(run("replay big.db --tau 0.3 --json"))["players"][0]["name"].startswith("a")
 assert run("verify big.db").startswith("OK")
