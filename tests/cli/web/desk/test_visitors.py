@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from fastapi.routing import iter_route_contexts
+from fastapi import routing
 from rating_ledger.cli.web import access, app
 from rating_ledger.projections import RatingLedger
 
@@ -133,7 +133,8 @@ def request(client, name, secret=""):
 
 
 def test_every_route_has_a_line():
-    routes = iter_route_contexts(app.create(Path("unopened.db"), access.Tokens({})).routes)
+    flattened = getattr(routing, "iter_route_contexts", iter)  # the oldest FastAPI keeps them flat already
+    routes = flattened(app.create(Path("unopened.db"), access.Tokens({})).routes)
     assert {f"{method} {route.path}" for route in routes for method in route.methods} == ROUTES.keys()
 
 
