@@ -19,7 +19,7 @@ from ..history.positions import END, LAST
 from ..history.timeline import Timeline
 from ..transaction import Writing
 from . import seeds
-from .closes import append_closes, bring_closes, played
+from .closes import append_closes, played
 from .outcome import Impact, optional_reason, written
 
 
@@ -85,8 +85,6 @@ def configure(
         pool=pool.name, changes=changes, start=since, start_day=day, offsets=offsets, tzdata=tzdata
     )
     tx.append(event, reason=reason)
-    if structural and pool.timeline.scenario.last_change > times.NEVER:
-        bring_closes(tx, pool, pool.timeline.scenario.last_change)
     seeds.refuse_misfits(tx, pool, already=misfits)
     when = "the start" if begin == times.NEVER else times.show(begin, timeline.zone)
     return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)
@@ -126,3 +124,6 @@ def _change_calendar(tx: Writing, pool: Pool, new: Timeline) -> None:
         closes = [at for at in closes if at > recorded.max(initial=times.NEVER)]
     append_closes(tx, pool, new.calendar, np.setdiff1d(closes[:-1], recorded).tolist())
     append_closes(tx, pool, new.calendar, closes[-1:], asked=True)
+    if new.scenario.last_change > times.NEVER:
+        needed = new.missing_closes(min(tx.store.now, new.scenario.last_change))
+        append_closes(tx, pool, new.calendar, np.setdiff1d(needed, closes).astype(np.int64).tolist())

@@ -192,5 +192,7 @@ def test_a_change_of_settings_keeps_its_start_under_another_calendar(new):
     club.record(["Ann", "Bo"], at="2026-03-17", id="later")
     club.configure(k=100, start="2026-03-16")
     club.void("later", reason="test")
-    club.configure(timezone="Asia/Tokyo", start="start")
+    moved = club.configure(timezone="Asia/Tokyo", start="start")
     assert club.rating("Ann").rating == pytest.approx(1516)
+    club.undo(moved.event, reason="test")
+    assert club.status().pools[0].settings.timezone == "UTC"
