@@ -67,13 +67,13 @@ class Publish(Job):
         return shown
 
 
-class Close(Job):
+class Close(Dated):
     title = "Close periods"
     about = "Periods of the calendar close by themselves. If yours end when an officer says so, this ends one now."
     undoable = False
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
-        return ledger.close_periods(pool=self.pool, **how)
+        return ledger.close_periods(self.opened, pool=self.pool, **how)
 
 
 class Season(Dated):

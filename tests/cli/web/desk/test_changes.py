@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from rating_ledger.cli.web.desk.changes import JOBS
@@ -63,6 +64,8 @@ def test_a_job_is_previewed_then_done_once_in_the_officers_name(own_site, visit,
     form, before = officer.open("/change", job=job, **query), own_site.event
     preview = form.send(**fields)
     assert "Nothing has changed yet" in preview.text and own_site.event == before
+    if job == "close":
+        time.sleep(1.1)  # its preview names a time to the second, and must hold while it is read
     done = preview.confirm()
     assert done.text.startswith("Done")
     with RatingLedger.open(own_site.path) as ledger:
