@@ -12,6 +12,7 @@ from rating_ledger.projections import RatingLedger
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+CLUB = ROOT / "docs" / "club.md"
 BLOCK = re.compile(r"^```(console|python|csv) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -55,6 +56,28 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_club_page_names_only_what_the_site_has():
+    labels = re.findall(r"\*\*(.+?)\*\*", CLUB.read_text("utf-8"))
+    files = [file for file in (ROOT / "cli" / "web").rglob("*") if file.suffix in (".py", ".html")]
+    site = "".join(file.read_text("utf-8") for file in files)
+    assert labels
+    assert [label for label in labels if not re.search(rf"""[>}}"']{re.escape(label)}""", site)] == []
+
+
+def test_the_club_page_has_the_ratings_of_its_sheet(tmp_path):
+    page = CLUB.read_text("utf-8")
+    sheet = tmp_path / "results.csv"
+    sheet.write_text(BLOCK.search(page)[3], "utf-8")
+    with RatingLedger.create(tmp_path / "trial.db") as club:
+        club.import_files(sheet)
+        assert "".join(f"| {row.name} | {row.rating:.0f} |\n" for row in club.leaderboard().players) in page
+        assert f"On 8 March, Cy had {club.rating('Cy', as_of='2026-03-08').rating:.0f}." in " ".join(page.split())
+        (line,) = club.explain("Cy", as_of="2026-03-15").lines
+        assert f"lost {-line.change:.0f} points" in page
+        club.amend(line.match, sides=["Cy", "Ann"], reason="The other side won")
+        assert f"Cy would rise to {club.rating('Cy').rating:.0f}." in page
 
 
 def test_the_command_reference_is_current():

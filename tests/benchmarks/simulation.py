@@ -1,6 +1,6 @@
 """Players of known skill on a real ledger: how honest RD is, and how close matchmake's games are.
 
-Prints the tables of docs/games.md. Run: python tests/benchmarks/simulation.py
+Prints the tables of docs/matchmaking.md. Run: python tests/benchmarks/simulation.py
 """
 
 import csv
