@@ -48,15 +48,6 @@ def fingerprint(path: Path) -> tuple[int, bool]:
     return path.stat().st_mtime_ns, Path(f"{path.resolve()}-wal").exists()
 
 
-def identity(path: str) -> tuple[int, int] | None:
-    """Which file a path names now, if any."""
-    try:
-        found = os.stat(path)
-    except FileNotFoundError:
-        return None
-    return found.st_dev, found.st_ino
-
-
 def connect(path: Path, *, draft: bool = False) -> sqlite3.Connection:
     """A `draft` is private to this process and worthless until it is finished, so it needs no durability."""
     # Without a write-ahead log to read, a reader must not try to create one.

@@ -5,7 +5,7 @@ The fields of `Matches` are the one specification of a match's columns. The kern
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
 from math import isnan, nan
 from types import MappingProxyType
@@ -134,17 +134,13 @@ class Matches:
             size.append(len(player) - first)
         given: dict[str, Any] = {"at": (), "size": size, "player": player, "side": side, "rank": rank}
         for name, values in zip(Match._fields, zip(*matches, strict=True), strict=False):
-            if name in _SHARED and values.count(COLUMNS[name].default) < len(values):
+            if name in _SHARED and values.count(_SHARED[name]) < len(values):
                 given[name] = values
             elif name in _BY_SEAT and any(values):
                 column, of_seat = _BY_SEAT[name]
                 given[column] = [of_seat(m, s, p) for m in matches for s, own in enumerate(m.sides) for p in own]
-        return cls(
-            *[
-                np.array(given[name], code) if name in given else defaults(name, len(player if per_seat else size))
-                for name, (code, _, per_seat) in COLUMNS.items()
-            ]
-        )
+        columns = {name: np.array(values, COLUMNS[name].code) for name, values in given.items()}
+        return cls(**default_columns(len(size), len(player)) | columns)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> "Matches":
@@ -155,10 +151,14 @@ class Matches:
     def __len__(self) -> int:
         return len(self.at)
 
+    @property
+    def all_duels(self) -> bool:
+        return len(self.player) == 2 * len(self.at)
+
     @cached_property
     def starts(self) -> Column:
         """Each match's first seat, then the number of seats."""
-        if len(self.player) == 2 * len(self):
+        if self.all_duels:
             return np.arange(0, len(self.player) + 1, 2)
         return np.concatenate(([0], np.cumsum(self.size, dtype=np.int64)))
 
@@ -171,12 +171,10 @@ class Matches:
             return False
         return not np.isnan(column).all() if isnan(default) else bool((column != default).any())
 
-    @cached_property
+    @property
     def plain(self) -> bool:
         """Whether all are duels with no weight, leavers or shares."""
-        if len(self.player) != 2 * len(self):
-            return False
-        return not (self.has("left") or self.has("weight") or self.has("share"))
+        return self.all_duels and not (self.has("left") or self.has("weight") or self.has("share"))
 
     def per_seat(self, column: Column) -> Column:
         return np.repeat(column, self.size)
@@ -187,7 +185,7 @@ class Matches:
 
     def with_repeats(self) -> Column:
         """Positions of the matches that seat a player twice."""
-        if len(self.player) == 2 * len(self):
+        if self.all_duels:
             return np.flatnonzero(self.player[::2] == self.player[1::2])
         seats = np.sort(self.per_seat(np.arange(len(self))) << 32 | self.player)
         return distinct(seats[1:][seats[1:] == seats[:-1]] >> 32)
@@ -259,7 +257,8 @@ class Matches:
 
 
 COLUMNS: dict[str, ColumnSpec] = {name: kind.__metadata__[0] for name, kind in Matches.__annotations__.items()}
-_SHARED = [name for name in Match._fields if name in COLUMNS and not COLUMNS[name].per_seat]
+# The fields of a Match that are columns too, with their defaults.
+_SHARED = {name: COLUMNS[name].default for name in Match._fields if name in COLUMNS and not COLUMNS[name].per_seat}
 # The columns that a payload holds under their own names, unless they have their defaults.
 PLAIN_DETAILS = ("tournament", "weight")
 # For the other fields of a Match that may be empty: the column, and its value for a side and a player. None is NaN.
@@ -271,8 +270,14 @@ _BY_SEAT: dict[str, tuple[str, Callable[[Match, int, int], Any]]] = {
 }
 
 
-def defaults(name: str, length: int) -> Column:
-    """A column of its default value, which all who lack that column can share."""
+@lru_cache(8)  # single matches, and most chunks, are of a few sizes
+def default_columns(count: int, seats: int) -> dict[str, Column]:
+    """The columns that have a default, filled with it. All who lack such a column share it."""
+    optional = {name: spec for name, spec in COLUMNS.items() if spec.default is not None}
+    return {name: _defaults(name, seats if spec.per_seat else count) for name, spec in optional.items()}
+
+
+def _defaults(name: str, length: int) -> Column:
     shared = _long_defaults(name)
     return shared[:length] if length <= len(shared) else np.full(length, COLUMNS[name].default, shared.dtype)
 

@@ -19,6 +19,7 @@ from .advice import Remedy, call
 from .errors import NotFoundError, StorageError, damaged_log
 from .events import BULK, DECISIONS, POOL, SOURCE_TEXTS, Row
 from .spelling import checked
+from .watch import Watch
 
 Texts = Mapping[str, str | None]
 
@@ -70,11 +71,11 @@ class Store:
         self.read_only = not draft and not connection.writable(path)
         self._seen = connection.fingerprint(path) if self.read_only else None
         self.transaction_start = 0  # the first event of the transaction being written
-        self._recorded = self._actor = 0
-        self._actor_name = ""
+        self._recorded = 0
+        self._actor, self._actor_name = 0, ""  # the event that holds the name, or 0 until that is looked up
+        self._own_tip: Tip | None = None  # where this store's last append left the log
         self._checkpoint_due = False
-        self._files = () if draft else (str(path.resolve()), f"{path.resolve()}-wal")
-        self._opened = self._identities()
+        self._watch = None if draft else Watch(path)
 
     def close(self) -> None:
         self.conn.close()
@@ -84,21 +85,17 @@ class Store:
 
     # Whether the open file is still the one that the path names
 
-    def _identities(self) -> list[tuple[int, int] | None]:
-        return [connection.identity(file) for file in self._files]
-
     def replaced(self) -> bool:
         """Whether the file has since been deleted, moved or replaced or, if it is read-only here, written to."""
         if self.read_only:
             return connection.fingerprint(self._absolute) != self._seen
-        return self._identities() != self._opened
+        return self._watch is not None and self._watch.replaced()
 
     def reopened(self) -> "Store":
         """The store of whatever ledger the path names now."""
-        (file, log), (own_file, own_log) = self._identities(), self._opened
-        if file is None:
+        if not self._watch or self._watch.is_gone():
             raise connection.missing(self.path)
-        if not self.read_only and (file == own_file or (log and log == own_log)):
+        if not self.read_only and self._watch.is_mismatched():
             raise StorageError(
                 f"{self.path} or its -wal file was replaced while in use, and the two no longer belong together. "
                 "Stop every program that uses it, and restore it from a backup or an export."
@@ -132,8 +129,8 @@ class Store:
         self.now = times.now()
         self.transaction_start = self.tip.number + 1
         self._recorded = max(self.now, self.tip.recorded)  # the clock may step back
-        self._actor_name = checked(actor, "actor")
-        self._actor = 0
+        if actor != self._actor_name or self.tip != self._own_tip:
+            self._actor, self._actor_name = 0, checked(actor, "actor")
 
     @property
     def entry_time(self) -> int:
@@ -188,7 +185,7 @@ class Store:
         if beside:
             self.conn.executemany("INSERT INTO texts VALUES (?, ?, ?, ?)", beside)
         self._checkpoint_due |= number // _CHECKPOINT_EVERY > self.tip.number // _CHECKPOINT_EVERY
-        self.tip = Tip(number, self._recorded, link)
+        self.tip = self._own_tip = Tip(number, self._recorded, link)
 
     def _insert(self, txn: int | None, kind: str, values: list[Any]) -> None:
         """Many rows to a statement, which spreads the cost of the trigger and of the shared values."""
@@ -311,6 +308,7 @@ class Store:
 
     def delete_texts(self, texts: Iterable[tuple[int, str]]) -> None:
         self.conn.executemany("DELETE FROM texts WHERE event = ? AND field = ?", texts)
+        self._actor = 0
 
     def end_of_transaction(self, number: int) -> int:
         return self._last_with("txn", self.row(number).txn)

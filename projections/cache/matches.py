@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...ledger import limits
 from ...ledger.errors import damaged_cache
-from ...ledger.packed import COLUMNS, Column, Matches, defaults
+from ...ledger.packed import COLUMNS, Column, Matches, default_columns
 from ...ledger.zones import Zone
 from ..history import positions
 from ..history.match_sources import Extent
@@ -198,7 +198,7 @@ def packed(matches: Matches, columns: Sequence[str]) -> bytes:
 def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Matches:
     offset = 0
     try:
-        columns = dict(_default_columns(count, seats))
+        columns = dict(default_columns(count, seats))
         for name, spec in COLUMNS.items():
             if name in given:
                 columns[name] = column = np.frombuffer(data, spec.code, seats if spec.per_seat else count, offset)
@@ -216,9 +216,3 @@ def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Match
     ):
         raise damaged_cache()
     return matches
-
-
-@lru_cache(4)  # most chunks are of one size
-def _default_columns(count: int, seats: int) -> dict[str, Column]:
-    optional = {name: spec for name, spec in COLUMNS.items() if spec.default is not None}
-    return {name: defaults(name, seats if spec.per_seat else count) for name, spec in optional.items()}

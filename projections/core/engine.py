@@ -55,21 +55,20 @@ def execute(run: Run, rules: Rules, matches: Columns, through: int, extras: bool
 
 
 def interpret(run: Run, rules: Rules, matches: Columns, through: int, extras: bool) -> None:
-    plain = Run._make(map(_plain, run))
-    kernel.play(plain, rules, Columns._make(map(_numbers, matches)), through, extras)
+    """Unlike arrays, lists and views hand out Python's own numbers, which are several times faster to work on."""
+    arrays: Any = run
+    plain: list[Any] = [part if type(part) is bool or not len(part) else _plain(part) for part in arrays]
+    kernel.play(Run(*plain), rules, Columns(*map(_as_list, matches)), through, extras)
     for part in plain:
-        if isinstance(part, _Rows) and part:
+        if type(part) is _Rows:
             part.store()
 
 
-def _plain(part: Any) -> Any:
-    """Unlike arrays, these hand out Python's own numbers, which are several times faster to work on."""
-    if isinstance(part, bool) or not len(part):
-        return part
-    return _Rows(part, ROWS[part.dtype]) if part.dtype.names else part.data
+def _plain(array: NDArray[Any]) -> Any:
+    return _Rows(array, ROWS[array.dtype]) if array.dtype.names else array.data
 
 
-_numbers = attrgetter("data")
+_as_list: Callable[[Any], Any] = np.ndarray.tolist
 
 
 class _Rows(dict[int, Any]):

@@ -247,7 +247,7 @@ _own_columns = attrgetter(*Columns._fields)
 
 
 def columns_of(matches: Matches, rules: Rules) -> Columns:
-    columns = Columns._make(_own_columns(matches))
+    columns = Columns(*_own_columns(matches))
     return columns._replace(score=matches.games) if rules.margin_in_games else columns
 
 

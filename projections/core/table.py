@@ -41,6 +41,7 @@ Array = NDArray[Any]
 _NO_FLOATS = np.empty(0)
 _NO_INSTANTS = np.empty(0, np.int64)
 _NO_STEPS = np.empty(0, STEP)
+_NO_SIDES = np.empty(0, SIDE)
 
 
 class Setup(NamedTuple):
@@ -98,7 +99,7 @@ class Table:
     @property
     def period(self) -> int:
         """How many closes have been passed."""
-        return int(self._counts[PERIOD])
+        return self._counts.item(PERIOD)
 
     @property
     def guards(self) -> dict[str, int]:
@@ -123,8 +124,8 @@ class Table:
     ) -> None:
         """Rate `matches`, whose players must have room, and close the periods that end by `through`."""
         matches, counts = NO_MATCHES if matches is None else matches, self._counts
-        work, widest = 4 * len(matches), 2
-        if len(matches.player) != 2 * len(matches):
+        work, widest, duels = 4 * len(matches), 2, matches.all_duels
+        if not duels:
             work, widest = int(np.square(matches.size, dtype=np.int64).sum()), int(matches.size.max())
         steps = _NO_STEPS
         if trace:
@@ -138,18 +139,25 @@ class Table:
         active, forecasts = self._waiting(), forecaster or _NO_FORECASTS
         by_seat = len(forecasts.seats) > 0
         assert not by_seat or counts[SEATS] + len(matches.player) <= len(forecasts.seats)
-        if counts[PERIOD] < len(setup.closes) and setup.closes[counts[PERIOD]] <= through:
+        if self.has_close_by(setup, through):
             work += int(counts[ACTIVE])
+        sides = _NO_SIDES if duels and not forecaster else np.zeros(widest, SIDE)
         memory: Any = (
-            self.players, counts, active, setup.closes, setup.seeds, np.zeros(widest, SIDE), steps,
+            self.players, counts, active, setup.closes, setup.seeds, sides, steps,
             bool(forecaster), forecasts.openings, forecasts.scores, forecasts.bands, by_seat, forecasts.seats,
         )  # fmt: skip
         extras = bool(trace or forecaster or setup.rules.margin_scale or setup.rules.learning or not matches.plain)
         engine.execute(Run(*memory), setup.rules, columns_of(matches, setup.rules), through, extras, work)
-        counts[SEATS] += len(matches.player)
+        if by_seat:
+            counts[SEATS] += len(matches.player)
         if trace:
             self.players["watched"][trace.players] = 0
             trace.parts.append(steps[: counts[STEPS]])
+
+    def has_close_by(self, setup: Setup, through: int) -> bool:
+        """Whether a period that is still open here ends by an instant."""
+        period = self.period
+        return period < len(setup.closes) and setup.closes.item(period) <= through
 
     def _waiting(self) -> Array:
         """As Run.active."""

@@ -58,7 +58,7 @@ def walk(
             table.reserve(int(chunk.player.max()) + 1)
             table.play(setup, chunk, int(chunk.at[-1]), trace, forecaster)
             yield chunk
-        if table.period < len(setup.closes) and setup.closes[table.period] <= until[0]:
+        if table.has_close_by(setup, until[0]):
             table.play(setup, None, until[0], trace, forecaster)
         if stop and stop.event:
             _intervene(scenario, table, stop, stop.event, trace)

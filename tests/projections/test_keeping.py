@@ -3,11 +3,13 @@
 import hashlib
 import json
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
 import everything
 import pytest
+from rating_ledger.ledger import watch
 from rating_ledger.projections import ConflictError, InvalidError, RatingLedger, StorageError, upkeep
 
 
@@ -308,3 +310,14 @@ def test_an_endless_line_is_no_export(path, tmp_path, lines):
         file.truncate(20 * 2**30)  # takes no room on the disk
     with pytest.raises(InvalidError, match=f"line {lines + 1} is longer"):
         RatingLedger.restore(tmp_path / "again.db", export)
+
+
+def test_a_file_that_goes_is_noticed_after_its_folder_has_long_been_still(new, monkeypatch):
+    monkeypatch.setattr(watch, "_COARSEST_CLOCK", 10**7)
+    game = new()
+    game.record(["ann", "bo"])
+    time.sleep(0.05)
+    game.record(["ann", "bo"])
+    Path(f"{game.path}-wal").unlink()
+    with pytest.raises(StorageError, match="replaced while in use"):
+        game.record(["ann", "bo"])
