@@ -86,15 +86,16 @@ edits AS (
             json_each(payload, '$.aliases') AS alias
     )
 ),
-versions (event, step, steps, version) AS (
-    SELECT number, 0, steps, json_set(
+versions (event, step, steps, timed_by, version) AS (
+    SELECT number, 0, steps, number, json_set(
         payload, '$.sides', {_by_side("players")}, '$.ranks', {_by_side("rank")}, '$.scores', {_by_side("score")},
         '$.games', {_by_side("games")},
         '$.advantage', (SELECT key + 1 FROM json_each(payload, '$.sides') WHERE json_extract(value, '$.advantage'))
     )
     FROM edits CROSS JOIN events WHERE step = 1 AND number = edited
     UNION ALL
-    SELECT edited, edits.step, edits.steps, CASE
+    SELECT edited, edits.step, edits.steps,
+        CASE WHEN json_type(changes, '$.at') IS NULL THEN timed_by ELSE edits.event END, CASE
         WHEN changes IS NULL THEN json_replace(version, {_split("sides")}, {_split("left")}, {_split("shares")})
         WHEN json_type(changes, '$.at') IS NULL THEN json_patch(version, changes)
         ELSE json_patch(json_remove(version, '$.day'), changes) END
@@ -107,9 +108,66 @@ SELECT event, json_set(json_remove(version, '$.ranks', '$.scores', '$.games', '$
         'games', json_extract(version, '$.games[' || key || ']'),
         'advantage', key + 1 IS json_extract(version, '$.advantage')
     )) FROM json_each(version, '$.sides')
-))) AS payload
+))) AS payload, timed_by
 FROM versions WHERE step = steps
 """
+
+# A pool's table of a zone's offsets is overridden by any later one, from that one's first change on. Each row holds
+# while the clock shows from `since` up to `until`. A time that occurs twice, or not at all, takes the earlier offset.
+_ZONE_OFFSETS = f"""
+WITH
+named AS (
+    SELECT event, json_extract(payload, '$.pool') AS pool, type, in_force,
+        json_extract(payload, '$.offsets') AS offsets,
+        coalesce(json_extract(payload, '$.settings.timezone'), json_extract(payload, '$.changes.timezone'),
+            json_extract(payload, '$.timezone')) AS timezone
+    FROM decision_log WHERE type IN ('pool', 'configure', 'zone') AND timezone IS NOT NULL LIMIT -1
+),
+upgraded AS (
+    SELECT number AS event, own.key AS pool, json_extract(own.value, '$.timezone') AS timezone, own.value AS facts
+    FROM events INDEXED BY decisions, json_each(payload, '$.pools') AS own
+    WHERE events.{DECISIONS} AND events.type = 'upgrade'
+),
+tables AS (
+    SELECT event, pool, timezone, CASE timezone WHEN 'UTC' THEN '[[0,0]]' ELSE offsets END AS offsets FROM named
+    UNION ALL
+    SELECT event, pool, own.key, own.value FROM upgraded, json_each(facts, '$.offsets') AS own
+),
+overridden AS (
+    SELECT *, min(json_extract(offsets, '$[0][0]')) OVER (
+        PARTITION BY pool, timezone ORDER BY event ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING
+    ) AS ends
+    FROM tables
+),
+changes AS (
+    SELECT pool, timezone, json_extract(value, '$[0]') AS at, json_extract(value, '$[1]') AS seconds
+    FROM overridden, json_each(offsets) WHERE ends IS NULL OR at < ends
+),
+present AS (SELECT pool, timezone AS zone, max(event) FROM named WHERE in_force AND type != 'zone' GROUP BY pool)
+SELECT pool, seconds, timezone = zone AS present,
+    (SELECT event FROM upgraded WHERE upgraded.pool = changes.pool AND upgraded.timezone = changes.timezone) AS upgrade,
+    coalesce(at + max(seconds, lag(seconds) OVER own), -1e12) AS since,
+    coalesce(lead(at) OVER own + max(seconds, lead(seconds) OVER own), 1e12) AS until
+FROM changes JOIN present USING (pool)
+WHERE pool IN (SELECT pool FROM named WHERE type != 'pool')
+WINDOW own AS (PARTITION BY pool, timezone ORDER BY at)
+"""
+
+
+def _placed(pool: str, event: str, at: str, day: str) -> str:
+    """A time that an event gave. A date, or a midnight of format 1, is that day's start in the present zone."""
+    midnight_of_format_1 = f"""(
+        SELECT moment.value + seconds FROM json_each(json_array(strftime('%s', {at}) + 0)) AS moment CROSS JOIN offsets
+        WHERE offsets.pool = {pool} AND {event} < upgrade AND (moment.value + seconds) % 86400 = 0
+            AND moment.value + seconds >= since AND moment.value + seconds < until AND NOT instr({at}, '.')
+    )"""
+    return f"""CASE WHEN {pool} NOT IN (SELECT pool FROM offsets) THEN {at} ELSE coalesce((
+        SELECT strftime('%Y-%m-%dT%H:%M:%SZ', midnight.value - seconds, 'unixepoch')
+        FROM json_each(json_array(coalesce(strftime('%s', {day}) + 0, {midnight_of_format_1}))) AS midnight
+        CROSS JOIN offsets
+        WHERE offsets.pool = {pool} AND present AND midnight.value >= since AND midnight.value < until
+    ), {at}) END"""
+
 
 _PAYLOAD = "coalesce(amended.payload, events.payload)"
 
@@ -126,8 +184,8 @@ def _share(seat: str) -> str:
 
 
 def _before(edge: str) -> str:
-    """Whether the match is before one end of an annulment: by their days, if both were given as dates."""
-    return f"coalesce({_field('day')} < {edge}_day, rtrim({_field('at')}, 'Z') < rtrim({edge}_at, 'Z'))"
+    """Whether the match is before one end of an annulment."""
+    return f"rtrim(played.value, 'Z') < rtrim({edge}, 'Z')"
 
 
 def _was_there(side: str) -> str:
@@ -148,7 +206,7 @@ def _annulled(side: str) -> str:
     return f"""EXISTS (
         SELECT 1 FROM json_each({side}.value, '$.players') AS mate CROSS JOIN annulments
         WHERE annulments.seated = mate.value AND annulments.pool = {_field("pool")} AND {_share("mate")} > 0
-            AND NOT coalesce({_before("start")}, 0) AND coalesce({_before("end")}, 1)
+            AND NOT coalesce({_before("starts")}, 0) AND coalesce({_before("ends")}, 1)
             AND (NOT coalesce(keep_losses, 0) OR NOT {_came_last(side)})
     )"""
 
@@ -161,8 +219,10 @@ _ANYBODY_ANNULLED = f"""banned IS NOT NULL AND EXISTS (
 _ANNULMENTS = _in_force(
     "annul", "player", "pool", "start_day", "end_day", "keep_losses", start_at="start", end_at="end"
 )
+_PLAYED = _placed(_field("pool"), "coalesce(timed_by, events.number)", _field("at"), _field("day"))
 _MATCH_SEATS = f"""
 WITH
+offsets AS (SELECT * FROM ({_ZONE_OFFSETS}) LIMIT -1),
 merged AS (SELECT * FROM merged_players LIMIT -1),
 voided AS (
     SELECT voided AS event FROM ({_in_force("void", voided="match")})
@@ -174,7 +234,10 @@ undone_imports AS (
     FROM decision_log WHERE type = 'import' AND NOT in_force
 ),
 annulled_people AS (
-    SELECT coalesce(merged_into, player) AS person, * FROM ({_ANNULMENTS}) LEFT JOIN merged USING (player)
+    SELECT coalesce(merged_into, player) AS person, pool, keep_losses,
+        {_placed("ban.pool", "ban.event", "start_at", "start_day")} AS starts,
+        {_placed("ban.pool", "ban.event", "end_at", "end_day")} AS ends
+    FROM ({_ANNULMENTS}) AS ban LEFT JOIN merged USING (player) LIMIT -1
 ),
 annulments AS (
     SELECT person AS seated, * FROM annulled_people
@@ -190,7 +253,7 @@ renames AS (
     WHERE coalesce(a.merged_into, named) = coalesce(b.merged_into, whom.value) GROUP BY whom.value
 )
 SELECT events.number AS event, json_extract(events.payload, '$.pool') AS pool,
-    json_extract(events.payload, '$.id') AS id, {_field("at")} AS at, side.key + 1 AS side,
+    json_extract(events.payload, '$.id') AS id, played.value AS at, side.key + 1 AS side,
     json_extract(side.value, '$.rank') AS rank, json_extract(side.value, '$.score') AS score,
     players.key AS player, coalesce(renames.name, players.name, players.key) AS name,
     {_field("day")} AS day, json_extract(side.value, '$.games') AS games,
@@ -215,6 +278,7 @@ SELECT events.number AS event, json_extract(events.payload, '$.pool') AS pool,
 FROM (SELECT ',' || group_concat(DISTINCT seated) || ',' AS banned FROM annulments)
 CROSS JOIN undone_imports CROSS JOIN events
 LEFT JOIN (SELECT * FROM amended_matches LIMIT -1) AS amended ON amended.event = events.number
+CROSS JOIN json_each(json_array({_PLAYED})) AS played
 CROSS JOIN json_each({_PAYLOAD}, '$.sides') AS side CROSS JOIN json_each(side.value, '$.players') AS seat
 LEFT JOIN merged ON merged.player = seat.value
 CROSS JOIN players ON players.number = coalesce(merged_into, seat.value)

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import sqlite3
 import zoneinfo
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -69,6 +72,11 @@ def test_format_1_keeps_its_days_under_another_time_zone_database(tmp_path, no_s
             assert played[::-1] == [f"{row[:10]} 00:00" for row in rows]
             assert club.import_files(sheet, pool=pool).already_present == 5
         assert club.verify().ok
+    with closing(sqlite3.connect(tmp_path / "club.db")) as db:
+        in_sql = db.execute("SELECT DISTINCT at FROM match_seats WHERE pool = ? ORDER BY at", (pool,)).fetchall()
+    assert [datetime.fromisoformat(at) for (at,) in in_sql] == [
+        datetime.fromisoformat(f"{row[:10]}T00:00+09:00") for row in rows
+    ]
 
 
 def test_a_read_only_ledger_of_format_1_answers_and_stays_untouched(tmp_path, monkeypatch):

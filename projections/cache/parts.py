@@ -13,7 +13,7 @@ from ...ledger.connection import patiently
 from ...ledger.errors import StorageError, damaged_cache
 from ...ledger.store import Store
 
-VERSION = 5  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+VERSION = 6  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
 TABLES = {
     "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL, upgrade TEXT)",
     "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT, kind TEXT, facts TEXT, facts_sum INTEGER, data_sum INTEGER)",

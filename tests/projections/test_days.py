@@ -1,6 +1,8 @@
 """A day stays that day, and an answer at a moment of knowledge never changes."""
 
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import product
 from zoneinfo import ZoneInfo
@@ -196,3 +198,19 @@ def test_a_change_of_settings_keeps_its_start_under_another_calendar(new):
     assert club.rating("Ann").rating == pytest.approx(1516)
     club.undo(moved.event, reason="test")
     assert club.status().pools[0].settings.timezone == "UTC"
+
+
+def test_sql_has_the_ends_of_an_annulment_in_the_present_zone(new):
+    ledger = new(timezone="Asia/Tokyo")
+    times_played = {"before": "2026-07-05T03:59Z", "first": "2026-07-05T04:00Z", "last": "2026-07-06T03:59Z"}
+    for id, at in (times_played | {"after": "2026-07-06T04:00Z", "dated": "2026-07-05"}).items():
+        ledger.record(["ann", "bo"], at=at, id=id)
+    ledger.annul("ann", start="2026-07-05", end="2026-07-05", **WHY)
+    ledger.configure(timezone="America/New_York", start="start")
+    with closing(sqlite3.connect(ledger.path)) as db:
+        annulled = dict(db.execute("SELECT id, at FROM match_seats WHERE status = 'annulled'"))
+    assert annulled == {
+        "first": "2026-07-05T04:00:00Z",
+        "dated": "2026-07-05T04:00:00Z",
+        "last": "2026-07-06T03:59:00Z",
+    }

@@ -5,6 +5,7 @@ import random
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 from histories import FIRST, agree, figures, moment, record
@@ -37,20 +38,21 @@ def same_in_sql(run, pool):
     """The seats that the view match_seats says count are those of the books."""
     books = run.books()
     with closing(sqlite3.connect(run.ledger.path)) as db:
-        sql = """SELECT event, player, name, rank, score, games, advantage, weight, has_left, share FROM match_seats
+        sql = """SELECT event, player, name, at, rank, score, games, advantage, weight, has_left, share FROM match_seats
             WHERE pool = ? AND status IN ('counted', 'amended')"""
         rows = db.execute(sql, (pool,)).fetchall()
     matches = {}
-    for event, player, name, *rest in rows:
+    for event, player, name, at, *rest in rows:
         assert name == books.shown_as(player) or player.startswith("erased")
-        matches.setdefault(event, set()).add(("erased" if player.startswith("erased") else player, *rest))
+        seat = "erased" if player.startswith("erased") else player, datetime.fromisoformat(at), *rest
+        matches.setdefault(event, set()).add(seat)
 
     def seats(game):
         for i, side in enumerate(game.sides):
             result = game.ranks[i], game.scores and game.scores[i], game.games and game.games[i], game.home == i
             for name in side:
                 parts = game.weight, name in game.left, game.shares.get(name, 1)
-                yield "erased" if name in books.erased else name, *result, *parts
+                yield "erased" if name in books.erased else name, game.at, *result, *parts
 
     expected = Counter(frozenset(seats(game)) for game in books.history(pool, LAST).games)
     assert Counter(map(frozenset, matches.values())) == expected
