@@ -9,8 +9,9 @@ from ...ledger.packed import Column
 from .. import words
 from ..answers.writes import Written
 from ..cache.pool import Pool
+from ..history.positions import Position
 from ..importing import sources
-from ..importing.copies import first_copy, matches_with
+from ..importing.copies import first_copy
 from ..transaction import Writing
 from .checks import append_checked
 from .corrections import corrected, void_event
@@ -29,13 +30,14 @@ def merge(
     pools = tx.projection.pools_concerned(event)
     impact = Impact(tx, pools)
     notes: list[str] = []
-    for pool in pools:
-        notes += _void_shared(tx, pool, event, reason, allowed=void_shared)
+    played = {pool: _matches_of(pool, who(event.player), who(event.into)) for pool in pools}
+    for pool, (ours, theirs) in played.items():
+        notes += _void_shared(tx, pool, ours[np.isin(ours, theirs)].tolist(), reason, allowed=void_shared)
         notes += _drop_visitors_seed(tx, pool, event, reason)
-    apart = {pool: [matches_with(pool, who(player)) for player in event.named] for pool in pools if not rematches}
     number = append_checked(tx, pools, event, reason)
-    for pool, (ours, theirs) in apart.items():
-        _refuse_copies(tx, pool, ours, theirs)
+    if not rematches:
+        for pool, (ours, theirs) in played.items():
+            _refuse_copies(tx, pool, ours[~np.isin(ours, theirs)], theirs[~np.isin(theirs, ours)])
     hiding = [pool.name for pool in pools if tx.decisions().who(event.into) in pool.timeline.scenario.hidden]
     see = Remedy("See ", call("log", types=["hide"]), ".")
     notes += (Message(f"The merged player is hidden in {name!r}.", see) for name in hiding)
@@ -51,13 +53,20 @@ def merge(
     return corrected(tx, number, impact, notes)
 
 
-def _void_shared(tx: Writing, pool: Pool, merge: events.Merged, reason: str, *, allowed: bool) -> list[str]:
+def _matches_of(pool: Pool, *players: int) -> list[Column]:
+    """For each player, the events of their matches that count."""
+    found = {player: [np.empty(0, np.int64)] for player in players}
+    for chunk in pool.timeline.matches():
+        for player, parts in found.items():
+            parts.append(chunk.event[chunk.holding(chunk.player == player)])
+    return list(map(np.concatenate, found.values()))
+
+
+def _void_shared(tx: Writing, pool: Pool, shared: list[int], reason: str, *, allowed: bool) -> list[str]:
     """Void the matches that both players were in, since nobody can be in a match twice. Returns a note on that."""
-    both = list(map(tx.decisions().who, merge.named))
-    shared = [match for chunk in pool.timeline.matches() for match in chunk.having(both).event.tolist()]
     if not shared:
         return []
-    ids = words.some([repr(tx.match_id(match)) for match in shared[:8]], total=len(shared))
+    ids = words.some([repr(tx.match_id(match)) for match in shared[: words.MOST_NAMED]], total=len(shared))
     which = f"{'match' if len(shared) == 1 else 'matches'} {ids} of the pool {pool.name!r}"
     if not allowed:
         remedy = Remedy("Add ", given(void_shared=True), " to void those as well, or amend them first.")
@@ -71,14 +80,17 @@ def _void_shared(tx: Writing, pool: Pool, merge: events.Merged, reason: str, *, 
 def _drop_visitors_seed(tx: Writing, pool: Pool, merge: events.Merged, reason: str) -> list[str]:
     """A rating from a tournament's file is for one who has none here, and that has turned out to be untrue."""
     decisions, rows = tx.decisions(), pool.timeline.scenario.seeds
-    seeded: dict[int, int] = dict(rows[["player", "event"]].tolist())
     one, other = map(decisions.who, merge.named)
-    first = {player: pool.records.matches.first_of(decisions.aliases(player)) for player in (one, other)}
-    seeds = {player: tx.log.event(seeded[player]) for player in (one, other) if player in seeded}
+    seeded: dict[int, int] = dict(rows[np.isin(rows["player"], (one, other))][["player", "event"]].tolist())
+    seeds = {player: tx.log.event(number) for player, number in seeded.items()}
     visitors = [player for player, seed in seeds.items() if isinstance(seed, events.Seeded) and seed.listed is False]
-    for visitor, member in ((one, other), (other, one)):
-        has_rating = first[member] < first[visitor] or (member in seeds and member not in visitors)
-        if visitor in visitors and has_rating:
+
+    def first_match(player: int) -> Position:
+        return pool.records.matches.first_of(decisions.aliases(player))
+
+    for visitor in visitors:
+        member = other if visitor == one else one
+        if (member in seeds and member not in visitors) or first_match(member) < first_match(visitor):
             undo = tx.append(events.Undone(event=seeded[visitor]), reason=required_reason(reason))
             return [f"They had a rating already, so event {undo} undid the one that they were given as a visitor."]
     if len(seeds) == 2:
@@ -90,10 +102,15 @@ def _drop_visitors_seed(tx: Writing, pool: Pool, merge: events.Merged, reason: s
 def _refuse_copies(tx: Writing, pool: Pool, ours: Column, theirs: Column) -> None:
     if copies := first_copy(tx, pool, ours, theirs):
         ids = " and ".join(repr(tx.match_id(match)) for match in copies)
-        last_import = int(sources.imports_of(pool, np.array(copies)).max())
+        imports = sources.imports_of(pool, np.array(copies))
+        if imports.all():
+            mend = Remedy("If so, ", call("undo", int(imports.max())), ", merge, and import those results again.")
+        else:  # the imported one stays, since its source would otherwise miss it
+            by_hand = tx.match_id(copies[int(imports.argmin())])
+            mend = Remedy("If so, ", call("void", by_hand, pool=pool.name), " and merge again.")
         raise ConflictError(
             f"Matches {ids} would say the same, and look like one match that was entered under both names.",
-            Remedy("If so, ", call("undo", last_import), ", merge, and import that file again."),
+            mend,
             Remedy("If they are two matches, add ", given(rematches=True), "."),
         )
 

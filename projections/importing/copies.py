@@ -10,12 +10,6 @@ from . import sources
 from .held import Holdings
 
 
-def matches_with(pool: Pool, player: int) -> Column:
-    """The events of a player's matches that count."""
-    own = [chunk.event[chunk.holding(chunk.player == player)] for chunk in pool.timeline.matches()]
-    return np.concatenate([np.empty(0, np.int64), *own])
-
-
 def first_copy(tx: Reading, pool: Pool, ours: Column, theirs: Column) -> tuple[int, int] | None:
     """One match from each of two sets, that an import would have taken for the same."""
     if not len(ours) or not len(theirs):

@@ -154,6 +154,18 @@ def test_a_merge_that_would_count_a_game_twice_is_refused(new, tmp_path):
     assert (ledger.import_files(tmp_path / "b.csv").already_present, ledger.rating("Ann").matches) == (1, 1)
 
 
+def test_a_merge_that_would_double_a_match_recorded_by_hand_says_to_void_that(new, tmp_path):
+    ledger = new()
+    ledger.record(["Ann", "Robert"], at="2026-01-05", id="by-hand")
+    (sheet := tmp_path / "a.csv").write_text("date,winner,loser\n2026-01-05,Ann,Bob\n")
+    ledger.import_files(sheet)
+    with pytest.raises(ConflictError, match=r"void\('by-hand', pool='main'\) and merge again"):
+        ledger.merge("Bob", "Robert", **WHY)
+    ledger.void("by-hand", **WHY)
+    ledger.merge("Bob", "Robert", **WHY)
+    assert (ledger.import_files(sheet).already_present, ledger.rating("Ann").matches) == (1, 1)
+
+
 def test_an_erased_member_leaves_nothing_of_their_row(new, load):
     ledger = new()
     load(ledger, LIST)
