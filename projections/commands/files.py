@@ -90,7 +90,7 @@ def refuse_invalid(files: Sequence[File], *, skip_invalid: bool) -> None:
     raise InvalidError(
         f"Nothing was imported, because of {words.count(len(problems), 'invalid row')}:\n{lines}",
         *remedies.values(),
-        Remedy("Correct the file, or add ", given(skip_invalid=True), " to take the rest."),
+        Remedy("Correct those rows, or add ", given(skip_invalid=True), " to take the rest."),
     )
 
 

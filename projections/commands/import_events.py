@@ -88,7 +88,7 @@ class ImportWriter:
         ]
         if gone or reading_changed:
             self._begin()
-        reason = {"reason": self._reason or "The row was removed from its file."}
+        reason = {"reason": self._reason or "The row was removed from its source."}
         tx.append_payloads(events.Voided.type, [void_event(tx, pool, n).payload() for n in gone], [reason] * len(gone))
         if self._first:
             closed = ended(tx, pool.timeline, max(self._played)) if self._played else None
@@ -178,7 +178,7 @@ class ImportWriter:
             details = carried_over(said, row, current, who)
             if when or details != Details():
                 amendments.append(amend_event(tx, pool, current, details, when).payload())
-        reason = {"reason": self._reason or "The row was edited in its file."}
+        reason = {"reason": self._reason or "The row was edited in its source."}
         tx.append_payloads(events.Amended.type, amendments, [reason] * len(amendments))
         tx.projection.catch_up()
         self._amended += len(amendments)

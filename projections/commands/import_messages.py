@@ -45,7 +45,7 @@ def check_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, plan
     raise ConflictError(
         f"{words.count(len(found), 'player')} may have somebody else's id, so nothing was imported:\n"
         + listed(told, len(found)),
-        Remedy("Correct the id in the file."),
+        Remedy("Correct the id in those rows."),
         Remedy("If it is one person, first use ", call("rename", found[0].key, found[0].in_file), "."),
     )
 
@@ -84,8 +84,8 @@ def refuse_edits(pool: Pool, roster: Roster, plan: Plan, alike: Alike | None) ->
         raise ConflictError(
             f"{cause}\n{listed(lines, total)}",
             Remedy("Add ", given(sync=True), " to amend and void those matches."),
-            Remedy("If the file holds only new matches each time, add ", given(append=True), " to keep the old."),
-            Remedy("If this is another sheet of the same name, give it a ", given(source=...), "."),
+            Remedy("If it holds only new matches each time, add ", given(append=True), " to keep the old."),
+            Remedy("If this is another source of the same name, give it a ", given(source=...), "."),
         )
 
 
@@ -129,16 +129,16 @@ def plan_notes(plans: Sequence[Plan]) -> Iterator[str]:
     if some := rows([plan.rematches for plan in plans], "new row"):
         yield f"{some} had the day and players of a match from elsewhere, and went in as a rematch."
     if some := rows([int(plan.borrowed.sum()) for plan in plans]):
-        yield f"{some} had been recorded by hand or imported from another file, and went in only once."
+        yield f"{some} had been recorded by hand or imported from another source, and went in only once."
     if some := rows([plan.dropped for plan in plans], "match"):
-        yield f"{some} from older rows that the file no longer has will stay. To take one out, void it."
+        yield f"{some} from older rows that their source no longer has will stay. To take one out, void it."
     if some := rows([plan.lacking for plan in plans], "match"):
         cause = f"An earlier copy of this tournament had {some} more, which will stay."
         yield Message(cause, Remedy("To void them, add ", given(sync=True), "."))
     if some := rows([plan.beyond for plan in plans], "match"):
         yield f"Another copy of this sheet or tournament had {some} more, which will stay. To take one out, void it."
     if any(not plan.rows.complete for plan in plans):
-        yield "With invalid rows left out, no match was taken to have been removed from its file."
+        yield "With invalid rows left out, no match was taken to have been removed from its source."
     if some := rows([plan.reordered for plan in plans]):
         cause = f"{some} of one date now stand in another order than their matches, and the order changes ratings."
-        yield Message(cause, Remedy("To follow the file's order, add ", given(sync=True), "."))
+        yield Message(cause, Remedy("To follow the rows' order, add ", given(sync=True), "."))

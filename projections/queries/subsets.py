@@ -79,7 +79,7 @@ def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:
         keeping = call("import_files", columns={"metadata": key[:60]})
         raise NotFoundError(
             f"No match has the field {key!r:.60}. The fields are: {fields}.",
-            Remedy("A file's column is kept with its matches if they are first imported with ", keeping, "."),
+            Remedy("A column is kept with its matches if they are first imported with ", keeping, "."),
         )
     passes = np.zeros(tx.store.tip.number + 1, bool)
     for value in values:

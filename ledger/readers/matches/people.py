@@ -117,8 +117,8 @@ class People:
     def _refuse_rounded(self, keys: list[str]) -> None:
         if rounded := next((key for key in keys if "+" in key and _ROUNDED.fullmatch(key)), None):
             raise self.rows.layout.unclear(
-                f"A spreadsheet has rounded long ids to the likes of {rounded}, so players cannot be told apart. "
-                "Export the file again, with the ids as text."
+                f"Long ids have been rounded to the likes of {rounded}, so players cannot be told apart. "
+                "Take them again from where they came from, and keep them as text."
             )
 
     def _find_lists(self, names: list[str]) -> dict[int, list[int]]:

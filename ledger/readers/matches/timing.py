@@ -237,7 +237,7 @@ class Times:
         order = self.layout.memory.date_order
         fits = [dates.readings(texts[n], self._year) for n in np.unique(self.at[unreadable] - times.FOREVER).tolist()]
         others = [other for other in dates.ORDERS if all(other in found for found in fits)]
-        remedies = [Remedy("If the whole file has another order, add ", given(date_order=o), ".") for o in others[:1]]
+        remedies = [Remedy("If all the dates have another order, add ", given(date_order=o), ".") for o in others[:1]]
         if not others and unreadable[self.rows.live].all():
             remedies = [Remedy("To give every match one date, add ", given(columns={"time": [""]}, at="DATE"), ".")]
         wrong = f"is not a date in the order {dates.ORDERS[order]}" if order and others else "is not a date"
