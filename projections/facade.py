@@ -189,7 +189,10 @@ class RatingLedger:
         dry_run: bool = False,
         **settings: Any,
     ) -> Written:
-        """Change settings from the unfinished period on, from the period that holds `start`, or from "start"."""
+        """Change settings from the period that holds `start`, or from "start".
+
+        By default they hold from the unfinished period on or, in live mode, from the next match on.
+        """
         with self._file.writing(by, dry_run) as tx:
             return pools.configure(tx, pool, settings, start, reason)
 

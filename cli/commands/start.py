@@ -41,7 +41,7 @@ def init(path: Path, progress: Progress, pool: str, title: str | None, by: str |
 @options.reason
 @options.settings
 def configure(ledger: RatingLedger, settings: dict[str, Any], **given: Any) -> Any:
-    """Change settings, from the unfinished period on.
+    """Change settings, from the unfinished period on or, in live mode, from the next match.
 
     Old periods keep the settings they had, unless --from says otherwise. The algorithm, mode, period and
     time zone change only with --from start.

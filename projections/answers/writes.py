@@ -50,8 +50,11 @@ class Recorded(Written):
     official: bool = Field(description="False while the values are previews of an unfinished period.")
     closes: datetime | None = Field(description="When that period ends.")
     late: bool = Field(description="Later ratings had already been worked out without it. `moved` counts the changes.")
-    status: str = Field(description="counted, or else annulled or partly annulled, for a player's ban.")
-    # Kept out of the JSON, so that a retry gets the very same answer.
+    status: str = Field(
+        description="counted, or else annulled or partly annulled, for a player's ban. "
+        "A retry has the present status, which may also be amended or voided."
+    )
+    # Kept out of the JSON, so that a retry gets the same answer.
     retry: bool = Field(default=False, exclude=True)
 
 

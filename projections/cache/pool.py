@@ -79,6 +79,10 @@ class Pool:
         """A match as last amended."""
         return timeline.corrections.amended_version(event) or self.original(timeline, event)
 
+    def unified(self, timeline: Timeline, event: int) -> Match:
+        """As `current`, with merged players made one."""
+        return timeline.corrections.unified(Matches.of([self.current(timeline, event)]))[0]
+
     # Keeping up with the log
 
     def take_in(self, number: int, event: events.AnyEvent) -> None:

@@ -53,10 +53,12 @@ class Records:
         assert opening
         zone = decisions.zone(pool, supposed.get("timezone"))
         day_zone = zone if "timezone" in supposed else decisions.day_zone(pool)
-        configured = [event.in_zone(day_zone) for _, event in decisions.of(events.Configured, pool)]
-        changes = [SettingsChange(event.start, event.changes) for event in configured]
+        changes = [
+            SettingsChange(event.in_zone(day_zone).start, event.settings, number if event.at_once else None)
+            for number, event in decisions.of(events.Configured, pool)
+        ]
         changes += [SettingsChange(None, supposed)] if supposed else []
-        periods = [opening.settings.period, *(values["period"] for _, values in changes if "period" in values)]
+        periods = [opening.settings.period, *(each.values["period"] for each in changes if "period" in each.values)]
         corrections = self._corrections(decisions, day_zone)
         return Scenario(
             first_settings=opening.settings,

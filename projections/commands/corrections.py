@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...ledger import events, spelling, times
+from ...ledger import events, limits, spelling, times
 from ...ledger.advice import Remedy, call, given
 from ...ledger.amendments import Details, completed, differences
 from ...ledger.entries import MatchEntry, Sides, check_parts
@@ -195,6 +195,13 @@ def season(tx: Writing, pool_name: str, fraction: float, rd: float, at: Moment |
 def _after_its_closes(tx: Writing, pool: Pool, at: Moment | None) -> When:
     """The time of an intervention. The periods before it close, so that it follows their matches."""
     when = played(tx, pool, at)
+    # No answer depends on the clock, so nothing could keep it off the lists until its time.
+    if when.at > tx.store.entry_time + limits.MINUTES_AHEAD * times.DAY // (24 * 60):
+        zone = pool.timeline.zone
+        raise InvalidError(
+            f"{times.show(when.at, zone)} has not come yet in {zone.name}, and the ratings would change at once.",
+            Remedy("Enter this when it is due, or leave out ", given(at=...), " to make the change now."),
+        )
     bring_closes(tx, pool, when.at)
     return when
 

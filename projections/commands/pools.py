@@ -15,7 +15,8 @@ from .. import words
 from ..answers.writes import Written
 from ..cache.pool import Pool
 from ..history.calendars import closes_under
-from ..history.positions import END, LAST
+from ..history.positions import END, LAST, START, Position
+from ..history.scenario import SettingsChange
 from ..history.timeline import Timeline
 from ..transaction import Writing
 from . import seeds
@@ -66,8 +67,9 @@ def configure(
         remedy = Remedy("Name one, such as ", given(tau=0.3), ", or see ", call("status"), ".")
         raise InvalidError("No setting was given.", remedy)
     timeline = pool.timeline
-    since = _start_of_change(tx, pool, start)
-    begin = times.NEVER if since is None else timeline.periods.start((since, LAST))
+    at_once = start is None and timeline.live and timeline.latest > times.NEVER  # players have seen every rating
+    since = timeline.latest if at_once else _start_of_change(tx, pool, start)
+    begin = timeline.scenario.start_of(SettingsChange(since, settings, LAST if at_once else None))
     changes = _real_changes(timeline, settings, begin)
     if not changes:
         return written(tx, "The pool already has these settings.")
@@ -81,12 +83,13 @@ def configure(
     is_new_zone = "timezone" in changes and not tx.decisions().stored_zone(pool.name, changes["timezone"])
     offsets, tzdata = _offsets_of(tx, changes["timezone"]) if is_new_zone else _Offsets()
     day = None if since is None else events.day_field(times.at_instant(since, timeline.zone).day)
+    stated = changes | {"mode": "live"} if at_once else changes
     event = events.Configured(
-        pool=pool.name, changes=changes, start=since, start_day=day, offsets=offsets, tzdata=tzdata
+        pool=pool.name, changes=stated, start=since, start_day=day, offsets=offsets, tzdata=tzdata
     )
     tx.append(event, reason=reason)
     seeds.refuse_misfits(tx, pool, already=misfits)
-    when = "the start" if begin == times.NEVER else times.show(begin, timeline.zone)
+    when = "the next match on" if at_once else "the start" if begin == START else times.show(begin[0], timeline.zone)
     return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)
 
 
@@ -107,10 +110,10 @@ def _start_of_change(tx: Writing, pool: Pool, start: Moment | None) -> int | Non
     return instant if begin == times.NEVER else begin
 
 
-def _real_changes(timeline: Timeline, settings: Mapping[str, Any], begin: int) -> dict[str, Any]:
-    """Those of the settings that differ somewhere from a period on."""
+def _real_changes(timeline: Timeline, settings: Mapping[str, Any], begin: Position) -> dict[str, Any]:
+    """Those of the settings that differ somewhere from a position on."""
     scenario = timeline.scenario
-    affected = [scenario.settings_at((begin, LAST)), *(era.settings for era in scenario.eras if era.start[0] > begin)]
+    affected = [scenario.settings_at(begin), *(era.settings for era in scenario.eras if era.start > begin)]
     wanted = affected[-1].checked(settings)
     return {name: value for name, value in wanted.items() if any(getattr(old, name) != value for old in affected)}
 

@@ -23,7 +23,7 @@ _NOBODY = -1
 
 
 def retry(tx: Writing, pool: Pool, entry: MatchEntry, event: int, *, typed: bool) -> Recorded:
-    """The first answer again, if the entry agrees with the match in all that it says."""
+    """The first answer again, with the match's present status, if the entry agrees with it in all that it says."""
     known = tx.store.end_of_transaction(event)
     timeline = tx.timeline(pool, known)
     match = pool.original(timeline, event)
@@ -39,6 +39,10 @@ def retry(tx: Writing, pool: Pool, entry: MatchEntry, event: int, *, typed: bool
     recorded.new_players = announce_added(tx, timeline, match, tx.store.row(event).txn, typed=typed)
     if change.late and not tx.dry_run:
         add_moves(tx, pool, match, recorded)
+    status = pool.timeline.corrections.status(pool.unified(pool.timeline, event))
+    if status != recorded.status:
+        recorded.status = status
+        recorded.notes = [f"This match is now {status}. The ratings here are those of when it was recorded."]
     return recorded
 
 

@@ -31,6 +31,7 @@ BROUGHT = np.dtype([("closed", "<i8"), ("first", "<i8"), ("last", "<i8")])
 class SettingsChange(NamedTuple):
     start: int | None  # an instant in the period from which it holds; None for all history
     values: Mapping[str, Any]
+    turn: int | None = None  # with this, in live mode, it holds from that very instant and this turn in it
 
 
 class Era(NamedTuple):
@@ -68,22 +69,29 @@ class Scenario:
     @cached_property
     def eras(self) -> list[Era]:
         """A later change overrides an earlier one from its own start on, for the settings that it names."""
-        starts = [times.NEVER if start is None else self.periods.start((start, LAST)) for start, _ in self.changes]
-        eras: list[Era] = []
-        for begin in sorted({times.NEVER, *starts}):
+        starts, eras = list(map(self.start_of, self.changes)), list[Era]()
+        for begin in sorted({START, *starts}):
             values: dict[str, Any] = {}
             for start, change in zip(starts, self.changes, strict=True):
                 if start <= begin:
                     values |= change.values
             settings = self.first_settings.with_recorded(values) if values else self.first_settings
             if not eras or settings != eras[-1].settings:
-                eras.append(Era((begin, SETTINGS) if eras else START, settings))
+                eras.append(Era(begin, settings))
         return eras
+
+    def start_of(self, change: SettingsChange) -> Position:
+        if change.start is None:
+            return START
+        if change.turn is not None and self.live:
+            return change.start, change.turn
+        close = self.periods.start((change.start, LAST))
+        return START if close == times.NEVER else (close, SETTINGS)
 
     @property
     def last_change(self) -> int:
         """The latest start of a change of settings. The periods before it must be closed, or it would reach back."""
-        return max((start for start, _ in self.changes if start is not None), default=times.NEVER)
+        return max((change.start for change in self.changes if change.start is not None), default=times.NEVER)
 
     @cached_property
     def settings(self) -> Settings:
@@ -92,7 +100,8 @@ class Scenario:
 
     @cached_property
     def live(self) -> bool:
-        return self.settings.mode == "live"
+        modes = [change.values["mode"] for change in self.changes if "mode" in change.values]
+        return (modes[-1] if modes else self.first_settings.mode) == "live"
 
     @cached_property
     def listed_seeds(self) -> frozenset[int]:

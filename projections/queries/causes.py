@@ -96,7 +96,8 @@ class Causes:
             case events.Seeded() | events.Merged():
                 return [(player, times.NEVER) for player in event.named]
             case events.Configured():
-                return None if event.start is None or event.start < self._cut[0] else []
+                turn = number if event.at_once else LAST
+                return None if event.start is None or (event.start, turn) < self._cut else []
             case events.Closed():
                 return None
             case events.Created() | events.Upgraded() | events.PoolOpened() | events.ZoneRevised() | events.Undone():

@@ -1,7 +1,6 @@
 """The disputes of a pool."""
 
 from ...ledger import times
-from ...ledger.packed import Matches
 from ..answers.disputes import Dispute, Disputes
 from ..disputes import Case, cases
 from ..transaction import Reading
@@ -23,7 +22,7 @@ def disputes(tx: Reading, pool: str, match: str | None, page: Page, *, settled: 
 
 def _described(question: Question, case: Case) -> Dispute:
     store, timeline, row = question.tx.store, question.timeline, question.tx.store.row(case.number)
-    match = timeline.corrections.unified(Matches.of([question.pool.current(timeline, case.match)]))[0]
+    match = question.pool.unified(timeline, case.match)
     return Dispute(
         event=case.number,
         raised=times.to_datetime(row.recorded),

@@ -183,7 +183,7 @@ def _left_out(question: Question, player: int, start: Position, stop: Position, 
         for match in own.take(~np.isin(own.event, counted) & (own.event <= question.known))
     }
     for match in sorted(found.values(), key=lambda match: match.position):
-        current = corrections.unified(Matches.of([question.pool.current(timeline, match.event)]))[0]
+        current = question.pool.unified(timeline, match.event)
         if match.event in corrections.voided:
             yield _LeftOut(
                 match, _why_voided(question, corrections.voided[match.event]), corrections.voided[match.event]

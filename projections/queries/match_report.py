@@ -12,7 +12,7 @@ def match(tx: Reading, match_id: str, scope: Scope) -> MatchReport:
     question = ask(tx, scope)
     timeline, event = question.timeline, match_event(tx, question.pool, match_id, question.known)
     current = Matches.of([question.pool.current(timeline, event)])
-    unified, stands = timeline.corrections.unified(current)[0], timeline.corrections.stands(event)
+    unified, stands = question.pool.unified(timeline, event), timeline.corrections.stands(event)
     players, official = results_of(question, timeline.corrections.counted(current) if stands else Matches.of([]))
     return MatchReport(
         match=question.match_view(unified, question.people.names(unified.players)),

@@ -65,11 +65,11 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.Imported():
             named = f", with {words.some(list(tournaments.values()), most=3)}" if tournaments else ""
             if not event.rows:
-                return f"Followed the edits to a file, from {marked_event(event.first)} on{named}"
+                return f"Followed the edits to a source, from {marked_event(event.first)} on{named}"
             return f"Imported {words.count(event.rows, 'row')}, from {marked_event(event.first)} on{named}"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
-            return f"Set {words.settings(event.changes)}, from {start}"
+            return f"Set {words.settings(event.settings)}, from {start}"
         case events.Voided():
             assert subject
             return f"Voided match {marked('match', event.id)} ({words.dated_result(subject, names, zone)})"

@@ -293,3 +293,72 @@ def test_an_adjustment_makes_only_its_own_players_results_late(new):
     ratings = [row.rating for row in game.leaderboard().players]
     game.rebuild()
     assert [row.rating for row in game.leaderboard().players] == ratings
+
+
+def test_in_live_mode_new_settings_move_no_rating_and_hold_from_the_next_match(new):
+    game = new(mode="live", algorithm="elo")
+    game.record(["a", "b"], at="2026-02-25")
+    game.record(["c", "d"], at="2026-03-04")
+    change = game.configure(k=10)
+    assert (change.moved, change.summary) == (0, "Set k 10, from the next match on.")
+    assert game.log().events[-1].summary == "Set k 10, from 2026-03-04"
+    assert game.predict(["e", "f"], newcomers=True).sides[0].players[0].win == approx(5)
+    game.record(["e", "f"], at="2026-03-04")
+    game.record(["g", "h"], at="2026-03-03")
+
+    def winners():
+        return [game.rating(player).rating for player in "aceg"]
+
+    assert winners() == approx([1516, 1516, 1505, 1516])
+    game.rebuild()
+    assert winners() == approx([1516, 1516, 1505, 1516])
+    game.configure(mode="period", start="start")
+    game.close_periods()
+    assert winners() == approx([1516, 1505, 1505, 1505])
+
+
+def test_in_live_mode_a_change_from_a_date_still_takes_its_whole_period(new):
+    game = new(mode="live", algorithm="elo")
+    for sides, day in ((["a", "b"], "2026-02-25"), (["c", "d"], "2026-03-03")):
+        game.record(sides, at=day)
+    game.configure(k=10, start="2026-03-04")
+    assert [game.rating(player).rating for player in "ac"] == approx([1516, 1505])
+
+
+@pytest.mark.parametrize("mode", ["live", "period"])
+def test_a_season_or_an_adjustment_cannot_be_dated_ahead(new, mode):
+    game = new(mode=mode)
+    game.record(["ann", "bo"])
+    before, now = game.checkpoint(), times.now() / 1e6
+    for write in (lambda **o: game.season(fraction=0.5, **o), lambda **o: game.adjust("ann", -50, **o)):
+        with pytest.raises(InvalidError, match="has not come yet in UTC"):
+            write(at=now + 3600, **WHY)
+    assert game.checkpoint() == before
+    assert game.season(fraction=0.5, at=now + 30, **WHY).event > before.event
+
+
+def test_a_retry_has_the_first_ratings_and_the_present_status(new):
+    game = new(mode="live")
+    first = game.record(["ann", "bo"], id="m1")
+    for correct, status in ((lambda: game.void("m1", **WHY), "voided"), (lambda: game.annul("bo", **WHY), "annulled")):
+        correction = correct()
+        again = game.record(["ann", "bo"], id="m1")
+        assert (again.status, again.players, again.event) == (status, first.players, first.event)
+        assert again.notes[0].startswith(f"This match is now {status}.")
+        game.undo(correction.event, **WHY)
+    assert game.record(["ann", "bo"], id="m1").model_dump() == first.model_dump()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_settings_changed_between_matches_of_one_instant_are_explained_and_replayed_alike(new, tiny_caches, seed):
+    game, chance, day = new(mode="live"), random.Random(seed), 10
+    for step in range(40):
+        day += chance.random() < 0.3
+        winner, loser = chance.sample("abcdef", 2)
+        recorded = game.record([winner, loser], at=f"2026-03-{day - chance.choice([0, 0, 0, 3]):02}")
+        assert game.explain(winner, match=recorded.id).after.rating == approx(recorded.players[0].after.rating)
+        if chance.random() < 0.4:
+            assert game.configure(max_change=30 + step).moved == 0
+        with RatingLedger.open(game.path) as reader:
+            assert reader.rating(winner).rating == approx(game.rating(winner).rating)
+    assert game.verify().problem is None

@@ -45,8 +45,8 @@ def test_a_retry_gets_the_first_answer_whatever_happened_since(new, mode):
         club.record(["ann", "bo"], id="r1"),
         club.record(["bo", "ann"], ranks=[2, 1], scores=[1, 3], id="r1"),
     ):
-        assert retry.retry
-        assert retry.model_dump() == first.model_dump()
+        assert (retry.retry, retry.status) == (True, "voided")
+        assert retry.model_dump(exclude={"status", "notes"}) == first.model_dump(exclude={"status", "notes"})
     assert club.status().event == last
 
 
