@@ -9,8 +9,12 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
 from ...ledger.errors import InvalidError, LedgerError
-from .errors import ForbiddenError, ReadOnlyError, UnauthorizedError
+from .errors import ForbiddenError, ReadOnlyError, TooManyError, UnauthorizedError
 
 
 class Role(IntEnum):
@@ -26,6 +30,8 @@ VARIABLES = {Role.ADMIN: "RATING_LEDGER_ADMIN_TOKEN", Role.WRITER: "RATING_LEDGE
 # A token says what its holder may do, not who they are, and the server's login name would name a bystander.
 ACTORS = {Role.ADMIN: "admin token", Role.WRITER: "write token"}
 SHORTEST_TOKEN = 12
+LONG_TOKEN = 32  # characters, which are too many to guess
+_GUESSES = RateLimitItemPerMinute(10, 15)  # of shorter tokens, from one network
 THIS_MACHINE = "loopback"
 
 
@@ -48,6 +54,8 @@ class Tokens:
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.digests: dict[Role, bytes] = {}
+        self._guessed = MemoryStorage()
+        self._guesses = FixedWindowRateLimiter(self._guessed)
         for role, variable in VARIABLES.items():
             token = environment.get(variable, "").strip()
             if not token:
@@ -63,16 +71,24 @@ class Tokens:
     def read_only(self) -> bool:
         return not self.digests
 
-    def role(self, authorization: bytes) -> Role:
+    def role(self, authorization: bytes, network: str) -> Role:
         """The role that an Authorization header gives. Schemes other than Bearer are a proxy's business."""
         scheme, _, token = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
             return Role.ANYONE
-        return self.role_of(token)
+        return self.role_of(token, network)
 
-    def role_of(self, token: bytes) -> Role:
-        given = hashlib.sha256(token.strip()).digest()
+    def role_of(self, token: bytes, network: str) -> Role:
+        """Only short tokens are rationed, so that nobody can lock out the holder of a long one."""
+        token = token.strip()
+        is_short = len(token) < LONG_TOKEN
+        if is_short and not self._guesses.test(_GUESSES, network):
+            raise TooManyError(f"Too many wrong tokens came from here. Try again in {_GUESSES.multiples} minutes.")
+        given = hashlib.sha256(token).digest()
         roles = [role for role, digest in self.digests.items() if hmac.compare_digest(given, digest)]
+        # A program that keeps sending an old token has made one guess.
+        if is_short and not roles and self._guessed.incr(f"{network} {given.hex()}", _GUESSES.get_expiry()) == 1:
+            self._guesses.hit(_GUESSES, network)
         return max(roles, default=Role.WRONG_TOKEN)
 
     def refusal(self, role: Role, needed: Role) -> LedgerError:

@@ -30,7 +30,7 @@ from .workers.lanes import Lanes
 
 def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None, address: str | None = None) -> FastAPI:
     """`loopback_port` is the port, if only this machine can reach it. `address` is where members find the site."""
-    lanes = Lanes.of(path)
+    lanes, sessions = Lanes.of(path), Sessions(tokens, path.with_name(f"{path.stem}.sign-outs"))
     in_use = [lanes.quick, lanes.slow] if tokens.read_only else list(lanes)
 
     @asynccontextmanager
@@ -39,6 +39,7 @@ def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None, addr
             state: dict[str, Any] = {"lanes": lanes}
             tasks = [group.create_task(lane.serve()) for lane in in_use]
             if not tokens.read_only:
+                sessions.forget_expired()
                 tasks.append(group.create_task(keep_closed(lanes.slow, lanes.writing)))
                 scratch = Path(stack.enter_context(TemporaryDirectory(prefix="rating-ledger-")))
                 state |= {"scratch": scratch, "uploads": Uploads(scratch)}
@@ -56,12 +57,12 @@ def create(path: Path, tokens: Tokens, *, loopback_port: int | None = None, addr
         lifespan=lifespan,
         exception_handlers=dict.fromkeys([LedgerError, HTTPException, RequestValidationError], refusal),
     )
-    app.state.tokens, app.state.sessions, app.state.address = tokens, Sessions(tokens), address
+    app.state.tokens, app.state.sessions, app.state.address = tokens, sessions, address
     app.state.metrics = metrics.Metrics(in_use)
     app.state.write_check = None if tokens.read_only else WriteCheck(lanes.writing)
     for router in [*routers.ROUTERS, pages.router, *desk.ROUTERS, schema.router, metrics.router]:
         app.include_router(router)
     # The middleware that is added last sees a request first.
     app.add_middleware(Shortcuts)
-    app.add_middleware(Gate, tokens, app.state.sessions, app.state.metrics, loopback_port)
+    app.add_middleware(Gate, tokens, sessions, app.state.metrics, loopback_port)
     return app

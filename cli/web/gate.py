@@ -77,17 +77,17 @@ class Gate:
             raise WrongHostError("Ask for localhost or 127.0.0.1, or use a proxy on another port.")
         if len(scope["query_string"]) > MOST_ANONYMOUS:
             raise TooLargeError(f"A query may have {MOST_ANONYMOUS:,} bytes. Send less at once.")
-        address = scope["client"][0] if scope.get("client") else ""
-        visitor = scope["visitor"] = Visitor(self._role(scope, headers), network_of(address))
+        network = network_of(scope["client"][0] if scope.get("client") else "")
+        visitor = scope["visitor"] = Visitor(self._role(scope, headers, network), network)
         most = MOST_BODY if visitor.has_token else MOST_ANONYMOUS
         if visitor.role == Role.ADMIN and scope["path"] == "/upload":
             most = MOST_UPLOAD
         return _limited(receive, int(headers.get(b"content-length", 0)), most)
 
-    def _role(self, scope: Scope, headers: dict[bytes, bytes]) -> Role:
+    def _role(self, scope: Scope, headers: dict[bytes, bytes], network: str) -> Role:
         """The API goes by the token, and the pages by the cookie, which a browser sends without being asked to."""
         if is_api(scope):
-            return self._tokens.role(headers.get(b"authorization", b""))
+            return self._tokens.role(headers.get(b"authorization", b""), network)
         cookie = cookie_parser(headers.get(b"cookie", b"").decode("latin-1")).get(COOKIE)
         session = scope["signed_in"] = self._sessions.read(cookie) if cookie else None
         return session.role if session else Role.ANYONE

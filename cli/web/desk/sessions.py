@@ -2,15 +2,15 @@
 
 import secrets
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from itsdangerous import BadData, URLSafeTimedSerializer
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 
+from ....ledger.connection import explain
 from ..access import Role, Tokens
-from ..errors import TooManyError, UnauthorizedError
+from ..errors import UnauthorizedError, public
 
 COOKIE = "rating_ledger"
 TITLES = {Role.ADMIN: "officer", Role.WRITER: "member"}
@@ -18,7 +18,6 @@ TITLES = {Role.ADMIN: "officer", Role.WRITER: "member"}
 _HOUR = 3600
 SESSION_SECONDS = {Role.ADMIN: 24 * _HOUR, Role.WRITER: 90 * 24 * _HOUR}
 _LINK_SECONDS = {Role.ADMIN: _HOUR, Role.WRITER: None}  # the members' link may hang on a wall
-_FAILURES = RateLimitItemPerMinute(10, 15)
 
 
 class LapsedError(UnauthorizedError):
@@ -42,11 +41,11 @@ class Session(NamedTuple):
 
 
 class Sessions:
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
+    """The folder `ended` gets an empty file for each sign-in that is ended, so that a restart does not revive it."""
+
+    def __init__(self, tokens: Tokens, ended: Path) -> None:
+        self._tokens, self._ended = tokens, ended
         self._cookies, self._links = _signers(tokens, "cookie"), _signers(tokens, "link")
-        self._ended = MemoryStorage()
-        self._failures = FixedWindowRateLimiter(MemoryStorage())
 
     def cookie(self, role: Role, name: str) -> str:
         return self._cookies[role].dumps([name, secrets.token_urlsafe(16), time.time()])
@@ -57,12 +56,23 @@ class Sessions:
                 name, secret, since = signer.loads(cookie, SESSION_SECONDS[role])
             except BadData:
                 continue
-            return None if self._ended.get(secret) else Session(role, name, secret, since)
+            return None if (self._ended / secret).exists() else Session(role, name, secret, since)
         return None
 
     def end(self, session: Session) -> None:
-        """So that a copy of the cookie is of no use either, for as long as the server runs."""
-        self._ended.incr(session.secret, SESSION_SECONDS[session.role])
+        """So that a copy of the cookie is of no use either."""
+        try:
+            self._ended.mkdir(exist_ok=True)
+            (self._ended / session.secret).touch()
+        except OSError as error:
+            raise public(explain(self._ended, error)) from None
+
+    def forget_expired(self) -> None:
+        """The cookies of those that were ended so long ago have expired too."""
+        with suppress(OSError):  # the files are only clutter
+            for file in self._ended.iterdir():
+                if file.stat().st_mtime < time.time() - max(SESSION_SECONDS.values()):
+                    file.unlink()
 
     def link_key(self, role: Role) -> str | None:
         """What a link holds in place of the role's token. It signs a browser in, and is of no use to the API."""
@@ -70,11 +80,8 @@ class Sessions:
 
     def role_of(self, key: str, network: str) -> Role:
         """The role that a token or a link's key gives."""
-        if not self._failures.test(_FAILURES, network):
-            raise TooManyError(f"Signing in has failed too often. Try again in {_FAILURES.multiples} minutes.")
-        role = max(self._tokens.role_of(key.encode()), self._linked_role(key))
+        role = max(self._tokens.role_of(key.encode(), network), self._linked_role(key))
         if role == Role.WRONG_TOKEN:
-            self._failures.hit(_FAILURES, network)
             raise UnauthorizedError("That token or link is wrong, or no longer in use. Ask an officer for a new one.")
         return role
 

@@ -50,12 +50,12 @@ def test_the_token_is_checked_before_the_body_is_read(server, path):
 )
 def test_tokens_match_whole(header, role):
     tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": "w" * 12, "RATING_LEDGER_ADMIN_TOKEN": "a" * 12 + "\n"})
-    assert tokens.role(header) == role
+    assert tokens.role(header, "here") == role
 
 
 def test_an_empty_token_is_no_token():
     tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": "w" * 12, "RATING_LEDGER_ADMIN_TOKEN": " "})
-    assert tokens.role(b"Bearer ") == Role.WRONG_TOKEN
+    assert tokens.role(b"Bearer ", "here") == Role.WRONG_TOKEN
 
 
 @pytest.mark.parametrize("variable", ["RATING_LEDGER_WRITE_TOKEN", "RATING_LEDGER_ADMIN_TOKEN"])

@@ -8,8 +8,13 @@ from rating_ledger.cli.web.errors import TooManyError, UnauthorizedError
 from rating_ledger.projections import RatingLedger
 
 
-def sessions(write="w" * 12, admin="a" * 12):
-    return Sessions(Tokens({"RATING_LEDGER_WRITE_TOKEN": write, "RATING_LEDGER_ADMIN_TOKEN": admin}))
+@pytest.fixture
+def sessions(tmp_path):
+    def make(write="w" * 12, admin="a" * 12):
+        tokens = Tokens({"RATING_LEDGER_WRITE_TOKEN": write, "RATING_LEDGER_ADMIN_TOKEN": admin})
+        return Sessions(tokens, tmp_path / "ended")
+
+    return make
 
 
 def test_the_cookie_is_for_this_site_alone_and_holds_no_token(site, visit):
@@ -79,7 +84,7 @@ def test_the_members_link_signs_in_a_browser_and_opens_no_api(site, visit, offic
     assert "only on this computer" in officer.open("/invite", site="https://other.example").text
 
 
-def test_a_cookie_is_no_link_and_ends_with_its_token():
+def test_a_cookie_is_no_link_and_ends_with_its_token(sessions):
     cookie = sessions().cookie(Role.WRITER, "Mia")
     assert sessions(admin="b" * 12).read(cookie)[:2] == (Role.WRITER, "Mia")
     assert sessions(write="x" * 12).read(cookie) is None
@@ -89,7 +94,7 @@ def test_a_cookie_is_no_link_and_ends_with_its_token():
         sessions().role_of(cookie, "here")
 
 
-def test_how_long_cookies_and_links_last(monkeypatch):
+def test_how_long_cookies_and_links_last(sessions, monkeypatch):
     made, start = sessions(), time.time()
     cookies = [made.cookie(role, "Al") for role in (Role.WRITER, Role.ADMIN)]
     members_key, officers_key = made.link_key(Role.WRITER), made.link_key(Role.ADMIN)
@@ -102,12 +107,12 @@ def test_how_long_cookies_and_links_last(monkeypatch):
             made.role_of(officers_key, "here")
 
 
-def test_ten_failures_stop_one_network_for_a_quarter_of_an_hour(monkeypatch):
+def test_ten_failures_stop_one_network_for_a_quarter_of_an_hour(sessions, monkeypatch):
     made, start = sessions(), time.time()
-    for _ in range(10):
+    for guess in range(10):
         assert made.role_of("w" * 12, "here") == Role.WRITER
         with pytest.raises(UnauthorizedError):
-            made.role_of("wrong", "here")
+            made.role_of(f"wrong {guess}", "here")
     with pytest.raises(TooManyError):
         made.role_of("w" * 12, "here")
     assert made.role_of("w" * 12, "there") == Role.WRITER
@@ -115,10 +120,42 @@ def test_ten_failures_stop_one_network_for_a_quarter_of_an_hour(monkeypatch):
     assert made.role_of("w" * 12, "here") == Role.WRITER
 
 
-def test_the_server_limits_failed_sign_ins(serving, visit, tmp_path):
+def test_no_failures_lock_out_a_long_token_or_a_link(sessions):
+    made = sessions(write="w" * 32)
+    for guess in range(20):
+        with pytest.raises(UnauthorizedError if guess < 10 else TooManyError):
+            made.role_of(f"wrong {guess}".ljust(40), "here")
+    assert made.role_of("w" * 32, "here") == Role.WRITER
+    assert made.role_of(made.link_key(Role.ADMIN), "here") == Role.ADMIN
+
+
+def test_an_ended_sign_in_is_remembered_for_as_long_as_its_cookie_lasts(sessions, monkeypatch, tmp_path):
+    made, start = sessions(), time.time()
+    cookie = made.cookie(Role.WRITER, "Mia")
+    made.end(made.read(cookie))
+    for days, remembered in [(89, 1), (91, 0)]:
+        monkeypatch.setattr(time, "time", lambda days=days: start + days * 86_400)
+        made.forget_expired()
+        assert made.read(cookie) is None and len(list((tmp_path / "ended").iterdir())) == remembered
+
+
+def test_guesses_are_limited_in_the_api_as_on_the_pages_and_sign_outs_outlast_a_restart(serving, visit, tmp_path):
     RatingLedger.create(tmp_path / "club.db").close()
     with serving(tmp_path / "club.db") as server:
-        person = visit(server)
-        assert [person.sign_in("Al", "mistyped token").status for _ in range(11)] == [401] * 10 + [429]
-        assert "Try again in 15 minutes" in person.sign_in("Al", person.tokens["member"]).text
+        staying, leaving = visit(server, "officer"), visit(server, "officer")
+        cookies = [person.client.cookies[COOKIE] for person in (staying, leaving)]
+        leaving.client.post("/sign-out", data=leaving.open("/desk").fields)
+
+        def status(token, **headers):
+            return server.anyone.get("/api/status", headers={"Authorization": f"Bearer {token}", **headers}).status_code
+
+        assert {status("mistyped 0") for _ in range(20)} == {401}
+        assert [leaving.sign_in("Al", f"mistyped {guess}").status for guess in range(1, 5)] == [401] * 4
+        assert [status(f"mistyped {guess}") for guess in range(5, 11)] == [401] * 5 + [429]
+        token = leaving.tokens["member"]
+        assert "Try again in 15 minutes" in leaving.sign_in("Al", token).text
+        assert (status(token), status(token, **{"X-Forwarded-For": "192.0.2.7"})) == (429, 200)
         assert "mistyped" not in server.log.read_text()
+    with serving(tmp_path / "club.db") as server:
+        answers = [server.anyone.get("/desk", headers={"Cookie": f"{COOKIE}={cookie}"}) for cookie in cookies]
+        assert [answer.status_code for answer in answers] == [200, 303]
