@@ -28,6 +28,8 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
     It makes the ledger if there is none. The tokens are those that serve would use, or else new ones, which
     are kept beside the ledger in LEDGER.tokens.
     """
+    import tzlocal
+
     from ..web import access, app, running
     from ..web.desk.sign_in import sign_in_link
 
@@ -41,8 +43,9 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
         if path.exists():
             RatingLedger.open(path).close()
         else:
-            RatingLedger.create(path, by=by).close()
-            say(f"Made a new ledger, {path.absolute()}.")
+            zone = tzlocal.get_localzone_name() or "UTC"
+            RatingLedger.create(path, by=by, timezone=zone).close()
+            say(f"Made a new ledger, {path.absolute()}, in the time zone {zone}.")
         tokens = access.Tokens(os.environ)
         if access.Role.ADMIN not in tokens.digests:
             kept = _kept_tokens(path.with_name(f"{path.name}.tokens"), access.VARIABLES.values())

@@ -19,6 +19,7 @@ from rating_ledger.cli.main import main; main()"""
 def desk(path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RATING_LEDGER")}
     command = [sys.executable, "-c", PROGRAM, "desk", path, "--port", "0", "--by", "Olga"]
+    environment["TZ"] = "America/Denver"
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             link = next(line.split()[1] for line in process.stdout if line.startswith("Opened"))
@@ -41,7 +42,7 @@ def test_one_command_leads_from_nothing_to_a_signed_in_desk(tmp_path, chromium):
     assert sys.platform == "win32" or tokens.stat().st_mode & 0o077 == 0
     assert not any(token in started.link for token in re.findall("=(.*)", tokens.read_text()))
     with RatingLedger.open(path) as ledger:
-        assert ledger.pools() == ["main"]
+        assert [(pool.pool, pool.settings.timezone) for pool in ledger.status().pools] == [("main", "America/Denver")]
     with desk(path) as restarted:  # the members' link still works
         page.goto(f"{restarted.url}/sign-in#{key}")
         page.get_by_label("Your name").fill("Mia")
