@@ -63,6 +63,8 @@ router = APIRouter(route_class=GuardedRoute, include_in_schema=False)
 async def metrics(request: Request) -> Response:
     """A collector on the server's own machine needs no token, so it need not be trusted with one that can write."""
     visitor = visitor_of(request)
-    if not visitor.has_token and visitor.network != THIS_MACHINE:
+    # Unless it is told otherwise, nginx names no visitor, and it speaks HTTP/1.0, which no collector does.
+    is_local = visitor.network == THIS_MACHINE and request.scope["http_version"] != "1.0"
+    if not (visitor.has_token or is_local):
         raise UnauthorizedError("The metrics need a token, unless they are read from the server's own machine.")
     return Response(generate_latest(request.app.state.metrics.registry), media_type=_TEXT_FORMAT)

@@ -47,6 +47,8 @@ def test_metrics_need_a_token_from_elsewhere(server):
     elsewhere = {"X-Forwarded-For": "192.0.2.1"}
     assert server.anyone.get("/metrics", headers=elsewhere).status_code == 401
     assert server.write.get("/metrics", headers=elsewhere).status_code == 200
+    with server.connect(b"GET /metrics HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n") as as_nginx_asks:
+        assert as_nginx_asks.recv(12) == b"HTTP/1.1 401"
 
 
 @linux
