@@ -1,7 +1,4 @@
-"""Matplotlib figures as SVG that can stand in a page.
-
-Draw with those of `colours`.
-"""
+"""Matplotlib figures as SVG that can stand in a page. Draw them in the colours of `colours`."""
 
 import io
 import threading
@@ -14,7 +11,7 @@ import matplotlib.style
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from .colours import GRID, INK, MUTED, PAPER, SERIES
+from .colours import GRID, INK, MUTED, SERIES
 
 Draw = Callable[[Figure], object]
 
@@ -43,17 +40,14 @@ _LOCK = threading.Lock()  # matplotlib's settings are global
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}"
 
 
-def svg(draw: Draw, label: str, *, size: tuple[float, float] = (9, 3.6), paper: bool = False) -> Markup:
-    """Call `draw` on a new figure of `size` inches. `label` describes it to a screen reader.
-
-    With `paper` it has a white ground, for a file that is opened without the stylesheet.
-    """
+def _svg(draw: Draw, label: str, size: tuple[float, float]) -> Markup:
+    """Call `draw` on a new figure of `size` inches. `label` describes it to a screen reader."""
     out = io.StringIO()
     # The salt makes ids repeatable, yet different among the charts of one page.
     style = _STYLE | {"svg.hashsalt": f"{label}{size}"}
     with _LOCK, cast(Any, matplotlib.style).context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=size, layout="constrained", facecolor=PAPER if paper else "none")
+        figure = Figure(figsize=size, layout="constrained", facecolor="none")
         draw(figure)
         cast(Any, figure).savefig(out, format="svg")
     root = ElementTree.fromstring(out.getvalue())
@@ -67,7 +61,7 @@ def svg(draw: Draw, label: str, *, size: tuple[float, float] = (9, 3.6), paper: 
 
 def responsive(draw: Draw, label: str, *, height: float = 3.6) -> Markup:
     """The chart at two widths, of which the stylesheet shows one, so that a phone can read its text."""
-    wide, narrow = (svg(draw, label, size=size) for size in ((9, height), (4.4, height * 0.85)))
+    wide, narrow = (_svg(draw, label, size) for size in ((9, height), (4.4, height * 0.85)))
     return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(wide, narrow)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import count, takewhile
-from math import ceil, floor
+from math import ceil, floor, log10
 
 _MINUTES = (1, 5, 15, 60, 180, 360, 720, 1440, 2 * 1440, 7 * 1440, 14 * 1440)
 _MONTHS = (1, 2, 3, 6)
@@ -17,6 +17,13 @@ def _round_numbers() -> Iterator[int]:
 def ratings(low: float, high: float, most: int) -> list[int]:
     step = next(step for step in _round_numbers() if (high - low) / step <= most)
     return list(range(ceil(low / step) * step, floor(high) + 1, step))
+
+
+def round_between(low: float, high: float) -> list[float]:
+    """For a logarithmic axis: 1, 2 and 5 times the powers of ten, or only the powers where those would crowd it."""
+    digits = (1, 2, 5) if high / low <= 50 else (1,)
+    values = (float(f"{digit}e{power}") for power in count(floor(log10(low))) for digit in digits)
+    return [value for value in takewhile(lambda value: value <= high, values) if value >= low] or [low]
 
 
 def dates(start: datetime, end: datetime, most: int) -> list[tuple[datetime, str]]:

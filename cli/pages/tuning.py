@@ -15,7 +15,9 @@ from ..output import safe
 from ..remedies import for_commands
 from ..views import tuning as views
 from . import charts
+from .colours import MUTED, PAPER, SERIES
 from .rendering import render
+from .ticks import round_between
 
 _LINEAR = ("advantage", "field_damping", "learning", "tau")  # the others span a factor, and get a log axis
 
@@ -50,14 +52,15 @@ def report(answer: Evaluation | Sweep | Tuning, ledger: Path) -> str:
 def _calibration(series: Mapping[str, Sequence[Bin]]) -> Markup:
     def draw(figure: Any) -> None:
         axes = figure.subplots()
-        axes.plot([50, 100], [50, 100], color=charts.MUTED, linewidth=0.8, linestyle="--", label="Perfect")
+        axes.plot([50, 100], [50, 100], color=MUTED, linewidth=0.8, linestyle="--", label="Perfect")
         most = max(item.matches for bins in series.values() for item in bins)
-        for (name, bins), colour in zip(reversed(list(series.items())), charts.SERIES, strict=False):
+        colours = reversed(SERIES[: len(series)])  # the last is the one that the report is about
+        for (name, bins), colour in zip(series.items(), colours, strict=True):
             x, y = [100 * b.expected for b in bins], [100 * b.observed for b in bins]
             axes.plot(x, y, color=colour, linewidth=1.2, label=name)
-            axes.scatter(x, y, [6 + 110 * b.matches / most for b in bins], color=colour, zorder=3)
+            axes.scatter(x, y, [6 + 110 * b.matches / most for b in bins], color=colour, edgecolor=PAPER, zorder=3)
         axes.set(xlabel="The favourite's forecast score, %", ylabel="Their real score, %")
-        axes.legend(loc="upper left", reverse=True)
+        axes.legend(loc="upper left")
 
     return charts.responsive(draw, "Calibration: forecast score against real score", height=4)
 
@@ -87,16 +90,15 @@ def _curve(axes: Any, effect: Effect) -> None:
     # "off" is what an ever smaller margin scale comes to, so it stands at the left.
     place: dict[Any, float] = {value: value for value in numbers} | {"off": min(numbers) / 2}
     line = [value for value in numbers if value in losses]
-    axes.plot(line, [losses[value] for value in line], color=charts.MUTED, linewidth=1.2)
-    marks = (("Current", effect.current, charts.SERIES[1], 70), ("Tuned", effect.tuned, charts.SERIES[0], 26))
+    axes.plot(line, [losses[value] for value in line], color=MUTED, linewidth=1.2)
+    marks = (("Current", effect.current, SERIES[1], 70), ("Tuned", effect.tuned, SERIES[0], 26))
     for name, value, colour, size in marks:
         if value in losses:
             axes.scatter([place[value]], [losses[value]], size, color=colour, zorder=3, label=name)
     if logarithmic:
         axes.set_xscale("log")
         axes.minorticks_off()
-        middle = float(f"{(numbers[0] * numbers[-1]) ** 0.5:.2g}")
-        ticks = {value: f"{value:g}" for value in (numbers[0], middle, numbers[-1])}
+        ticks = {value: f"{value:g}" for value in round_between(numbers[0], numbers[-1])}
         ticks |= {place["off"]: "off"} if "off" in losses else {}
         axes.set_xticks(list(ticks), list(ticks.values()))
     axes.margins(0.08)
@@ -114,11 +116,11 @@ def _bars(label: str, names: Sequence[str], values: Sequence[float], form: str, 
         lines = max(label.count("\n") for label in labels) + 1
         figure.set_figheight((0.14 + 0.16 * lines) * len(names) + 0.7)
         axes = figure.subplots()
-        colours = [charts.SERIES[2 if value * good > 0 else 6] for value in values]
+        colours = [SERIES[2 if value * good > 0 else 6] for value in values]
         bars = axes.barh(range(len(values)), values, 0.6, color=colours)
-        axes.bar_label(bars, [format(value, form) for value in values], padding=4)
+        axes.bar_label(bars, [format(value, form).replace("-", "−") for value in values], padding=4)
         axes.set_yticks(range(len(names)), labels)
-        axes.axvline(0, color=charts.MUTED, linewidth=0.8)
+        axes.axvline(0, color=MUTED, linewidth=0.8)
         axes.update_datalim([(-least, 0), (least, 0)])
         axes.use_sticky_edges = False
         axes.margins(x=0.35, y=0.03)

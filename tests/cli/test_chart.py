@@ -18,6 +18,11 @@ def test_an_axis_is_marked_at_round_dates(start, end, labels):
     assert [label for _, label in ticks.dates(*map(datetime.fromisoformat, (start, end)), 4)] == labels
 
 
+def test_a_logarithmic_axis_is_marked_at_round_values():
+    assert ticks.round_between(0.03, 0.49) == [0.05, 0.1, 0.2]
+    assert ticks.round_between(0.5, 320) == [1, 10, 100]
+
+
 def test_each_point_stands_where_the_axis_says(new):
     club = new(algorithm="elo", mode="live", k=32)
     club.record(["ann", "bo"], at="2025-01-01")
