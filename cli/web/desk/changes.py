@@ -71,7 +71,7 @@ async def upload_page(screen: CurrentScreen, reader: Reader) -> Response:
 
 
 def _upload_form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Reply:
-    return screen.page(ledger, "upload.html", refusal, worded=Wording({}, None))
+    return screen.page(ledger, "upload.html", refusal, worded=Wording())
 
 
 @router.post("/upload")

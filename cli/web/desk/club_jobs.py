@@ -135,8 +135,9 @@ class Settings(Job):
         lines: list[str] = []
         for name, old in self._present(ledger, self.pool).items():
             ask, new = self.asks()[name], getattr(self, name)
-            lines += [f"{ask.label}: {ask.choices.get(old, old)} → {ask.choices.get(new, new)}"] * (new != old)
-        return {"outcome": "Every match is rated again, with these settings.", "lines": lines}
+            if new != old:
+                lines.append(f"{ask.label}: {ask.choices.get(old, old)} → {ask.choices.get(new, new)}")
+        return {"outcome": "This will rate every match again, with these settings.", "lines": lines}
 
 
 class Fields(Job):

@@ -76,7 +76,7 @@ def _preview(ledger: RatingLedger, screen: Screen, job: Job) -> Preview:
     answer = job.write(ledger, How(by=screen.actor(ledger), dry_run=True))
     values = {"answer": answer, **job.foreseen(ledger, How(by=screen.actor(ledger), dry_run=False), answer)}
     # A note may offer a page about the event that this write would add, which is not there yet.
-    html = screen.part(job.preview_template, job=job, worded=Wording(job.labels(), None), **values)
+    html = screen.part(job.preview_template, job=job, worded=Wording(job.labels(), preview=True), **values)
     return Preview(html, sha256(f"{job.model_dump_json()}{html}".encode()).hexdigest(), values)
 
 
@@ -100,5 +100,5 @@ def _confirmed(ledger: RatingLedger, screen: Screen, job: Job) -> Reply:
         answer=answer,
         again=not outcome.fresh,
         undoable=job.undoable and before and before[0] < answer.event,
-        worded=Wording({}, screen.link),
+        worded=Wording(link=screen.link),
     )

@@ -39,4 +39,4 @@ def _page(
     if not (screen.session and screen.session.is_officer):
         disputes = [each.public() for each in disputes]
     about = {"match": ledger.match(match, pool=pool).match, "disputes": disputes}
-    return screen.page(ledger, "dispute.html", refusal, sent=sent, worded=Wording({}, None), **about)
+    return screen.page(ledger, "dispute.html", refusal, sent=sent, worded=Wording(), **about)

@@ -78,5 +78,5 @@ def _report(ledger: RatingLedger, screen: Screen) -> str | Reply:
     except MENDABLE as error:
         refusal = error
     return screen.page(
-        ledger, "report_form.html", refusal, suggested=suggestions(ledger), worded=Wording({}, screen.link)
+        ledger, "report_form.html", refusal, suggested=suggestions(ledger), worded=Wording(link=screen.link)
     )

@@ -115,7 +115,7 @@ def _form(
         form=Result,
         suggested=suggestions(ledger),
         ticket=given.get("ticket") or new_ticket(),
-        worded=Wording({}, None),
+        worded=Wording(),
         questions=questions or Questions({}),
         answers=_answers(given),
     )
@@ -143,7 +143,7 @@ def _record(ledger: RatingLedger, screen: Screen) -> Reply:
     with suppress(ValidationError):  # after an erasure, earlier answers are no longer kept whole
         recorded = recorded or Recorded.model_validate_json(sent.json)
     return screen.page(
-        ledger, "entered.html", recorded=recorded, again=not sent.fresh, kind=result.kind, worded=Wording({}, None)
+        ledger, "entered.html", recorded=recorded, again=not sent.fresh, kind=result.kind, worded=Wording()
     )
 
 

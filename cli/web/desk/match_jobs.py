@@ -161,6 +161,9 @@ class Dismiss(DisputeJob):
     def write(self, ledger: RatingLedger, how: How) -> Written:
         return ledger.resolve(self.dispute, dismiss=True, reason=self.reason, **how)
 
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        return {"outcome": "This will dismiss the dispute."}
+
 
 class Settle(DisputeJob):
     title = "Settle a dispute"
@@ -170,3 +173,6 @@ class Settle(DisputeJob):
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
         return ledger.resolve(self.dispute, correction=self.correction, **how)
+
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        return {"outcome": f"This will settle the dispute, as corrected by change number {self.correction}."}

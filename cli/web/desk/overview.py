@@ -127,4 +127,4 @@ def _roster(ledger: RatingLedger, screen: Screen, offset: int) -> Reply:
 
 
 def _listing(ledger: RatingLedger, screen: Screen, offset: int) -> dict[str, Any]:
-    return {"offset": offset, "rows": _ROWS, "suggested": suggestions(ledger), "worded": Wording({}, screen.link)}
+    return {"offset": offset, "rows": _ROWS, "suggested": suggestions(ledger), "worded": Wording(link=screen.link)}

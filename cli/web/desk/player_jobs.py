@@ -62,6 +62,7 @@ class Merge(Job):
     duplicate: Annotated[str, Ask("The name to give up", kind="player")]
     into: Annotated[str, Ask("The name to keep", kind="player")]
     void_shared: Annotated[bool, Ask("Void any matches that both were in", kind="checkbox")] = False
+    rematches: Annotated[bool, Ask("Matches that would then look alike are different ones", kind="checkbox")] = False
     reason: Reason
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
@@ -121,8 +122,8 @@ class Erase(Job):
 
     def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
         outcome = (
-            f"{named(ledger.member(self.player))} is erased for good: their names, their details, and every note or "
-            "reason about them. They leave the lists, and their matches stay under a number."
+            f"This will erase {named(ledger.member(self.player))} for good: their names, their details, and every note "
+            "or reason about them. They leave the lists, and their matches stay under a number."
         )
         warning = "Remove them from your own list of members too, or uploading it will add them again."
         return {"outcome": outcome, "warning": warning}

@@ -140,6 +140,7 @@ class Results(Sheet):
     source: Annotated[str | None, Ask("Name of its own", "If another sheet had the same file name.")] = None
     words: Annotated[str, Ask("Words for results", "Such as: gewonnen=win; remis=draw; abgesagt=skip")] = ""
     skip: Annotated[str, Ask("Rows to leave out", "A heading and a value, such as: event=Friendly")] = ""
+    fill_down: Annotated[bool, Ask("An empty date, match or round is the one above", kind="checkbox")] = False
     all_sheets: Annotated[bool, Ask("Read every tab", kind="checkbox")] = False
     reread: Annotated[bool, Ask("Forget how it was read last time", kind="checkbox")] = False
 
@@ -150,7 +151,7 @@ class Results(Sheet):
 
     def load(self, ledger: RatingLedger, how: How, **reading: Any) -> ImportResult:
         reading |= self.model_dump(
-            include={"date_order", "at", "tournament", "alike", "source", "all_sheets", "reread"}
+            include={"date_order", "at", "tournament", "alike", "source", "fill_down", "all_sheets", "reread"}
         )
         reading |= {"words": dict(_pairs(self.words)), "skip": _pairs(self.skip), "append": self.edits == "append"}
         reading["pool"] = self.pool

@@ -29,17 +29,36 @@ _PAGES: dict[str, tuple[str, str, dict[str, str]]] = {
 }
 _ADD = re.compile(r"\b([Aa])dd(?= $)")  # as one adds an option to a command
 
+# How the library begins to say what it has done, and the same for what it will do.
+_PLANNED = {
+    "Added": "add", "Adjusted": "adjust", "Amended": "amend", "Annulled": "annul", "Closed": "close",
+    "Defined": "define", "Gave": "give", "Hid": "hide", "Imported": "import", "Made": "make", "Merged": "merge",
+    "Moved": "move", "Published": "publish", "Removed": "remove", "Renamed": "rename", "Seeded": "seed",
+    "Undid": "undo", "Updated": "update", "Voided": "void", "Withdrew": "withdraw", "New": "start a new",
+}  # fmt: skip
+_FURTHER_VERB = re.compile(r"\b(amended|updated|voided)(?= \d)")
+
+
+def _planned(done: str) -> str:
+    """For a preview: "Voided match 7" becomes "This will void match 7"."""
+    verb, _, rest = done.partition(" ")
+    if verb not in _PLANNED:
+        return done
+    return f"This will {_PLANNED[verb]} {_FURTHER_VERB.sub(lambda found: _PLANNED[found[0].title()], rest)}"
+
 
 class Wording(NamedTuple):
     """For one form. A remedy that neither its fields nor a page can follow is left out."""
 
-    asks: Mapping[str, Ask]
-    link: Callable[..., str] | None  # None where no other page is to be offered
+    asks: Mapping[str, Ask] = {}
+    link: Callable[..., str] | None = None  # None where no other page is to be offered
+    preview: bool = False
 
     def __call__(self, text: str) -> Markup:
         message = Message(text)
         sentences = filter(None, map(self._sentence, message.remedies))
-        return Markup("\n" if "\n" in message.cause else " ").join([message.cause, *sentences])
+        cause = _planned(message.cause) if self.preview else message.cause
+        return Markup("\n" if "\n" in cause else " ").join([cause, *sentences])
 
     def refusal(self, error: LedgerError) -> Markup:
         if isinstance(error, UnclearColumnsError):  # its further lines list the columns, as the form does

@@ -63,7 +63,9 @@ def test_a_job_is_previewed_then_done_once_in_the_officers_name(own_site, visit,
     officer = visit(own_site, "officer")
     form, before = officer.open("/change", job=job, **query), own_site.event
     preview = form.send(**fields)
-    assert "Nothing has changed yet" in preview.text and own_site.event == before
+    assert (
+        "Nothing has changed yet. Check this, and then confirm. This will " in preview.text and own_site.event == before
+    )
     if job == "close":
         time.sleep(1.1)  # its preview names a time to the second, and must hold while it is read
     done = preview.confirm()
@@ -155,6 +157,18 @@ def test_editing_a_member_leaves_what_another_officer_changed(officer, ledger):
 def test_refusals_speak_of_the_form(officer, pool, played, job, fields, said):
     page = officer.open("/change", job=job, pool=pool).send(**fields)
     assert page.status >= 400 and said in page.text and not page.confirmation
+
+
+def test_a_merge_of_rematches_can_be_finished(officer, ledger, pool, tmp_path):
+    for name in ("Rosalind", "Rosalynd"):
+        (sheet := tmp_path / f"{name}.csv").write_text(f"date,winner,loser\n2025-01-10,{name},Bo\n")
+        ledger.import_files(sheet, pool=pool)
+    refused = officer.open("/change", job="merge").send(duplicate="Rosalynd", into="Rosalind", **WHY)
+    assert "use “Matches that would then look alike are different ones”" in refused.text
+    preview = refused.send(rematches="on")
+    assert "This will merge Rosalynd into Rosalind." in preview.text
+    preview.confirm()
+    assert ledger.rating("Rosalind", pool=pool).matches == 2
 
 
 def test_the_desk_shows_what_is_waiting(officer, ledger):

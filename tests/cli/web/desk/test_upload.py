@@ -25,6 +25,7 @@ def test_new_edited_and_gone_rows_are_shown_and_then_followed(upload, ledger, po
     assert ledger.log(limit=1).events[0].actor == "Olga (officer)"
     edited = SHEET.replace("Cy,Ann", "Ann,Cy").replace("2025-03-19,Bo,Di\n", "") + "2025-04-02,Bo,Ann\n"
     second = upload(edited)
+    assert "This will import 1 match, amend 1 and void 1; 2 already present" in second.text
     shown = second.text.partition("Edited: 1 match")[2]
     changed, gone, new = shown.replace("New: 1 match", "Gone: 1 match").split("Gone: 1 match")
     assert "Ann beat Cy" in changed and "Bo beat Di" in gone and "Bo beat Ann" in new
