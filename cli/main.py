@@ -20,18 +20,19 @@ JOBS = {
         "status": "start",
     },
     "Enter": dict.fromkeys(["import", "sources", "record", "seed", "close", "publish"], "enter"),
-    "Members": dict.fromkeys(["members", "member", "fields", "category"], "members"),
+    "Members": dict.fromkeys(["members", "member", "namesakes", "fields", "category"], "members"),
     "Ask": dict.fromkeys(
-        ["leaderboard", "lists", "rating", "matches", "tournaments", "tournament", "changes", "log"], "ask"
+        ["leaderboard", "lists", "rating", "matches", "match", "tournaments", "tournament", "changes", "log"], "ask"
     )
     | {"history": "report", "site": "report"}
-    | dict.fromkeys(["predict", "matchmake"], "match"),
+    | dict.fromkeys(["predict", "matchmake"], "matching"),
     "Correct": dict.fromkeys(
         ["void", "amend", "annul", "merge", "split", "adjust", "season", "undo", "rename", "hide", "erase"], "correct"
     ),
     "Disputes": dict.fromkeys(["dispute", "disputes", "resolve", "duplicates"], "disputes"),
     "Audit": {
         "explain": "audit",
+        "corrections": "audit",
         "diff": "audit",
         "report": "report",
         "checkpoint": "audit",

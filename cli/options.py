@@ -139,7 +139,9 @@ where = click.option(
 since = click.option("--since", metavar="DATE|season", help="Count matches, results and peaks from then.")
 on = click.option("--on", metavar="DATE|YEAR", help="Which tournament, where its name recurs.")
 pool = click.option("--pool", default="main", show_default=True, metavar="NAME", help="Which pool.")
-as_of = click.option("--as-of", metavar="TIME", help="The moment in play. A bare date means the end of that day.")
+as_of = click.option(
+    "--as-of", metavar="TIME", help="Ratings at this date or time. A bare date means the end of that day."
+)
 known_at = click.option("--known-at", metavar="EVENT|TIME", help="Count only what had been recorded by then.")
 published = click.option("--published", metavar="DATE", help="The latest list published for that date or earlier.")
 question = together(pool, as_of, known_at, published)
@@ -195,7 +197,7 @@ def settings(function: Callable[..., Any]) -> Callable[..., Any]:
     ]
     return together(
         *options,
-        click.option("--no-guards", is_flag=True, help="Switch every guard off, for the bare paper."),
+        click.option("--no-guards", is_flag=True, help="Switch every guard off, leaving Glickman's formulas alone."),
         click.option(
             "--settings",
             "settings_file",

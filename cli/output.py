@@ -13,6 +13,7 @@ from typing import Any, cast
 import click
 from pydantic import BaseModel
 
+from ..projections.answers.common import ListAnswer
 from ..projections.core import engine
 from ..projections.progress import Progress
 from .remedies import for_commands
@@ -37,7 +38,7 @@ def remarks(answer: Any) -> Iterable[str]:
 @singledispatch
 def records(answer: Any) -> Iterable[Any]:
     """An answer's CSV rows, as models or dicts."""
-    return [answer]
+    return getattr(answer, answer.list_field) if isinstance(answer, ListAnswer) else [answer]
 
 
 @singledispatch
@@ -79,6 +80,11 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
             ]
             columns.append([padded[0], "-" * widest, *padded[1:]])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def showing(shown: int, total: int) -> list[str]:
+    """A line to go under a table, if that has not every row."""
+    return [f"Showing {shown:,} of {total:,}. For more, use --offset or --all."] if shown < total else []
 
 
 def _width(cell: str) -> int:

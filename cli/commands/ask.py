@@ -85,6 +85,14 @@ def matches(ledger: RatingLedger, players: tuple[str, ...], more: tuple[str, ...
     return ledger.matches(*players, *more, **given)
 
 
+@command("club.db r42")
+@click.argument("id", metavar="MATCH")
+@options.question
+def match(ledger: RatingLedger, id: str, **given: Any) -> Any:
+    """Show one match, and what it was worth to each player. MATCH is its id, which matches shows."""
+    return ledger.match(id, **given)
+
+
 @command("club.db", "club.db --player ann --from 2026-01-01")
 @click.option("--player", metavar="PLAYER", help="Only those that this player was in.")
 @click.option("--search", metavar="TEXT", help="Only those with this in their name.")

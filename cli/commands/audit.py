@@ -22,14 +22,23 @@ def explain(ledger: RatingLedger, player: str, **given: Any) -> Any:
     return ledger.explain(player, **given)
 
 
+@command("club.db ann")
+@click.argument("player")
+@click.option("--limit", default=50, show_default=True, type=click.IntRange(1), help="The latest ones to show.")
+@options.question
+def corrections(ledger: RatingLedger, player: str, **given: Any) -> Any:
+    """List the corrections of a player, of their matches and of their whole pool."""
+    return ledger.corrections(player, **given)
+
+
 @command(
     "club.db --from-known 56",
     "club.db ann --from-known 2026-04-01 --as-of 2026-03-31",
     "club.db ann --from-published 2026-03-31",
 )
 @click.argument("player", required=False)
-@click.option("--from-known", metavar="EVENT|TIME", help="The earlier moment of knowledge.")
-@click.option("--to-known", "--known-at", "to_known", metavar="EVENT|TIME", help="The later one. The default is now.")
+@click.option("--from-known", metavar="EVENT|TIME", help="Start from what had been recorded by then.")
+@click.option("--to-known", "--known-at", "to_known", metavar="EVENT|TIME", help="End there. The default is now.")
 @click.option("--from-published", metavar="DATE", help="Start from that date's published list instead.")
 @click.option("--to-published", metavar="DATE", help="End at that date's published list.")
 @options.pool
@@ -37,7 +46,7 @@ def explain(ledger: RatingLedger, player: str, **given: Any) -> Any:
 @options.paging
 @options.offset
 def diff(ledger: RatingLedger, player: str | None, **given: Any) -> Any:
-    """Show who moved between two moments of knowledge, or since a published list, and why."""
+    """Show who moved between two states of the ledger, or since a published list, and why."""
     return ledger.diff(player, **given)
 
 

@@ -52,7 +52,7 @@ class _DryRun(Exception):
 def import_files(path: Path, progress: Progress, files: tuple[str, ...], settings: dict[str, Any], **given: Any) -> Any:
     """Import files of results, creating the ledger if need be.
 
-    Reads CSV, TSV, Excel, ODS, JSON, JSON Lines, PGN and TRF, also compressed; - is standard input. All or
+    Reads CSV, TSV, Excel, ODS, JSON, JSON Lines, Parquet, PGN and TRF, also compressed; - is standard input. All or
     nothing, and importing a file again adds only what is new. Settings are for a new ledger or pool.
     """
     answer = None

@@ -41,6 +41,13 @@ def member(ledger: RatingLedger, player: str, **given: Any) -> Any:
     return ledger.member(player, typed=True, **given)
 
 
+@command('club.db "John Smith"')
+@click.argument("name")
+def namesakes(ledger: RatingLedger, name: str) -> Any:
+    """List everybody who has this name, with the ids that tell them apart."""
+    return ledger.namesakes(name)
+
+
 @command("club.db", "club.db --public club --public region")
 @click.option("--public", multiple=True, metavar="FIELD", help="Let visitors see this field, and filter by it.")
 @click.option("--private", multiple=True, metavar="FIELD", help="Keep it from them again.")

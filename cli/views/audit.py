@@ -1,13 +1,13 @@
 """Explanations, differences, the log and verification."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
 import orjson
 
 from ...projections import words
-from ...projections.answers.audit import Checkpoint, Diff, Explanation, Log, LogEntry, Verification
+from ...projections.answers.audit import Checkpoint, Diff, Explanation, Log, LogEntry, PlayerCorrections, Verification
 from ...projections.answers.common import Values
 from ..output import figure, records, table, text
 from ..remedies import for_commands
@@ -94,6 +94,13 @@ def _(log: Log) -> Iterator[str]:
 
 
 @text.register
+def _(found: PlayerCorrections) -> Iterator[str]:
+    yield events(found.events) or "No correction names this player or their matches."
+    if found.more:
+        yield "There are earlier ones. Raise --limit."
+
+
+@text.register
 def _(diff: Diff) -> Iterator[str]:
     yield from _moves_since_a_list(diff) if diff.from_published else _moves_between_events(diff)
     if diff.causes:
@@ -166,17 +173,7 @@ def _(answer: Verification) -> Iterator[str]:
 
 
 @records.register
-def _(told: Explanation) -> Iterable[Any]:
-    return told.lines
-
-
-@records.register
-def _(diff: Diff) -> Iterable[Any]:
-    return diff.players
-
-
-@records.register
-def _(log: Log) -> Iterator[Any]:
+def _(log: Log | PlayerCorrections) -> Iterator[Any]:
     for entry in log.events:
         row = entry.model_dump(mode="json", exclude={"players"})
         yield row | {name: row[name] and orjson.dumps(row[name]).decode() for name in ("payload", "metadata")}

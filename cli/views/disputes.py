@@ -1,10 +1,9 @@
 """Disputes, and likely duplicates."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from ...projections.answers.disputes import Disputes, Duplicates
-from ..output import records, table, text
+from ..output import showing, table, text
 from ..wording import day, named
 
 
@@ -23,8 +22,7 @@ def _(found: Disputes) -> Iterator[str]:
         for each in found.disputes
     )
     yield table([">Event", "Match", "Result", "By", "Note", "State", "Reason"], rows) or "No disputes."
-    if len(found.disputes) < found.total:
-        yield f"Showing {len(found.disputes):,} of {found.total:,}. For more, use --offset or --all."
+    yield from showing(len(found.disputes), found.total)
 
 
 @text.register
@@ -33,13 +31,3 @@ def _(found: Duplicates) -> Iterator[str]:
     yield table(["Player", "May be"], rows) or "No names look like duplicates."
     if found.checked < found.players:
         yield f"Only the newest {found.checked:,} of {found.players:,} players were checked."
-
-
-@records.register
-def _(found: Disputes) -> Iterable[Any]:
-    return found.disputes
-
-
-@records.register
-def _(found: Duplicates) -> Iterable[Any]:
-    return found.pairs

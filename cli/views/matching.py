@@ -1,6 +1,6 @@
 """Predictions, proposed matches and suggested opponents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...projections import words
@@ -70,8 +70,3 @@ def _(made: Matchmaking) -> Iterator[Any]:
             figures = {"expected": side.expected, "quality": match.quality, "rematches": match.rematches}
             yield from ({"match": number, "side": place} | p.model_dump() | figures for p in side.players)
     yield from ({"match": None, "side": None} | player.model_dump() for player in made.waiting)
-
-
-@records.register
-def _(found: Opponents) -> Iterable[Any]:
-    return found.opponents

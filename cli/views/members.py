@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...projections.answers.members import Categories, Member, MemberFieldList, Members, MemberWritten
-from ..output import records, table, text
+from ...projections.answers.ratings import Found
+from ..output import records, showing, table, text
 from ..wording import named
 from .writes import headline
 
@@ -32,8 +33,12 @@ def _(found: Members) -> Iterator[str]:
         for m in found.members
     )
     yield table(["Name", "Id", "Further ids", *(field.lstrip(">") for field in fields)], rows) or "No such members."
-    if len(found.members) < found.total:
-        yield f"Showing {len(found.members):,} of {found.total:,}. For more, use --offset or --all."
+    yield from showing(len(found.members), found.total)
+
+
+@text.register
+def _(found: Found) -> Iterator[str]:
+    yield table(["Name", "Id"], ([who.name, who.player] for who in found.players)) or "Nobody has that name."
 
 
 @text.register
@@ -51,13 +56,3 @@ def _(found: Categories) -> Iterator[str]:
 @records.register
 def _(found: Members) -> Iterable[Any]:
     return ({"id": m.player, "name": m.name, "aliases": m.aliases} | m.fields for m in found.members)
-
-
-@records.register
-def _(found: MemberFieldList) -> Iterable[Any]:
-    return found.fields
-
-
-@records.register
-def _(found: Categories) -> Iterable[Any]:
-    return found.categories

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import time
 from textwrap import fill
 from typing import Any
@@ -195,11 +195,6 @@ def _(found: Changes) -> Iterator[str]:
     yield f"Next: --after {found.next}"
 
 
-@records.register
-def _(found: Changes) -> Iterable[Any]:
-    return found.players
-
-
 @text.register
 def _(found: MatchList) -> Iterator[str]:
     rows = [[m.id, day(m.at), m.tournament, m.summary, _as_recorded(m), _state(m)] for m in found.matches]
@@ -233,26 +228,6 @@ def _(status: Status) -> Iterator[str]:
             initial_indent="  ",
             subsequent_indent="    ",
         )
-
-
-@records.register
-def _(board: Leaderboard) -> Iterable[Any]:
-    return board.players
-
-
-@records.register
-def _(found: PublishedLists) -> Iterable[Any]:
-    return found.lists
-
-
-@records.register
-def _(history: History) -> Iterable[Any]:
-    return history.entries
-
-
-@records.register
-def _(status: Status) -> Iterable[Any]:
-    return status.pools
 
 
 @records.register

@@ -1,12 +1,11 @@
-"""Tournaments, and the report of one."""
+"""Tournaments, and the reports of one tournament or one match."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from ...projections import words
-from ...projections.answers.tournaments import TournamentReport, Tournaments
-from ..output import figure, records, table, text
-from ..wording import dates
+from ...projections.answers.tournaments import MatchReport, TournamentPlayer, TournamentReport, Tournaments
+from ..output import figure, showing, table, text
+from ..wording import dates, day
 
 
 @text.register
@@ -16,37 +15,40 @@ def _(found: Tournaments) -> Iterator[str]:
         for each in found.tournaments
     )
     yield table(["Tournament", "Played", ">Matches", ""], rows) or "No tournaments."
-    if len(found.tournaments) < found.total:
-        yield f"Showing {len(found.tournaments):,} of {found.total:,}. For more, use --offset or --all."
+    yield from showing(len(found.tournaments), found.total)
 
 
 @text.register
 def _(report: TournamentReport) -> Iterator[str]:
     state = f" It was withdrawn by event {report.withdrawn}." if report.withdrawn else ""
     yield f"{report.name}, {dates(report)}: {words.count(report.matches, 'match')}.{state}"
-    if report.players:
-        rows = (
-            [
-                each.name,
-                figure(each.before),
-                each.matches,
-                f"{round(each.score, 2):g}",
-                figure(each.expected, ".2f"),
-                figure(each.performance, ".0f"),
-                figure(each.change, "+.2f"),
-            ]
-            for each in report.players
-        )
-        points = ">Points" if report.official else ">Points (preview)"
-        yield ""
-        yield table(["Player", ">Before", ">Matches", ">Score", ">Expected", ">Performance", points], rows)
+    yield from _results(report.players, official=report.official)
 
 
-@records.register
-def _(found: Tournaments) -> Iterable[Any]:
-    return found.tournaments
+@text.register
+def _(report: MatchReport) -> Iterator[str]:
+    match = report.match
+    tournament = f", in {match.tournament}" if match.tournament else ""
+    yield f"Match {match.id}, {day(match.at)}{tournament}: {match.summary}."
+    yield f"Status: {match.status}{f', dispute {match.dispute}' if match.dispute else ''}."
+    yield from _results(report.players, official=report.official)
 
 
-@records.register
-def _(report: TournamentReport) -> Iterable[Any]:
-    return report.players
+def _results(players: list[TournamentPlayer], *, official: bool) -> Iterator[str]:
+    if not players:
+        return
+    rows = (
+        [
+            each.name,
+            figure(each.before),
+            each.matches,
+            f"{round(each.score, 2):g}",
+            figure(each.expected, ".2f"),
+            figure(each.performance, ".0f"),
+            figure(each.change, "+.2f"),
+        ]
+        for each in players
+    )
+    points = ">Points" if official else ">Points (preview)"
+    yield ""
+    yield table(["Player", ">Before", ">Matches", ">Score", ">Expected", ">Performance", points], rows)

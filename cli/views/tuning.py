@@ -11,7 +11,7 @@ from ...projections import words
 from ...projections.answers.ratings import Row
 from ...projections.answers.tuning import MATTERS, Effect, Evaluation, Score, Sweep, Tuning, Variant
 from ...projections.tuning.scoring import NEWCOMER
-from ..output import figure, records, table, text
+from ..output import figure, records, showing, table, text
 from ..remedies import for_commands
 from ..wording import day
 
@@ -144,8 +144,7 @@ def _(sweep: Sweep) -> Iterator[str]:
     yield from ("", table(*variants(sweep)), "", fill(sweep_finding(sweep), 100))
     if (board := lists(sweep)).rows:
         yield from ("", table(*board))
-    if len(board.rows) < sweep.total:
-        yield f"Showing {len(board.rows):,} of {sweep.total:,}. For more, use --offset or --all."
+    yield from showing(len(board.rows), sweep.total)
 
 
 def holdout(tuning: Tuning) -> Grid:

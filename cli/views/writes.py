@@ -154,11 +154,6 @@ def _plain(value: Any) -> str:
     return " + ".join(map(_plain, cast(list[Any], value))) if isinstance(value, list) else str(value)
 
 
-@records.register
-def _(found: Sources) -> Iterable[Any]:
-    return found.sources
-
-
 @remarks.register
 def _(answer: Written) -> Iterator[str]:
     for player in answer.new_players:
@@ -180,8 +175,3 @@ def _(answer: ImportResult) -> Iterator[str]:
 @records.register
 def _(answer: Written) -> Iterable[Any]:
     return answer.moves or [answer]
-
-
-@records.register
-def _(answer: Recorded) -> Iterable[Any]:
-    return answer.players

@@ -37,6 +37,20 @@ def test_a_first_match_shows_its_effect_and_when_it_becomes_official(run, club):
     assert "Nobody is ranked yet" in board.stderr
 
 
+def test_a_match_a_players_corrections_and_namesakes_can_be_looked_up(run, club):
+    shown = run("match", club, "r1")
+    assert shown.stdout.startswith("Match r1, 2026-03-02: Ann beat Bo.\nStatus: counted.") and "+162.31" in shown.stdout
+    assert [row["name"] for row in rows(run("match", club, "r1", "--csv"))] == ["Ann", "Bo"]
+    assert "No correction" in run("corrections", club, "bo").stdout
+    run("void", club, "r1", "--reason", "Never played")
+    assert "Status: voided." in run("match", club, "r1").stdout
+    assert "Never played" in run("corrections", club, "bo").stdout
+    assert [row["type"] for row in rows(run("corrections", club, "bo", "--csv"))] == ["void"]
+    Path("members.csv").write_text("id,name\n1,John Smith\n2,John Smith\n3,John Smithson\n")
+    run("members", club, "--file", "members.csv")
+    assert run("namesakes", club, "john smith").stdout.split()[4:] == ["John", "Smith", "1", "John", "Smith", "2"]
+
+
 def test_json_has_the_documented_keys(run, club):
     assert run("close", club, "--at", "2026-03-31", "--json")["event"] == run("status", club, "--json")["event"]
     keys = {"player", "name", "rating", "rd", "volatility", "matches", "provisional", "rank", "preview"}

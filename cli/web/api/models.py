@@ -34,7 +34,7 @@ Time = Annotated[str, BeforeValidator(unix_time_as_text, json_schema_input_type=
 Changes = Annotated[dict[str, Any], AfterValidator(_only_settings), Field(examples=[{"tau": 0.3}])]
 Limit = Annotated[int, Field(ge=1, le=MOST_ROWS)]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
-AsOf = Annotated[Time | None, Field(description="The moment in play. A bare date means the end of that day.")]
+AsOf = Annotated[Time | None, Field(description="Ratings at this date or time. A bare date means the end of that day.")]
 KnownAt = Annotated[Id | None, Field(description="An event or a time: count only what was recorded by then.")]
 Published = Annotated[str | None, Field(description="The latest list published for this date or earlier.")]
 Since = Annotated[str | None, Field(description='A date, or "season": count matches, results and peaks from then.')]

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import Field
 
-from ....projections.answers.audit import Checkpoint, Diff, Explanation, Log
+from ....projections.answers.audit import Checkpoint, Diff, Explanation, Log, PlayerCorrections
 from ....projections.answers.ratings import (
     Changes,
     Found,
@@ -16,6 +16,7 @@ from ....projections.answers.ratings import (
     PublishedLists,
     Status,
 )
+from ....projections.answers.tournaments import MatchReport
 from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import CurrentVisitor, QuickReader, Reader
@@ -87,6 +88,15 @@ async def find_players(query: Annotated[SearchQuery, Query()], reader: Reader) -
     return await reader.json(RatingLedger.find_players, **dict(query))
 
 
+class NameQuery(RequestModel):
+    name: str
+
+
+@router.get("/namesakes", summary="Everybody who has this name", response_model=Found)
+async def namesakes(query: Annotated[NameQuery, Query()], reader: Reader) -> Response:
+    return await reader.json(RatingLedger.namesakes, query.name)
+
+
 class HistoryQuery(OnePlayer):
     limit: Limit = Field(default=MOST_ROWS, description="Keeps the latest changes. Page back with `as_of`.")
 
@@ -135,6 +145,31 @@ def _matches(ledger: RatingLedger, query: MatchesQuery, role: Role) -> MatchList
     return found
 
 
+class MatchQuery(When):
+    match: Id
+
+
+@router.get("/match", summary="One match, and what it was worth to each player", response_model=MatchReport)
+async def match(query: Annotated[MatchQuery, Query()], reader: Reader) -> Response:
+    return await reader.json(RatingLedger.match, **dict(query))
+
+
+class CorrectionsQuery(OnePlayer):
+    limit: Limit = 50
+
+
+@router.get("/corrections", summary="The latest corrections that touch a player", response_model=PlayerCorrections)
+async def corrections(query: Annotated[CorrectionsQuery, Query()], reader: Reader, visitor: CurrentVisitor) -> Response:
+    return await reader.json(_corrections, query, visitor.role)
+
+
+def _corrections(ledger: RatingLedger, query: CorrectionsQuery, role: Role) -> PlayerCorrections:
+    found = ledger.corrections(**dict(query))
+    if role < Role.ADMIN:
+        found.events = [entry.public() for entry in found.events]
+    return found
+
+
 class DiffQuery(NamesPlayers, Paged):
     from_known: KnownAt = None
     to_known: KnownAt = None
@@ -145,7 +180,7 @@ class DiffQuery(NamesPlayers, Paged):
     as_of: AsOf = None
 
 
-@router.get("/diff", summary="Who moved between two moments of knowledge, and why", response_model=Diff)
+@router.get("/diff", summary="Who moved between two states of the ledger, and why", response_model=Diff)
 async def diff(query: Annotated[DiffQuery, Query()], reader: Reader, visitor: CurrentVisitor) -> Response:
     return await reader.json(_diff, query, visitor.role)
 

@@ -31,6 +31,16 @@ def test_any_write_with_an_idempotency_key_is_made_once(server):
     assert erased[0] == erased[1]
 
 
+def test_a_match_a_players_corrections_and_namesakes_can_be_looked_up(server):
+    play(server, "twin-1", "twin-2", id="twins", names={"twin-1": "Kim Lee", "twin-2": "Kim Lee"})
+    found = server.anyone.get("/api/namesakes?name=kim lee").json()["players"]
+    assert [who["player"] for who in found] == ["twin-1", "twin-2"]
+    report = server.anyone.get("/api/match?match=twins").json()
+    assert [round(each["change"]) for each in report["players"]] == [162, -162]
+    void = post(server.admin, "void", match="twins", reason="Never played")["event"]
+    assert [each["event"] for each in server.anyone.get("/api/corrections?player=twin-2").json()["events"]] == [void]
+
+
 def test_the_feed_follows_a_correction(server):
     post(server.admin, "pools", pool="fed", settings={"mode": "live"})
     play(server, "fed-a", "fed-b", pool="fed", id="f1")
