@@ -20,6 +20,9 @@ from .views.writes import WithSkipped
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+PATH = click.Path(path_type=Path, readable=False)  # whoever opens it says what is wrong with it
+ledger_path = click.argument("path", metavar="LEDGER", type=PATH)
+
 
 def together(*decorators: Decorator) -> Decorator:
     def apply(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,6 +31,16 @@ def together(*decorators: Decorator) -> Decorator:
         return function
 
     return apply
+
+
+def output(metavar: str, help: str, *, required: bool = False) -> Decorator:
+    return click.option("-o", "--output", type=PATH, metavar=metavar, required=required, help=help)
+
+
+def wants_data() -> bool:
+    """Whether the command was given --json or --csv."""
+    given = click.get_current_context().params
+    return given["as_json"] or given["as_csv"]
 
 
 def command(
@@ -56,7 +69,7 @@ def command(
 
         title = name or function.__name__
         epilog = "\b\nExample:\n" + "\n".join(f"  rating-ledger {title} {example}".rstrip() for example in examples)
-        argument = ledger or click.argument("path", metavar="LEDGER", type=click.Path(path_type=Path, readable=False))
+        argument = ledger or ledger_path
         made = click.command(title, epilog=epilog)(argument(run))
         made.params += [
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
@@ -67,7 +80,7 @@ def command(
     return make
 
 
-class Listed(click.ParamType):  # pyright: ignore[reportMissingTypeArgument]  # generic only in the newest click
+class CommaSeparated(click.ParamType):  # pyright: ignore[reportMissingTypeArgument]  # generic only in the newest click
     """Values with commas between them."""
 
     def __init__(self, kind: Callable[[str], Any], name: str) -> None:
@@ -87,11 +100,11 @@ def pairs(context: click.Context, option: click.Parameter, values: tuple[str, ..
     return [(left, right) for left, _, right in (value.partition("=") for value in values)]
 
 
-def _columns(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
-    columns: dict[str, list[str]] = {}
-    for role, header in pairs(context, option, values):
-        columns.setdefault(role, []).append(header)
-    return columns
+def grouped(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name, value in pairs(context, option, values):
+        groups.setdefault(name, []).append(value)
+    return groups
 
 
 def mapping(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -116,7 +129,7 @@ reading = together(
         "columns",
         multiple=True,
         metavar="ROLE=HEADER",
-        callback=_columns,
+        callback=grouped,
         help="Say what a column holds.",
     ),
     click.option(
@@ -163,12 +176,12 @@ listing = together(
     click.option("--conservative", is_flag=True, help="Order by rating − 2·RD."),
 )
 result = together(
-    click.option("--ranks", type=Listed(int, "1,2"), help="Each side's place. 1,1 is a draw."),
-    click.option("--scores", type=Listed(float, "3,1"), help="Each side's score."),
+    click.option("--ranks", type=CommaSeparated(int, "1,2"), help="Each side's place. 1,1 is a draw."),
+    click.option("--scores", type=CommaSeparated(float, "3,1"), help="Each side's score."),
     click.option("--advantage-to", type=int, metavar="N", help="The side, from 1, that is at home or has white."),
     click.option("--at", metavar="TIME", help="When it was played, such as 2026-03-02 or 2026-03-02T19:30."),
     click.option("--tournament", metavar="NAME", help="The tournament that it is part of."),
-    click.option("--games", type=Listed(int, "13,9"), help="The games that each side won, in a match of sets."),
+    click.option("--games", type=CommaSeparated(int, "13,9"), help="The games that each side won, in a match of sets."),
     click.option("--weight", type=float, help="How much it counts. An ordinary match has 1."),
     click.option("--left", multiple=True, metavar="PLAYER", callback=_leavers, help="Rate them as having lost."),
     click.option(
@@ -214,8 +227,8 @@ def _settings_in(path: Path) -> dict[str, Any]:
         raise InvalidError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, TypeError) as error:
         raise InvalidError(f'{path} is not a JSON object of settings, such as {{"tau": 0.3}}: {error}.') from None
-    for name in found.keys() - Settings.model_fields.keys():
-        raise InvalidError(f"{path} names {name!r:.40}, which is not a setting. See configure --help.")
+    if unknown := found.keys() - Settings.model_fields.keys():
+        raise InvalidError(f"{path} names {min(unknown)!r:.40}, which is not a setting. See configure --help.")
     return found
 
 

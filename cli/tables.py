@@ -21,9 +21,8 @@ _BATCH = 50_000
 def check(file: Path | None) -> None:
     """Call it before the work, so that a slip costs no time."""
     if file and file.suffix.lower() in _DATABASES and file.is_file():
-        with closing(_database(file)):
-            return
-    if file:
+        _database(file).close()
+    elif file:
         saving.check(file, ".csv", ".parquet", *_DATABASES)
 
 

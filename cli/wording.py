@@ -28,6 +28,13 @@ def whole_change(row: Row) -> int | None:
     return None if row.change is None else round(row.rating) - round(row.rating - row.change)
 
 
+def marks(row: Row) -> str:
+    """What sets a row apart from the ranked ones."""
+    return ", ".join(
+        filter(None, ["provisional" if row.provisional else "", f"group {row.group}" if row.group else ""])
+    )
+
+
 def last_day(close: datetime) -> str:
     """When a period ends: its last day, or the time of a close within a day."""
     return day(close) if close.time() != time() else str(close.date() - timedelta(days=1))

@@ -12,13 +12,7 @@ from ..options import command
 from ..subsets import subset
 from ..views import analysis as analysis  # registers how these answers print
 
-_output = click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write every row to a .csv, .parquet or .db file.",
-)
+_output = options.output("FILE", "Write every row to a .csv, .parquet or .db file.")
 
 
 @command("club.db -o forecasts.csv", "club.db --from 2026-01-01 --without tournament=Friendly -o analysis.db")

@@ -26,13 +26,7 @@ from ..options import command
 @options.since
 @options.where
 @click.option("--category", metavar="NAME", help="Only the members of this category, ranked among themselves.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, readable=False),
-    metavar="FILE",
-    help="Write the whole list: FILE.html to print, or FILE.csv to read.",
-)
+@options.output("FILE", "Write the whole list: FILE.html to print, or FILE.csv to read.")
 def leaderboard(ledger: RatingLedger, output: Path | None, **given: Any) -> Any:
     """Show the rating list, today's or that of any date."""
     if not output:

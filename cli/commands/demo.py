@@ -11,7 +11,7 @@ import click
 
 from ...projections.facade import RatingLedger
 from ...projections.progress import Progress
-from ..options import command
+from ..options import command, wants_data
 from ..output import say, text
 
 BIRDS = "Avocet Bittern Curlew Dunlin Egret Fulmar Gannet Heron Ibis Jay Kestrel Lapwing"
@@ -48,7 +48,7 @@ def demo(path: Path | None, progress: Progress) -> Any:
     path = path or next(name for name in names if not name.exists())
     with RatingLedger.creating(path, period="month", by="demo") as club:
         match, winner, loser = _play_a_year(club)
-    file, given = shlex.quote(str(path)), click.get_current_context().params
+    file = shlex.quote(str(path))
     with RatingLedger.open(path) as club:
         before = club.checkpoint().event
         reason = "Entered the wrong way round"
@@ -75,7 +75,7 @@ def demo(path: Path | None, progress: Progress) -> Any:
                 club.amend(match, sides=[winner, loser], reason=reason, by="demo"),
             ),
         ]
-        if given["as_json"] or given["as_csv"]:
+        if wants_data():
             say("This club is synthetic.", err=True)
             return club.leaderboard()
     say(f"This club is synthetic: a year of random results among twelve birds, now in {path}.")

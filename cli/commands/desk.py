@@ -13,11 +13,12 @@ import click
 from ...ledger.errors import InvalidError, StorageError
 from ...ledger.store import login_name
 from ...projections.facade import RatingLedger
+from ..options import ledger_path
 from ..output import say
 
 
 @click.command(epilog="\b\nExample:\n  rating-ledger desk club.db\n  rating-ledger desk club.db --network")
-@click.argument("path", metavar="LEDGER", type=click.Path(path_type=Path, readable=False))
+@ledger_path
 @click.option("--network", is_flag=True, help="Let phones and computers on your network reach it too.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--by", metavar="NAME", help="Your name, for the log. The default is the login name.")

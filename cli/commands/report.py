@@ -16,8 +16,8 @@ from .. import options
 from ..options import command
 from ..output import records, remarks, say, text
 from ..pages import ratingchart, saving
+from ..remedies import for_commands
 
-_FILE = click.Path(path_type=Path, readable=False)
 _MOST_CHARTED = 32  # as many lines as there are colours and dashes
 
 
@@ -44,7 +44,7 @@ def _(answer: Histories) -> Iterator[str]:
 
 @command("club.db ann", "club.db ann bo -o ratings.svg")
 @click.argument("players", metavar="PLAYER...", nargs=-1, required=True)
-@click.option("-o", "--output", type=_FILE, metavar="FILE.svg", help="Draw a chart, with RD bands.")
+@options.output("FILE.svg", "Draw a chart, with RD bands.")
 @options.question
 @click.option("--limit", type=click.IntRange(1), help="Only the latest changes.")
 def history(ledger: RatingLedger, players: tuple[str, ...], output: Path | None, **given: Any) -> Any:
@@ -60,15 +60,17 @@ def history(ledger: RatingLedger, players: tuple[str, ...], output: Path | None,
     if not any(each.entries for each in found):
         raise InvalidError("There is no rated match to draw yet. Check --pool and --as-of.")
     saving.save(output, ratingchart.svg(found, width=900, height=420, paper=True))
-    asked = click.get_current_context().params
-    for line in [f"Wrote {output}.", *(() if asked["as_json"] or asked["as_csv"] else remarks(answer))]:
-        say(line, err=True)
-    return answer if asked["as_json"] or asked["as_csv"] else None
+    say(f"Wrote {output}.", err=True)
+    if options.wants_data():
+        return answer
+    for remark in remarks(answer):
+        say(for_commands(remark), err=True)
+    return None
 
 
 @command("club.db ann -o ann.html", "club.db ann --match r42 --reasons -o dispute.html")
 @click.argument("player")
-@click.option("-o", "--output", required=True, type=_FILE, metavar="FILE.html", help="The file to write.")
+@options.output("FILE.html", "The file to write.", required=True)
 @click.option("--match", metavar="ID", help="Explain this match, with its period.")
 @click.option(
     "--reasons", "private", is_flag=True, help="Say who made each correction and why, which may accuse someone."
@@ -84,7 +86,7 @@ def report(ledger: RatingLedger, player: str, output: Path, **given: Any) -> Any
 
 
 @command("club.db -o public")
-@click.option("-o", "--output", required=True, type=_FILE, metavar="FOLDER", help="The folder to write, or to renew.")
+@options.output("FOLDER", "The folder to write, or to renew.", required=True)
 def site(ledger: RatingLedger, output: Path) -> Any:
     """Write the lists, players, tournaments and explanations as static pages, for any web host.
 

@@ -14,9 +14,8 @@ from ..pages import saving
 from ..subsets import subset
 from ..views import tuning as tuning  # registers how these answers print
 
-_FILE = click.Path(path_type=Path, readable=False)
 _start = click.option("--from", "start", metavar="DATE", help="Score only the matches from this date on.")
-_output = click.option("-o", "--output", type=_FILE, metavar="FILE.html", help="Write a report with pictures.")
+_output = options.output("FILE.html", "Write a report with pictures.")
 
 
 @command("club.db --tau 0.3", "club.db --tau 0.3,0.5,1.2 -o sweep.html")
@@ -60,8 +59,8 @@ def evaluate(ledger: RatingLedger, settings: dict[str, Any], output: Path | None
 @click.option("--holdout-from", metavar="DATE", help="Test on matches from this date. Default: the last fifth.")
 @click.option("--also", multiple=True, metavar="NAMES", help="Search these too: algorithm, mode, period.")
 @click.option("--keep", multiple=True, metavar="NAMES", help="Leave these settings as they are.")
-@click.option("--save", type=_FILE, metavar="FILE.json", help="Write the recommendation, for configure.")
-@click.option("-o", "--output", type=_FILE, metavar="FILE.html", help="Write a report. FILE.json is as --save.")
+@click.option("--save", type=options.PATH, metavar="FILE.json", help="Write the recommendation, for configure.")
+@options.output("FILE.html", "Write a report. FILE.json is as --save.")
 @options.pool
 @options.as_of
 @options.known_at

@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from ...projections.facade import RatingLedger
+from ..options import ledger_path
 from ..output import say
 
 
 @click.command(epilog="\b\nExample:\n  rating-ledger serve club.db\n  rating-ledger serve game.db --port 8080")
-@click.argument("path", metavar="LEDGER", type=click.Path(path_type=Path, readable=False))
+@ledger_path
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 def serve(path: Path, host: str, port: int) -> None:

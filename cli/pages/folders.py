@@ -42,8 +42,8 @@ def renew(folder: Path, files: Iterable[tuple[str, str]]) -> tuple[int, int]:
 
 def _check_free(folder: Path, name: str, ours: set[str]) -> None:
     file = folder / name
-    in_the_way = file.parent if file.parent.is_file() else file if name not in ours and file.exists() else None
-    if in_the_way:
+    in_the_way = file.parent if file.parent.is_file() else file
+    if in_the_way.exists() and not (in_the_way == file and name in ours):
         raise InvalidError(
             f"{in_the_way} was not written by this command, and would be overwritten. Move it, or name another folder."
         )

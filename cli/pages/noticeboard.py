@@ -7,10 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from ...projections import words
-from ...projections.answers.ratings import Leaderboard, Row
+from ...projections.answers.ratings import Leaderboard
 from ...projections.facade import RatingLedger
 from ..output import csv_cell
-from ..wording import whole_change
+from ..wording import marks, whole_change
 from .linking import Links, shared_names
 from .rendering import render
 from .versions import version_of
@@ -56,7 +56,7 @@ def as_spreadsheet(board: Leaderboard) -> bytes:
         ("Drawn", [row.draws for row in rows]),
         ("Lost", [row.losses for row in rows]),
         ("Last played", [row.last_played and row.last_played.date() for row in rows]),
-        ("Note", [_note(row) for row in rows]),
+        ("Note", [marks(row) or None for row in rows]),
     ]
     kept = [
         [title, *cells]
@@ -70,7 +70,3 @@ def as_spreadsheet(board: Leaderboard) -> bytes:
 
 def _whole(value: float | None) -> int | None:
     return None if value is None else round(value)
-
-
-def _note(row: Row) -> str | None:
-    return ", ".join(["provisional"] * row.provisional + [f"group {row.group}"] * bool(row.group)) or None

@@ -12,6 +12,7 @@ from .colours import GRID, INK, MUTED, PAPER, SERIES
 
 POINTS = 500  # as many changes as a chart has room for
 
+_MOST_DOTS = 40
 _LONGEST_NAME = 24
 _DASHES = ("none", "7 4", "2 3", "8 3 2 3")  # for when the colours run out
 _LEFT, _RIGHT, _BOTTOM = 46, 24, 26  # margins
@@ -145,11 +146,13 @@ def _pen(index: int) -> str:
 def _line(frame: _Frame, line: list[_Point], index: int) -> str:
     if not line:
         return ""
-    dots = (
+    path = f'<path d="{_path(frame, ((point.at, point.rating) for point in line))}" {_pen(index)}/>'
+    if len(line) > _MOST_DOTS:
+        return path
+    return path + "".join(
         f'<circle cx="{frame.x(point.at)}" cy="{frame.y(point.rating)}" r="3" fill="{SERIES[index % len(SERIES)]}"/>'
-        for point in (line if len(line) <= 40 else ())
+        for point in line
     )
-    return f'<path d="{_path(frame, ((point.at, point.rating) for point in line))}" {_pen(index)}/>{"".join(dots)}'
 
 
 def _triangle(x: float, y: float) -> str:

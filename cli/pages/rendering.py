@@ -20,6 +20,7 @@ def stylesheet() -> Markup:
     return Markup((TEMPLATES / "style.css").read_text("utf-8"))
 
 
+@cache
 def environment(*folders: Path) -> Environment:
     """Finds templates in `folders`, then among the shared ones."""
     made = Environment(

@@ -19,8 +19,9 @@ def report(ledger: RatingLedger, player: str, *, match: str | None, private: boo
     about, key = dossier.gather(ledger, standing, when, rows=_ROWS, private=private), standing.player
     told = [ledger.explain(key, match=match, **when)]
     corrected = [] if match else [at for entry in reversed(about.corrections) for at in entry.took_hold]
-    for at in (at for at in corrected if standing.as_of and at <= standing.as_of):
-        if len(told) <= _CORRECTED_PERIODS and not any(_covers(each, at) for each in told):
+    for at in corrected:
+        is_past = standing.as_of and at <= standing.as_of
+        if is_past and len(told) <= _CORRECTED_PERIODS and not any(_covers(each, at) for each in told):
             told.append(ledger.explain(key, period=at, **when))
     return render(
         "report.html",

@@ -7,11 +7,11 @@ from ...projections.answers.common import Context
 from ...projections.answers.ratings import PublishedList
 from ...projections.facade import RatingLedger
 
-Kind = Literal["published", "known", "corrected"]
+VersionKind = Literal["published", "known", "corrected"]
 
 
 class Version(NamedTuple):
-    kind: Kind
+    kind: VersionKind
     moment: str  # in words
     date: str | None  # what to ask for to get the same moment as corrected
     listed: PublishedList | None  # the list that the figures are from, or that was published for their moment
@@ -23,7 +23,7 @@ def version_of(ledger: RatingLedger, answer: Context, when: dict[str, Any], play
     """`when` is what was asked for. With a `player`, only a change in their figures counts."""
     lists, date = ledger.lists(pool=answer.pool).lists, exact_moment(answer)
     standing = [each for each in lists if not each.replaced_by]
-    kind: Kind = "corrected"
+    kind: VersionKind = "corrected"
     since, as_of = answer.restated_after, date
     if when.get("published"):
         kind, listed = "published", next(each for each in lists if each.event == answer.known_at)

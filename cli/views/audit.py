@@ -7,7 +7,16 @@ from typing import Any
 import orjson
 
 from ...projections import words
-from ...projections.answers.audit import Checkpoint, Diff, Explanation, Log, LogEntry, PlayerCorrections, Verification
+from ...projections.answers.audit import (
+    Checkpoint,
+    Comparison,
+    Diff,
+    Explanation,
+    Log,
+    LogEntry,
+    PlayerCorrections,
+    Verification,
+)
 from ...projections.answers.common import Values
 from ..output import figure, records, table, text
 from ..remedies import for_commands
@@ -39,9 +48,8 @@ def _(told: Explanation) -> Iterator[str]:
                 points,
             ]
         )
-        for other in line.against if asked and len(line.against) > 1 else ():
-            against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.shown:+.2f}"
-            rows.append([None, None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None])
+        if asked and len(line.against) > 1:
+            rows += map(_rival, line.against)
     rows.append(standing("Closing rating" if told.official else "Preview", told.after))
     yield table(["Date", "Match", "Tournament", "What happened", ">Expected", ">Score", ">Points"], rows)
     if told.not_counted:
@@ -55,6 +63,11 @@ def _(told: Explanation) -> Iterator[str]:
         yield _figures(compared)
         yield ""
         yield _figures(told.steps)
+
+
+def _rival(other: Comparison) -> list[Any]:
+    against = f"  {' + '.join(who.name for who in other.opponents)} ({other.rating:.0f}): {other.shown:+.2f}"
+    return [None, None, None, against, figure(other.expected, ".2f"), figure(other.score, ".2f"), None]
 
 
 def _figures(rows: Sequence[Mapping[str, Any]]) -> str:

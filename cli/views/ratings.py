@@ -24,7 +24,7 @@ from ...projections.answers.ratings import (
     Unranked,
 )
 from ..output import figure, records, table, text
-from ..wording import day, named, record, title
+from ..wording import day, marks, named, record, title
 
 
 def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
@@ -58,7 +58,7 @@ def standings(rows: Sequence[Row], change: str = "+.1f") -> str:
                 figure(row.change, change),
                 f"{row.rank_change:+}" if row.rank_change else None,
                 _preview(row),
-                ", ".join(["provisional"] * row.provisional + [f"group {row.group}"] * bool(row.group)),
+                marks(row),
             ]
             for row in rows
         ),

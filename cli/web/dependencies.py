@@ -21,7 +21,7 @@ from ...projections.facade import RatingLedger
 from .access import Role, Visitor
 from .api.answers import JsonResponse, answer_as_json, once_as_json
 from .guards import require, visitor_of
-from .workers.jobs import Job, calling
+from .workers.jobs import LaneJob, calling
 from .workers.kinds import WRITING
 from .workers.lanes import Lane, Lanes
 
@@ -57,7 +57,7 @@ class Runner:
         """After `erase(wait=False)`. The wait for readers is made here, so that the writer can go on with posts."""
         await asyncio.to_thread(RatingLedger.finish_erasing, self._lane.path)
 
-    async def run_job(self, job: Job) -> Any:
+    async def run_job(self, job: LaneJob) -> Any:
         work = self._lane.run(self.visitor, job)
         if self._lane.kind.abandon_after is None:
             return await work

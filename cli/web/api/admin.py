@@ -8,7 +8,7 @@ from ....projections.answers.writes import PeriodsClosed, Written
 from ....projections.facade import RatingLedger
 from ..access import ACTORS, Role
 from ..dependencies import Reader, Writer
-from .models import AsOf, Changes, Count, Edition, Id, Limit, NamesPlayers, RequestModel, Time
+from .models import AsOf, Count, Edition, Id, Limit, NamesPlayers, RequestModel, SettingChanges, Time
 from .routing import api_router
 
 router = api_router(Role.ADMIN)
@@ -172,7 +172,7 @@ async def seed(body: Seed, writer: Writer) -> Response:
 
 class NewPool(Write):
     pool: str
-    settings: Changes = Field(default={}, description="Those that are left out have their defaults.")
+    settings: SettingChanges = Field(default={}, description="Those that are left out have their defaults.")
 
 
 @router.post("/pools", summary="Open a pool", response_model=Written)
@@ -181,7 +181,7 @@ async def add_pool(body: NewPool, writer: Writer) -> Response:
 
 
 class Configure(InPool):
-    settings: Changes
+    settings: SettingChanges
     start: str | None = Field(default=None, description='A date, or "start" to re-rate all history.')
     reason: str | None = None
 
@@ -215,7 +215,7 @@ async def publish(body: Publish, writer: Writer) -> Response:
 
 
 class ReplayBody(RequestModel):
-    settings: Changes
+    settings: SettingChanges
     pool: str = "main"
     as_of: AsOf = None
     limit: Limit = 50

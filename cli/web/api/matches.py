@@ -67,7 +67,7 @@ class Post(NamedTuple):
     is_batch: bool = False  # what the bytes should be
 
 
-Reply = tuple[int, bytes] | LedgerError  # a status and its JSON, or a refusal
+PostOutcome = tuple[int, bytes] | LedgerError  # a status and its JSON, or a refusal
 
 
 def _or_retry(model: type[Answer]) -> dict[int | str, Any]:
@@ -98,7 +98,7 @@ async def send_to_writer(body: MatchEntry | Batch | bytes, writer: Runner, *, is
     return JsonResponse(answer, status)
 
 
-def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Reply]:
+def record_together(ledger: RatingLedger, posts: list[Post]) -> list[PostOutcome]:
     """No reply leaves here before the commit, and if that fails, none that counted on it does."""
     try:
         with ledger.batch():
@@ -110,7 +110,7 @@ def record_together(ledger: RatingLedger, posts: list[Post]) -> list[Reply]:
     return [reply for post in posts for reply in record_together(ledger, [post])]
 
 
-def _replies(ledger: RatingLedger, posts: list[Post]) -> Iterator[Reply]:
+def _replies(ledger: RatingLedger, posts: list[Post]) -> Iterator[PostOutcome]:
     """Single matches without a key are recorded together. The others need a transaction each."""
     for (actor, key), alike in groupby(posts, attrgetter("actor", "key")):
         for are_single, bodies in groupby(map(_checked, alike), lambda body: isinstance(body, MatchEntry)):
@@ -132,11 +132,11 @@ def _checked(post: Post) -> MatchEntry | Batch | LedgerError:
         return refusal
 
 
-def _reply(answer: Recorded | BatchRecorded) -> Reply:
+def _reply(answer: Recorded | BatchRecorded) -> PostOutcome:
     return 200 if answer.retry else 201, to_json(answer)
 
 
-def _alone(ledger: RatingLedger, body: MatchEntry | Batch, actor: str, key: str | None) -> Reply:
+def _alone(ledger: RatingLedger, body: MatchEntry | Batch, actor: str, key: str | None) -> PostOutcome:
     def write() -> Recorded | BatchRecorded:
         if isinstance(body, Batch):
             return _record_batch(ledger, body, actor)

@@ -31,7 +31,7 @@ OR_INTEGER = BeforeValidator(id_as_text, json_schema_input_type=str | int)
 
 Id = Annotated[str, OR_INTEGER]  # of a player, a match or an event
 Time = Annotated[str, BeforeValidator(unix_time_as_text, json_schema_input_type=str | float)]
-Changes = Annotated[dict[str, Any], AfterValidator(_only_settings), Field(examples=[{"tau": 0.3}])]
+SettingChanges = Annotated[dict[str, Any], AfterValidator(_only_settings), Field(examples=[{"tau": 0.3}])]
 Limit = Annotated[int, Field(ge=1, le=MOST_ROWS)]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 AsOf = Annotated[Time | None, Field(description="Ratings at this date or time. A bare date means the end of that day.")]
@@ -64,10 +64,6 @@ class When(RequestModel):
     as_of: AsOf = None
     known_at: KnownAt = None
     published: Published = None
-
-    @property
-    def is_present(self) -> bool:
-        return self.as_of is None and self.known_at is None and self.published is None
 
 
 class OnePlayer(When, NamesPlayers):

@@ -13,7 +13,7 @@ from ....projections.facade import RatingLedger
 from ..dependencies import QuickReader, Reader
 from ..errors import public
 from .answers import JsonResponse, to_json
-from .models import MOST_PLAYERS, Id, NamesPlayers, OnePlayer, Since, When
+from .models import MOST_PLAYERS, Id, NamesPlayers, Since, When
 from .routing import api_router
 
 router = api_router()
@@ -22,12 +22,19 @@ router = api_router()
 Lookup = tuple[str, tuple[tuple[str, Any], ...]]
 
 
-class RatingQuery(OnePlayer):
+class StandingQuery(When, NamesPlayers):
     since: Since = None
 
+    @property
+    def is_present(self) -> bool:
+        return self.as_of is None and self.known_at is None and self.published is None and self.since is None
 
-class ManyPlayers(When, NamesPlayers):
-    since: Since = None
+
+class RatingQuery(StandingQuery):
+    player: Id
+
+
+class ManyPlayers(StandingQuery):
     newcomers: bool = Field(default=True, description="An unknown player has the initial values, and is no error.")
     player: list[Id] = Field(min_length=1, max_length=MOST_PLAYERS, description="Repeat it for each player.")
 
@@ -38,7 +45,7 @@ class Ratings(Answer):
 
 @router.get("/rating", summary="One player's standing", response_model=PlayerRating)
 async def rating(query: Annotated[RatingQuery, Query()], quick: QuickReader, slow: Reader) -> Response:
-    reader = quick if query.is_present and query.since is None else slow
+    reader = quick if query.is_present else slow
     options = vars(query).copy()
     lookup: Lookup = options.pop("player"), tuple(options.items())
     return JsonResponse(await reader.run_job((read_together, lookup)))
@@ -46,7 +53,7 @@ async def rating(query: Annotated[RatingQuery, Query()], quick: QuickReader, slo
 
 @router.get("/ratings", summary="Several players' standings at one moment", response_model=Ratings)
 async def ratings(query: Annotated[ManyPlayers, Query()], quick: QuickReader, slow: Reader) -> Response:
-    reader = quick if query.is_present and query.since is None else slow
+    reader = quick if query.is_present else slow
     return await reader.json(_ratings, query)
 
 

@@ -9,37 +9,38 @@ from ....ledger.errors import InvalidError, LedgerError, NotFoundError
 from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import Reader, Writer
+from ..site.frame import Reply
 from . import club_jobs, confirming, match_jobs, player_jobs
 from .job import Job
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Reply, Screen
+from .screens import MENDABLE, Screen
 from .sheets import SHEETS
 from .uploads import Uploads
-from .wording import Wording
+from .wording import FormWording
 
 JOBS: dict[str, type[Job]] = {
-    "void": match_jobs.Void,
-    "amend": match_jobs.Amend,
-    "withdraw": match_jobs.Withdraw,
-    "dismiss": match_jobs.Dismiss,
-    "settle": match_jobs.Settle,
-    "adjust": player_jobs.Adjust,
-    "annul": player_jobs.Annul,
-    "merge": player_jobs.Merge,
-    "split": player_jobs.Split,
-    "rename": player_jobs.Rename,
-    "hide": player_jobs.Hide,
-    "erase": player_jobs.Erase,
-    "seed": player_jobs.Seed,
-    "member": player_jobs.Member,
-    "undo": club_jobs.Undo,
-    "publish": club_jobs.Publish,
-    "close": club_jobs.Close,
-    "season": club_jobs.Season,
-    "title": club_jobs.Title,
-    "settings": club_jobs.Settings,
-    "fields": club_jobs.Fields,
-    "category": club_jobs.Category,
+    "void": match_jobs.VoidJob,
+    "amend": match_jobs.AmendJob,
+    "withdraw": match_jobs.WithdrawJob,
+    "dismiss": match_jobs.DismissJob,
+    "settle": match_jobs.SettleJob,
+    "adjust": player_jobs.AdjustJob,
+    "annul": player_jobs.AnnulJob,
+    "merge": player_jobs.MergeJob,
+    "split": player_jobs.SplitJob,
+    "rename": player_jobs.RenameJob,
+    "hide": player_jobs.HideJob,
+    "erase": player_jobs.EraseJob,
+    "seed": player_jobs.SeedJob,
+    "member": player_jobs.MemberJob,
+    "undo": club_jobs.UndoJob,
+    "publish": club_jobs.PublishJob,
+    "close": club_jobs.CloseJob,
+    "season": club_jobs.SeasonJob,
+    "title": club_jobs.TitleJob,
+    "settings": club_jobs.SettingsJob,
+    "fields": club_jobs.FieldsJob,
+    "category": club_jobs.CategoryJob,
 }
 
 router = desk_router(Role.ADMIN)
@@ -60,7 +61,7 @@ async def change_page(screen: CurrentScreen, reader: Reader) -> Response:
 async def change(screen: CurrentScreen, writer: Writer) -> Response:
     kind = _kind(JOBS, screen)
     page = await writer.run(confirming.sent, screen, kind)
-    if kind is player_jobs.Erase and "confirm" in screen.given:
+    if kind is player_jobs.EraseJob and "confirm" in screen.given:
         await writer.finish_erasing()
     return page.response()
 
@@ -71,7 +72,7 @@ async def upload_page(screen: CurrentScreen, reader: Reader) -> Response:
 
 
 def _upload_form(ledger: RatingLedger, screen: Screen, refusal: LedgerError | None = None) -> Reply:
-    return screen.page(ledger, "upload.html", refusal, worded=Wording())
+    return screen.page(ledger, "upload.html", refusal, worded=FormWording())
 
 
 @router.post("/upload")

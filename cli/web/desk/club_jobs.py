@@ -9,9 +9,8 @@ from ....ledger.spelling import fold
 from ....projections.answers.writes import Written
 from ....projections.facade import RatingLedger
 from .forms import Ask
-from .job import Given, How, Job, Reason, rehearsal
+from .job import DatedJob, Day, Given, How, Job, Reason, rehearsal
 from .lookups import today
-from .player_jobs import Dated, Day
 
 _MODES = {"period": "Together, when their period ends", "live": "One by one, at once"}
 _PERIODS = {period: f"A {period}" for period in ("day", "week", "month", "quarter", "year")}
@@ -20,7 +19,7 @@ _ROWS_PREVIEWED = 200
 _CONDITIONS = "Each has =, <= or >=. Put semicolons between them, as in: age<=18; club=Cork; joined>=2025-09-01"
 
 
-class Undo(Job):
+class UndoJob(Job):
     title = "Undo a change"
     about = "The change stays on record, and no longer has any effect."
     in_a_pool = False
@@ -39,7 +38,7 @@ class Undo(Job):
         return ledger.undo(self.event, reason=self.reason, **how)
 
 
-class Publish(Job):
+class PublishJob(Job):
     title = "Publish a list"
     about = "A published list stays as it is, whatever is corrected later. It can be replaced, but not taken back."
     undoable = False
@@ -67,7 +66,7 @@ class Publish(Job):
         return shown
 
 
-class Close(Dated):
+class CloseJob(DatedJob):
     title = "Close periods"
     about = "Periods of the calendar close by themselves. If yours end when an officer says so, this ends one now."
     undoable = False
@@ -76,7 +75,7 @@ class Close(Dated):
         return ledger.close_periods(self.opened, pool=self.pool, **how)
 
 
-class Season(Dated):
+class SeasonJob(DatedJob):
     title = "Start a season"
     about = "Every rating moves part of the way back to that of a newcomer."
 
@@ -92,7 +91,7 @@ class Season(Dated):
         return ledger.season(fraction=fraction, rd=self.rd, at=at, reason=self.reason, pool=self.pool, **how)
 
 
-class Title(Job):
+class TitleJob(Job):
     title = "Name the site"
     about = "The name stands at the top of every page and report."
     in_a_pool = False
@@ -107,7 +106,7 @@ class Title(Job):
         return ledger.set_title(self.name, **how)
 
 
-class Settings(Job):
+class SettingsJob(Job):
     title = "Settings"
     about = "A change here rates every match again, from the first. Published lists stay as they are."
 
@@ -140,7 +139,7 @@ class Settings(Job):
         return {"outcome": "This will rate every match again, with these settings.", "lines": lines}
 
 
-class Fields(Job):
+class FieldsJob(Job):
     title = "Choose the public details"
     about = "Everybody who visits the site sees the details that you tick."
     in_a_pool = False
@@ -161,7 +160,7 @@ class Fields(Job):
         return ledger.show_fields(public=self.public, private=private, **how)
 
 
-class Category(Job):
+class CategoryJob(Job):
     title = "Define a category"
     about = "A public list of the members whose details meet some conditions, such as juniors."
     in_a_pool = False

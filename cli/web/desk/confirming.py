@@ -12,11 +12,12 @@ from markupsafe import Markup
 from ....ledger.errors import ConflictError, LedgerError
 from ....projections.answers.writes import Written
 from ....projections.facade import RatingLedger
+from ..site.frame import Reply
 from .job import How, Job
 from .lookups import suggestions
 from .once import new_ticket, once
-from .screens import MENDABLE, Reply, Screen
-from .wording import Wording
+from .screens import MENDABLE, Screen
+from .wording import FormWording
 
 
 class Preview(NamedTuple):
@@ -67,7 +68,7 @@ def _form(
         preview=preview,
         ticket=new_ticket(),
         suggested=suggestions(ledger) if names_players else None,
-        worded=Wording(kind.labels(), screen.link),
+        worded=FormWording(kind.labels(), screen.link),
         **kind.background(ledger, screen.given),
     )
 
@@ -76,7 +77,7 @@ def _preview(ledger: RatingLedger, screen: Screen, job: Job) -> Preview:
     answer = job.write(ledger, How(by=screen.actor(ledger), dry_run=True))
     values = {"answer": answer, **job.foreseen(ledger, How(by=screen.actor(ledger), dry_run=False), answer)}
     # A note may offer a page about the event that this write would add, which is not there yet.
-    html = screen.part(job.preview_template, job=job, worded=Wording(job.labels(), preview=True), **values)
+    html = screen.part(job.preview_template, job=job, worded=FormWording(job.labels(), preview=True), **values)
     return Preview(html, sha256(f"{job.model_dump_json()}{html}".encode()).hexdigest(), values)
 
 
@@ -100,5 +101,5 @@ def _confirmed(ledger: RatingLedger, screen: Screen, job: Job) -> Reply:
         answer=answer,
         again=not outcome.fresh,
         undoable=job.undoable and before and before[0] < answer.event,
-        worded=Wording(link=screen.link),
+        worded=FormWording(link=screen.link),
     )

@@ -6,9 +6,10 @@ from ....ledger.errors import LedgerError
 from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import Reader, Writer
+from ..site.frame import Reply
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Reply, Screen
-from .wording import Wording
+from .screens import MENDABLE, Screen
+from .wording import FormWording
 
 router = desk_router(Role.WRITER)
 
@@ -39,4 +40,4 @@ def _page(
     if not (screen.session and screen.session.is_officer):
         disputes = [each.public() for each in disputes]
     about = {"match": ledger.match(match, pool=pool).match, "disputes": disputes}
-    return screen.page(ledger, "dispute.html", refusal, sent=sent, worded=Wording(), **about)
+    return screen.page(ledger, "dispute.html", refusal, sent=sent, worded=FormWording(), **about)

@@ -14,10 +14,11 @@ from ....projections.facade import RatingLedger
 from ...pages import noticeboard
 from ..access import Role
 from ..dependencies import Reader
+from ..site.frame import Reply
 from .lookups import suggestions
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Reply, Screen
-from .wording import Wording
+from .screens import MENDABLE, Screen
+from .wording import FormWording
 
 router = desk_router(Role.ADMIN)
 
@@ -78,5 +79,5 @@ def _report(ledger: RatingLedger, screen: Screen) -> str | Reply:
     except MENDABLE as error:
         refusal = error
     return screen.page(
-        ledger, "report_form.html", refusal, suggested=suggestions(ledger), worded=Wording(link=screen.link)
+        ledger, "report_form.html", refusal, suggested=suggestions(ledger), worded=FormWording(link=screen.link)
     )

@@ -17,12 +17,13 @@ from ....projections.facade import RatingLedger
 from ...wording import named
 from ..access import Role
 from ..dependencies import Reader, Writer
+from ..site.frame import Reply
 from .forms import Ask, Form
 from .lookups import suggestions, today
 from .once import new_ticket, once
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Reply, Screen
-from .wording import Wording
+from .screens import MENDABLE, Screen
+from .wording import FormWording
 
 KINDS = {"duel": "Singles", "doubles": "Doubles", "round": "Ranked round"}
 _PLACES_AT_A_TIME = 6
@@ -33,7 +34,7 @@ _ADVANTAGES = {"": "Neither", "1": "The winning side", "2": "The losing side"}
 router = desk_router(Role.WRITER)
 
 
-class Result(Form):
+class ResultForm(Form):
     kind: Literal["duel", "doubles", "round"] = "duel"
     player: list[str | None]  # in finishing order
     tied: list[int]  # the places, from 0, that tied with the one above
@@ -112,10 +113,10 @@ def _form(
         kind=given.get("kind") if given.get("kind") in KINDS else "duel",
         places=min(max(places, _PLACES_AT_A_TIME), _MOST_PLACES),
         most_places=_MOST_PLACES,
-        form=Result,
+        form=ResultForm,
         suggested=suggestions(ledger),
         ticket=given.get("ticket") or new_ticket(),
-        worded=Wording(),
+        worded=FormWording(),
         questions=questions or Questions({}),
         answers=_answers(given),
     )
@@ -125,7 +126,7 @@ def _record(ledger: RatingLedger, screen: Screen) -> Reply:
     given, pool = screen.given, screen.pool(ledger)
     given.setlist("player", [given.get(f"meant {name}", name) for name in given.getlist("player")])
     try:
-        result, day = Result.read(given), today(ledger, pool)
+        result, day = ResultForm.read(given), today(ledger, pool)
         entry = result.entry(pool, day)
         _check_scores(entry)
 
@@ -143,7 +144,7 @@ def _record(ledger: RatingLedger, screen: Screen) -> Reply:
     with suppress(ValidationError):  # after an erasure, earlier answers are no longer kept whole
         recorded = recorded or Recorded.model_validate_json(sent.json)
     return screen.page(
-        ledger, "entered.html", recorded=recorded, again=not sent.fresh, kind=result.kind, worded=Wording()
+        ledger, "entered.html", recorded=recorded, again=not sent.fresh, kind=result.kind, worded=FormWording()
     )
 
 

@@ -9,14 +9,14 @@ from starlette.datastructures import MultiDict
 
 from ....ledger.errors import InvalidError
 
-Kind = Literal["text", "player", "date", "number", "checkbox", "select", "hidden"]
+FieldKind = Literal["text", "player", "date", "number", "checkbox", "select", "hidden"]
 
 
 @dataclass(frozen=True, eq=False)
 class Ask:
     label: str
     hint: str = ""
-    kind: Kind | None = "text"  # None for a field that its template lays out
+    kind: FieldKind | None = "text"  # None for a field that its template lays out
     choices: Mapping[str, str] = field(default_factory=dict[str, str])  # value: label
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, ClassVar, TypedDict
 
 from starlette.datastructures import MultiDict
@@ -13,6 +14,7 @@ from .forms import Ask, Form
 
 Given = MultiDict
 Player = Annotated[str, Ask("Player", kind="player")]
+Day = Annotated[date | None, Ask("Day", "Leave it empty for now.", "date")]
 Reason = Annotated[str, Ask("Reason", "It is kept in the log, where only officers see it.")]
 
 
@@ -53,6 +55,16 @@ class Job(Form):
     def labels(cls) -> dict[str, Ask]:
         """By the names that the library's remedies use."""
         return cls.asks()
+
+
+class DatedJob(Job):
+    """Without a day it happens when the form was opened, so that its preview holds however long it is read."""
+
+    opened: Annotated[str, Ask("Time", kind="hidden")]
+
+    @classmethod
+    def defaults(cls, ledger: RatingLedger, given: Given) -> dict[str, list[str]]:
+        return {"opened": [datetime.now(UTC).isoformat()]}
 
 
 class _RehearsedError(ConflictError):

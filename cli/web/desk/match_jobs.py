@@ -47,7 +47,7 @@ def _match(ledger: RatingLedger, given: Given) -> MatchView:
     return ledger.match(given.get("match", ""), pool=given["pool"]).match
 
 
-class Void(MatchJob):
+class VoidJob(MatchJob):
     title = "Void a match"
     about = "It stays on record, and no longer counts."
 
@@ -57,7 +57,7 @@ class Void(MatchJob):
         return ledger.void(self.match, reason=self.reason, pool=self.pool, **how)
 
 
-class Amend(MatchJob):
+class AmendJob(MatchJob):
     title = "Correct a match"
     about = "Change whatever is wrong. Place 1 is the winner, and equal places are a draw."
     template = "amend.html"
@@ -130,7 +130,7 @@ class Amend(MatchJob):
         return sides
 
 
-class Withdraw(Job):
+class WithdrawJob(Job):
     title = "Withdraw a tournament"
     about = "All its matches stay on record, and no longer count."
 
@@ -152,7 +152,7 @@ class DisputeJob(Job):
         return {"match": found[0].match, "dispute": found[0]} if found else {}
 
 
-class Dismiss(DisputeJob):
+class DismissJob(DisputeJob):
     title = "Dismiss a dispute"
     about = "The match stands as it is."
 
@@ -165,7 +165,7 @@ class Dismiss(DisputeJob):
         return {"outcome": "This will dismiss the dispute."}
 
 
-class Settle(DisputeJob):
+class SettleJob(DisputeJob):
     title = "Settle a dispute"
     about = "For a dispute that a correction has already put right."
 

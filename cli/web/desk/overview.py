@@ -9,11 +9,12 @@ from ....projections.answers.audit import Log
 from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import Reader
+from ..site.frame import Reply
 from .changes import JOBS
 from .lookups import suggestions
 from .routing import CurrentScreen, desk_router
-from .screens import MENDABLE, Reply, Screen
-from .wording import Wording
+from .screens import MENDABLE, Screen
+from .wording import FormWording
 
 _ROWS = 50
 _ON_THE_DESK = 10
@@ -127,4 +128,4 @@ def _roster(ledger: RatingLedger, screen: Screen, offset: int) -> Reply:
 
 
 def _listing(ledger: RatingLedger, screen: Screen, offset: int) -> dict[str, Any]:
-    return {"offset": offset, "rows": _ROWS, "suggested": suggestions(ledger), "worded": Wording(link=screen.link)}
+    return {"offset": offset, "rows": _ROWS, "suggested": suggestions(ledger), "worded": FormWording(link=screen.link)}

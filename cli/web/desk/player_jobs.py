@@ -1,6 +1,6 @@
 """Changes to players, and to what is known of them."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import Annotated, Any
 
 from ....ledger.errors import InvalidError
@@ -8,25 +8,12 @@ from ....projections.answers.writes import Written
 from ....projections.facade import RatingLedger
 from ...wording import named
 from .forms import Ask
-from .job import Given, How, Job, Player, Reason
+from .job import DatedJob, Day, Given, How, Job, Player, Reason
 
 _NEW_FIELDS = 2  # empty rows in a member's form
 
 
-class Dated(Job):
-    """Without a day it happens when the form was opened, so that its preview holds however long it is read."""
-
-    opened: Annotated[str, Ask("Time", kind="hidden")]
-
-    @classmethod
-    def defaults(cls, ledger: RatingLedger, given: Given) -> dict[str, list[str]]:
-        return {"opened": [datetime.now(UTC).isoformat()]}
-
-
-Day = Annotated[date | None, Ask("Day", "Leave it empty for now.", "date")]
-
-
-class Adjust(Dated):
+class AdjustJob(DatedJob):
     title = "Add or take away points"
     about = "For a penalty, or a rating that is plainly wrong."
 
@@ -40,7 +27,7 @@ class Adjust(Dated):
         return ledger.adjust(self.player, self.points, at=at, reason=self.reason, pool=self.pool, typed=True, **how)
 
 
-class Annul(Job):
+class AnnulJob(Job):
     title = "Annul a player's matches"
     about = "For a ban. Their matches in these days do not count, even those that are entered later."
 
@@ -54,7 +41,7 @@ class Annul(Job):
         return ledger.annul(**dict(self), typed=True, **how)
 
 
-class Merge(Job):
+class MergeJob(Job):
     title = "Merge two players"
     about = "For one person under two names. Both names will find them."
     in_a_pool = False
@@ -69,7 +56,7 @@ class Merge(Job):
         return ledger.merge(**self.model_dump(exclude={"pool"}), typed=True, **how)
 
 
-class Split(Job):
+class SplitJob(Job):
     title = "Split a player in two"
     about = "For two people under one name. Some of the matches go to the other person."
 
@@ -84,7 +71,7 @@ class Split(Job):
         return ledger.split(**self.model_dump(exclude={"match"}), match=ids, typed=True, **how)
 
 
-class Rename(Job):
+class RenameJob(Job):
     title = "Rename a player"
     about = "The old name still finds them."
     in_a_pool = False
@@ -97,7 +84,7 @@ class Rename(Job):
         return ledger.rename(self.player, self.name.strip(), reason=self.reason, typed=True, **how)
 
 
-class Hide(Job):
+class HideJob(Job):
     title = "Take a player off the lists"
     about = "For somebody who has left. Their matches still count."
 
@@ -108,7 +95,7 @@ class Hide(Job):
         return ledger.hide(**dict(self), typed=True, **how)
 
 
-class Erase(Job):
+class EraseJob(Job):
     title = "Erase a person"
     about = "Their names and details are removed for good. This cannot be undone. Their matches still count."
     in_a_pool = False
@@ -129,7 +116,7 @@ class Erase(Job):
         return {"outcome": outcome, "warning": warning}
 
 
-class Seed(Job):
+class SeedJob(Job):
     title = "Give a starting rating"
     about = "The rating that a player has at their first match. A new name adds a member."
 
@@ -142,7 +129,7 @@ class Seed(Job):
         return ledger.seed(**dict(self), typed=True, **how)
 
 
-class Member(Job):
+class MemberJob(Job):
     title = "Edit a member"
     about = "Only officers see a detail, unless you make it public. Empty a detail to remove it."
     in_a_pool = False

@@ -64,7 +64,9 @@ async def check_form(request: Request, session: Session) -> None:
     try:
         form = await request.form(max_files=1, max_fields=25_000)
     except HTTPException as error:
-        raise TooLargeError(TOO_LARGE) if error.status_code == 413 else error from None
+        if error.status_code == 413:
+            raise TooLargeError(TOO_LARGE) from None
+        raise
     if not hmac.compare_digest(str(form.get("secret")).encode(), session.secret.encode()):
         await form.close()
         raise ForbiddenError("That form is from an earlier sign-in, so nothing was done. Open its page again.")

@@ -4,8 +4,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastapi import Response
-from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, FileSystemLoader
 from markupsafe import Markup
 from starlette.datastructures import MultiDict
@@ -15,6 +13,7 @@ from ....ledger.events import Erased
 from ....projections.facade import RatingLedger
 from ..errors import STATUS, code_of
 from ..site import places
+from ..site.frame import Reply
 from .sessions import LapsedError, Session
 
 # What a person can put right in the form. Anything else, such as a full disk, gets the site's page of apology.
@@ -28,14 +27,6 @@ TEMPLATES = places.TEMPLATES.overlay(loader=ChoiceLoader([loader for loader in _
 @cache
 def sign_in_script() -> Markup:
     return Markup((_FOLDER / "sign_in.js").read_text("utf-8"))
-
-
-class Reply(NamedTuple):
-    html: str
-    status: int = 200
-
-    def response(self) -> Response:
-        return HTMLResponse(self.html, self.status)
 
 
 class Screen(NamedTuple):

@@ -1,6 +1,5 @@
 """Importing an uploaded sheet: how it is read, and what it would change."""
 
-from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -73,7 +72,7 @@ _MEMBER_ROLES = {"player": "Name", "id": "Membership number or id"}
 DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, Ask("Order of dates", "", "select", _DATE_ORDERS)]
 
 
-class Sheet(Job):
+class SheetJob(Job):
     template = "sheet.html"
     preview_template = "sheet_preview.html"
     about = "Nothing changes until you confirm."
@@ -108,9 +107,10 @@ class Sheet(Job):
 
     @classmethod
     def background(cls, ledger: RatingLedger, given: Given) -> dict[str, Any]:
-        table = None
-        with suppress(InvalidError):
+        try:
             table = cls.read(given)._table(ledger)
+        except InvalidError:
+            table = None
         chosen = dict(zip(given.getlist("header"), given.getlist("role"), strict=False))
         return {"table": table, "chosen": chosen, "roles": cls.labels()["columns"].choices}
 
@@ -125,7 +125,7 @@ class Sheet(Job):
         return None
 
 
-class Results(Sheet):
+class ResultsJob(SheetJob):
     title = "Import results"
 
     date_order: DateOrder = None
@@ -179,7 +179,7 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     return [(before.strip(), after.strip()) for before, _, after in parts]
 
 
-class Ratings(Sheet):
+class RatingsJob(SheetJob):
     title = "Import starting ratings"
 
     rd: Annotated[float | None, Ask("Uncertainty (RD)", "For rows that give none.", "number")] = None
@@ -192,7 +192,7 @@ class Ratings(Sheet):
         return ledger.seed_file(self.path, rd=self.rd, pool=self.pool, **reading, **how)
 
 
-class Members(Sheet):
+class MembersJob(SheetJob):
     title = "Import members"
     in_a_pool = False
 
@@ -206,4 +206,4 @@ class Members(Sheet):
         return ledger.members(self.path, date_order=self.date_order, **reading, **how)
 
 
-SHEETS: dict[str, type[Sheet]] = {"results": Results, "members": Members, "ratings": Ratings}
+SHEETS: dict[str, type[SheetJob]] = {"results": ResultsJob, "members": MembersJob, "ratings": RatingsJob}

@@ -12,8 +12,9 @@ from ....ledger.errors import InvalidError, LedgerError
 from ....projections.facade import RatingLedger
 from ..access import THIS_MACHINE, Role, network_of
 from ..dependencies import CurrentVisitor, QuickReader, Reader
+from ..site.frame import Reply
 from .routing import CurrentScreen, check_form, desk_router, session_of
-from .screens import Reply, Screen, sign_in_script
+from .screens import Screen, sign_in_script
 from .sessions import COOKIE, SESSION_SECONDS, Sessions
 
 LONGEST_NAME = 60

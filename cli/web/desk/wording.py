@@ -47,7 +47,7 @@ def _planned(done: str) -> str:
     return f"This will {_PLANNED[verb]} {_FURTHER_VERB.sub(lambda found: _PLANNED[found[0].title()], rest)}"
 
 
-class Wording(NamedTuple):
+class FormWording(NamedTuple):
     """For one form. A remedy that neither its fields nor a page can follow is left out."""
 
     asks: Mapping[str, Ask] = {}

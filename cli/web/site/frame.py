@@ -3,6 +3,9 @@
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from fastapi import Response
+from fastapi.responses import HTMLResponse
+
 from ....ledger.errors import InvalidError, NotFoundError
 from ....ledger.names import is_erased
 from ....ledger.times import parse
@@ -19,15 +22,18 @@ AnyPlace = TypeVar("AnyPlace", bound=Place)
 _SUGGESTED = 20
 
 
-class Page(NamedTuple):
+class Reply(NamedTuple):
     html: str
-    status: int
+    status: int = 200
+
+    def response(self) -> Response:
+        return HTMLResponse(self.html, self.status)
 
 
 class InsteadError(Exception):
     """The page that was asked for cannot be made, and this one helps the reader on."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Reply) -> None:
         self.page = page
 
 
@@ -66,7 +72,7 @@ class Site:
         lists = self.ledger.lists(pool=here.when(self.ledger)["pool"]).lists
         last = str(parse(here.date))[:10] if here.date else "9999"
         if not (days := [each.date[:10] for each in lists if each.date[:10] <= last]):
-            raise InsteadError(Page(self.render("unpublished.html", here, lists=lists), 200))
+            raise InsteadError(Reply(self.render("unpublished.html", here, lists=lists)))
         return here.model_copy(update={"date": days[-1]})
 
     def player(self, here: Place, page: str, field: str = "player", *, guess: bool = False) -> str:
@@ -86,11 +92,11 @@ class Site:
             return found.players[0].player
         raise InsteadError(self._choice(here, page, field, found, shared=shared))
 
-    def _choice(self, here: Place, page: str, field: str, found: Found, *, shared: bool) -> Page:
+    def _choice(self, here: Place, page: str, field: str, found: Found, *, shared: bool) -> Reply:
         asked = here.model_dump(exclude_defaults=True)
         choices = [(who, here.link(page, **asked | {field: who.player})) for who in found.players]
         html = self.render("which.html", here, text=asked[field], choices=choices, more=found.more, shared=shared)
-        return Page(html, 404)
+        return Reply(html, 404)
 
 
 class _SiteLinks(Links):

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import HTMLResponse
 
 from ....projections.facade import RatingLedger
 from ..dependencies import Reader
 from ..guards import GuardedRoute
 from . import audit, boards, contests, players
-from .frame import AnyPlace, InsteadError, Page, Site
+from .frame import AnyPlace, InsteadError, Reply, Site
 from .places import Place
 
 router = APIRouter(route_class=GuardedRoute, include_in_schema=False)
@@ -22,15 +21,15 @@ class Visit:
 
     async def show(self, make: Callable[[Site, AnyPlace], str], here: AnyPlace) -> Response:
         page, self._state.site_title = await self._reader.run(_made, make, here, not self._state.tokens.read_only)
-        return HTMLResponse(page.html, page.status)
+        return page.response()
 
 
 def _made(
     ledger: RatingLedger, make: Callable[[Site, AnyPlace], str], here: AnyPlace, writable: bool
-) -> tuple[Page, str | None]:
+) -> tuple[Reply, str | None]:
     site = Site(ledger, writable=writable)
     try:
-        return Page(make(site, here), 200), site.title
+        return Reply(make(site, here)), site.title
     except InsteadError as instead:
         return instead.page, site.title
 

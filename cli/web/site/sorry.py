@@ -11,7 +11,7 @@ from ....ledger.advice import Call, Message, Remedy
 from ....ledger.errors import InvalidError, LedgerError, NotFoundError
 from ...pages.linking import Link, linked
 from ..calls import parameters_of
-from ..errors import code_of, raised_by_validator
+from ..errors import raised_by_validator
 from .places import TEMPLATES, Place
 
 
@@ -50,11 +50,6 @@ _LABELS = {
 }
 
 
-class Problem(NamedTuple):
-    code: str
-    message: Markup
-
-
 def for_pages(error: LedgerError | str, link: Link) -> Markup:
     """A refusal, or a note."""
     if not isinstance(error, LedgerError | Message):
@@ -89,10 +84,11 @@ def response(request: Request, error: LedgerError, status: int, headers: Mapping
         address = Place().link(page, **given)
         return to_top + address.removeprefix("./") if to_top else address
 
-    problem = Problem(code_of(error), for_pages(error, link))
     state = request.app.state  # the ledger may be out of reach, so the title is the one that a page last had
     frame = {"site_title": getattr(state, "site_title", None), "writable": not state.tokens.read_only}
-    html = TEMPLATES.get_template("sorry.html").render(problem=problem, status=status, link=link, **frame)
+    html = TEMPLATES.get_template("sorry.html").render(
+        message=for_pages(error, link), status=status, link=link, **frame
+    )
     return HTMLResponse(html, status, headers)
 
 

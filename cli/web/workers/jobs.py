@@ -13,7 +13,7 @@ P = ParamSpec("P")
 # A job is a handler and an item for it. Neighbouring jobs with the same handler are given to it in one call, which
 # is how posts come to share a commit. For each item in order, it gives an outcome: a result or a LedgerError.
 Handler = Callable[[RatingLedger, list[Any]], Iterable[Any]]
-Job = tuple[Handler, Any]
+LaneJob = tuple[Handler, Any]
 
 LENGTH = struct.Struct("!Q")
 
@@ -23,7 +23,7 @@ def framed(message: Any) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def calling(function: Callable[Concatenate[RatingLedger, P], Any], /, *args: P.args, **kwargs: P.kwargs) -> Job:
+def calling(function: Callable[Concatenate[RatingLedger, P], Any], /, *args: P.args, **kwargs: P.kwargs) -> LaneJob:
     """A job that calls one function. It is pickled now, so that one which cannot be fails no other job."""
     return call_each, pickle.dumps((function, args, kwargs))
 

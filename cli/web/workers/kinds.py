@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
+class LaneKind(NamedTuple):
     name: str
     workers: int
     together: int  # the most jobs that a worker is handed at once
@@ -14,9 +14,9 @@ class Kind(NamedTuple):
     niceness: int = 0
 
 
-WRITING = Kind("writing", workers=1, together=128, anonymous=0)
-QUICK = Kind("quick", workers=1, together=64, anonymous=1024, time_limit=60, time_slice=0.02)
+WRITING = LaneKind("writing", workers=1, together=128, anonymous=0)
+QUICK = LaneKind("quick", workers=1, together=64, anonymous=1024, time_limit=60, time_slice=0.02)
 # Replacing a worker takes about a second, so shorter work is left to finish.
-SLOW = Kind("slow", workers=2, together=1, anonymous=32, time_limit=60, abandon_after=1.5, niceness=5)
+SLOW = LaneKind("slow", workers=2, together=1, anonymous=32, time_limit=60, abandon_after=1.5, niceness=5)
 
 KINDS = {kind.name: kind for kind in (WRITING, QUICK, SLOW)}

@@ -13,21 +13,21 @@ from ....ledger.errors import LedgerError
 from ..access import Visitor
 from ..errors import UnavailableError, log
 from . import kinds
-from .jobs import Job
-from .kinds import Kind
+from .jobs import LaneJob
+from .kinds import LaneKind
 from .process import Worker
 from .queue import Queue, Ticket
 
 
 class Lane:
-    def __init__(self, path: Path, kind: Kind) -> None:
+    def __init__(self, path: Path, kind: LaneKind) -> None:
         self.path, self.kind = path, kind
         self.workers = [Worker(path, kind) for _ in range(kind.workers)]
         self.queue = Queue(kind.anonymous)
         self._arrived = asyncio.Event()
         self._busy_since: dict[Worker, float] = {}
 
-    async def run(self, visitor: Visitor, job: Job) -> Any:
+    async def run(self, visitor: Visitor, job: LaneJob) -> Any:
         """Return the job's result, or raise its refusal. Cancelling this drops the job."""
         ticket = Ticket(visitor, job, asyncio.get_running_loop().create_future())
         self.queue.add(ticket)

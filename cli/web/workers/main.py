@@ -19,11 +19,11 @@ from ....ledger.errors import LedgerError, StorageError
 from ....projections.core import engine
 from ....projections.facade import RatingLedger
 from ..errors import public
-from .jobs import LENGTH, Job, framed
-from .kinds import KINDS, WRITING, Kind
+from .jobs import LENGTH, LaneJob, framed
+from .kinds import KINDS, WRITING, LaneKind
 
 
-def outcomes_of(ledger: RatingLedger, jobs: list[Job]) -> Iterator[Any]:
+def outcomes_of(ledger: RatingLedger, jobs: list[LaneJob]) -> Iterator[Any]:
     for handler, alike in groupby(jobs, itemgetter(0)):
         yield from handler(ledger, [item for _, item in alike])
 
@@ -45,7 +45,7 @@ class OpenLedger:
         if ledger is not None:
             ledger.close()
 
-    def do(self, jobs: list[Job], time_slice: float | None) -> list[Any]:
+    def do(self, jobs: list[LaneJob], time_slice: float | None) -> list[Any]:
         if not jobs:
             return []
         try:
@@ -67,7 +67,7 @@ def _warm() -> None:
     gc.freeze()
 
 
-def main(kind: Kind, path: Path) -> None:
+def main(kind: LaneKind, path: Path) -> None:
     # A terminal or service manager signals the whole group, and the server still has requests to finish.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)

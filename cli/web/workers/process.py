@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ..access import VARIABLES
-from .jobs import LENGTH, Job, framed
-from .kinds import Kind
+from .jobs import LENGTH, LaneJob, framed
+from .kinds import LaneKind
 
 
 class Worker:
-    def __init__(self, path: Path, kind: Kind) -> None:
+    def __init__(self, path: Path, kind: LaneKind) -> None:
         self._path, self._kind = path, kind
         self.process: asyncio.subprocess.Process | None = None
         self.starts = 0
@@ -36,7 +36,7 @@ class Worker:
         )
         await self.exchange([])
 
-    async def exchange(self, jobs: list[Job]) -> list[Any]:
+    async def exchange(self, jobs: list[LaneJob]) -> list[Any]:
         """The outcomes of the jobs, or of the first few if the worker's time slice ran out."""
         assert self.process and self.process.stdin and self.process.stdout
         self.process.stdin.write(framed(jobs))

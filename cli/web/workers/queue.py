@@ -9,7 +9,7 @@ from typing import Any
 
 from ..access import Visitor
 from ..errors import BusyError
-from .jobs import Job
+from .jobs import LaneJob
 
 MOST_WITH_TOKEN = 1024  # jobs of all visitors with a token
 MOST_WITHOUT_TOKEN = 2048
@@ -18,7 +18,7 @@ MOST_WITHOUT_TOKEN = 2048
 @dataclass(eq=False, slots=True)
 class Ticket:
     visitor: Visitor
-    job: Job
+    job: LaneJob
     outcome: asyncio.Future[Any]
 
 
