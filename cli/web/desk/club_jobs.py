@@ -105,6 +105,9 @@ class TitleJob(Job):
     def write(self, ledger: RatingLedger, how: How) -> Written:
         return ledger.set_title(self.name, **how)
 
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        return {"outcome": f"This will name the site “{self.name.strip()}”."}
+
 
 class SettingsJob(Job):
     title = "Settings"
@@ -158,6 +161,9 @@ class FieldsJob(Job):
     def write(self, ledger: RatingLedger, how: How) -> Written:
         private = [field.name for field in ledger.fields().fields if field.name not in self.public]
         return ledger.show_fields(public=self.public, private=private, **how)
+
+    def foreseen(self, ledger: RatingLedger, how: How, dry_run: Written) -> dict[str, Any]:
+        return {"outcome": f"This will show everybody these details: {', '.join(self.public) or 'none'}."}
 
 
 class CategoryJob(Job):

@@ -32,7 +32,7 @@ _ADD = re.compile(r"\b([Aa])dd(?= $)")  # as one adds an option to a command
 # How the library begins to say what it has done, and the same for what it will do.
 _PLANNED = {
     "Added": "add", "Adjusted": "adjust", "Amended": "amend", "Annulled": "annul", "Closed": "close",
-    "Defined": "define", "Gave": "give", "Hid": "hide", "Imported": "import", "Made": "make", "Merged": "merge",
+    "Defined": "define", "Hid": "hide", "Imported": "import", "Merged": "merge",
     "Moved": "move", "Published": "publish", "Removed": "remove", "Renamed": "rename", "Seeded": "seed",
     "Undid": "undo", "Updated": "update", "Voided": "void", "Withdrew": "withdraw", "New": "start a new",
 }  # fmt: skip
