@@ -1,4 +1,4 @@
-"""Read a file of results or ratings. Every format becomes a table, and all tables take the same path."""
+"""Read a file of results, ratings or members. Every format becomes a table, and all tables take the same path."""
 
 import os
 import re
@@ -35,7 +35,7 @@ _NAMES_SPELLED = 1_000  # that are tried in other encodings
 def read_results(path: File | Frame, options: ReadOptions) -> list[Sheet]:
     """The matches in a file, or in standard input for "-". Each tab of a workbook is a sheet of its own."""
     sheets: list[Sheet] = []
-    with _opened(path, options, _layout_of_results) as (source, tabs):
+    with _opened(path, options, _layout_of_results, of_games=True) as (source, tabs):
         for tab, name, memory in tabs.chosen():
             with _in_tab(tab, tabs):
                 layout = tabs.layout(tab, memory)
@@ -51,36 +51,36 @@ def read_results(path: File | Frame, options: ReadOptions) -> list[Sheet]:
 
 def read_ratings(path: File, options: ReadOptions) -> RatingList:
     """The players of a rating list, or of a TRF or PGN with the ratings that it gives them."""
-    with _opened(path, replace(options, recall=None), layout_of_ratings) as (source, tabs):
-        tab, _, memory = tabs.chosen()[0]
-        with _in_tab(tab, tabs):
-            layout = tabs.layout(tab, memory)
-            players = listed(layout)
+    with _opened_list(path, options, layout_of_ratings) as (source, name, layout):
+        players = listed(layout)
         _settle_encoding(source, layout, (player.person for player in players))
     table = layout.table
-    table.reading.columns = layout.described()
-    table.reading.notes += tabs.notes
-    return RatingList(tabs.name, table.reading, players, _tally(table), table.invalid, table.left_out)
+    return RatingList(name, table.reading, players, _tally(table), table.invalid, table.left_out)
 
 
 def read_members(path: File, options: ReadOptions) -> MemberList:
     """The rows of a membership list."""
-    with _opened(path, replace(options, recall=None), layout_of_members) as (source, tabs):
-        tab, _, memory = tabs.chosen()[0]
-        with _in_tab(tab, tabs):
-            layout = tabs.layout(tab, memory)
-            if layout.table.reading.format in ("TRF", "PGN"):
-                raise InvalidError("It holds games, and is not a membership list.")
-            members = enrolled(layout, options.now, options.date_order)
+    with _opened_list(path, options, layout_of_members) as (source, name, layout):
+        members = enrolled(layout, options.now, options.date_order)
         _settle_encoding(source, layout, (Person(member.name) for member in members if member.name))
     table = layout.table
-    table.reading.columns = layout.described()
-    table.reading.notes += tabs.notes
-    return MemberList(tabs.name, table.reading, members, _tally(table), table.invalid, table.left_out)
+    return MemberList(name, table.reading, members, _tally(table), table.invalid, table.left_out)
 
 
 @contextmanager
-def _opened(given: File | Frame, options: ReadOptions, find: FindLayout) -> Generator[tuple[Source | None, Tabs]]:
+def _opened_list(path: File, options: ReadOptions, find: FindLayout) -> Generator[tuple[Source | None, str, Layout]]:
+    """A list of people is one tab, and how it was read is not remembered."""
+    with _opened(path, replace(options, recall=None), find, of_games=False) as (source, tabs):
+        tab, _, memory = tabs.chosen()[0]
+        with _in_tab(tab, tabs):
+            layout = tabs.layout(tab, memory)
+            yield source, tabs.name, layout
+    layout.table.reading.columns = layout.described()
+    layout.table.reading.notes += tabs.notes
+
+
+@contextmanager
+def _opened(given: File | Frame, options: ReadOptions, find: FindLayout, *, of_games: bool) -> Generator[tuple[Source | None, Tabs]]:
     """Whatever goes wrong while the file is read is reported with its name."""
     path = os.fspath(given) if isinstance(given, os.PathLike) else given
     name = _name(path)
@@ -105,7 +105,7 @@ def _opened(given: File | Frame, options: ReadOptions, find: FindLayout) -> Gene
             else:
                 memory = (Memory.recalled(options, source_name) or Memory()).updated(options)
                 source.remembered_encoding = memory.encoding
-                tabs = _text_tabs(source, memory, of_games=find is _layout_of_results)
+                tabs = _text_tabs(source, memory, of_games=of_games)
             yield source, Tabs(tabs, source_name, source.is_workbook, options, find)
     except InvalidError as error:
         raise error.at(name) from None

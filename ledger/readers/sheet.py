@@ -19,6 +19,7 @@ File = str | PathLike[str] | IO[bytes] | IO[str]  # a path, "-" for standard inp
 
 # What input without a name of its own is called. These stand for no file in particular.
 NAMELESS = STDIN, OPEN_FILE, FRAME = "stdin", "open file", "data frame"
+GAME_FORMATS = ("TRF", "PGN")  # which hold games of chess, and never a list of anything else
 
 
 class Frame(NamedTuple):
@@ -149,7 +150,7 @@ class RatingList:
     @property
     def of_games(self) -> bool:
         """Whether these are the ratings that a tournament's file gives its players."""
-        return self.reading.format in ("TRF", "PGN")
+        return self.reading.format in GAME_FORMATS
 
 
 class Enrolled(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from ...ledger.advice import Message, Remedy, call, given
 from ...ledger.errors import ConflictError
 from ...ledger.packed import Column, Match, distinct, players_of
-from ...ledger.readers.sheet import Sheet
+from ...ledger.readers.sheet import GAME_FORMATS, Sheet
 from .. import words
 from ..cache.pool import Pool
 from ..importing import sources
@@ -32,21 +32,20 @@ def check_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, plan
     found = list(clashes(tx, sheet.people, players, roster.names(players.values())))
     if not found:
         return []
-    if sheet.reading.format not in ("TRF", "PGN") and any(clash.is_anothers for clash in found):
-        found = [clash for clash in found if clash.is_anothers]
-    elif sheet.reading.format not in ("TRF", "PGN"):
+    slips = [clash for clash in found if clash.is_anothers or sheet.reading.format in GAME_FORMATS]
+    if not slips:
         some = words.some([f"{c.key} is {c.in_file!r} and {c.known_as!r}" for c in found], "; ")
         return [f"{sheet.source} gives {words.count(len(found), 'id')} another name. The id decides: {some}."]
     told = [
         f"{sheet.source}, line {matches.per_seat(matches.event)[seats & (matches.player == c.person)][0]}: "
         f"{c.in_file!r} has the id {c.key}, which is that of {c.known_as!r}"
-        for c in found[:LISTED]
+        for c in slips[:LISTED]
     ]
     raise ConflictError(
-        f"{words.count(len(found), 'player')} may have somebody else's id, so nothing was imported:\n"
-        + listed(told, len(found)),
+        f"{words.count(len(slips), 'player')} may have somebody else's id, so nothing was imported:\n"
+        + listed(told, len(slips)),
         Remedy("Correct the id in those rows."),
-        Remedy("If it is one person, first use ", call("rename", found[0].key, found[0].in_file), "."),
+        Remedy("If it is one person, first use ", call("rename", slips[0].key, slips[0].in_file), "."),
     )
 
 

@@ -29,6 +29,15 @@ def as_number(text: str) -> str:
     return text
 
 
+def is_ordinal(text: str) -> bool:
+    """Whether it is written as a place, as 3rd and 3위 are. A bare 3 may be points."""
+    return not is_number(text) and not is_duration(text) and as_number(text) != text
+
+
+def is_duration(text: str) -> bool:
+    return bool(_DURATION.fullmatch(text))
+
+
 def is_placing(text: str) -> bool:
     return is_number(as_number(text)) or unfinished(text) or absent(text)
 

@@ -6,8 +6,7 @@ from itertools import pairwise
 from math import isfinite
 from statistics import pvariance
 
-from ...advice import Message
-from ..language.placings import are_places, as_number, is_placing
+from ..language.placings import are_places, as_number, is_ordinal, is_placing
 from ..language.results import plain_words, result_key
 from ..language.titles import NOUNS, Title
 from ..language.values import is_number, not_a_game, number
@@ -291,7 +290,7 @@ def _are_running(people: list[Field]) -> bool:
 
 
 def find_per_person(layout: Layout) -> bool:
-    """Only where the rows show which way round the numbers go: they are places, or always have the same sum."""
+    """Only where the cells show which way round the numbers go: as 1st and 2nd do, or scores with one sum."""
     people = person_columns(layout)
     rows = _values(people)
     if len(people) < 3 or not rows or 2 * sum(field.title.known for field in people) > len(people):
@@ -301,13 +300,14 @@ def find_per_person(layout: Layout) -> bool:
     fractions = all(0 <= value <= 100 for values in rows for value in values) and sums[0] in (1, 100)
     # Where a zero may stand for somebody who did not play, the table cannot be read without asking.
     zeros = 10 * sum(values.count(0) for values in rows) > sum(map(len, rows))
-    if len(rows) > 2 and _mostly([are_places(values) for values in rows]):
+    # 1, 2 and 3 always have the same sum, and may be places as well as league points.
+    small = _mostly([min(values) >= 1 and max(values) <= len(values) for values in rows], 0.5)
+    gaps = any(len(values) < len(people) for values in rows)
+    if _mostly([is_ordinal(text) for field in people for text in field.counts.elements()], 0.5):
         layout.roles["rank"] = people
-        remedy = add_columns("If they are points, and the highest wins, add", score=people)
-        layout.table.reading.notes.append(Message("The numbers were taken for places, of which 1 is the best.", remedy))
-    elif len(rows) > 2 and balanced and not fractions and not zeros and not _are_running(people):
+    elif len(rows) > 2 and balanced and not (small or fractions or zeros or _are_running(people)):
         layout.roles["score"] = people
-    elif any(len(values) < len(people) for values in rows) or not any(field.is_text for field in layout.free()):
+    elif small or gaps or not any(field.is_text for field in layout.free()):
         raise layout.unclear(
             f"If {quoted(people)} are people, their numbers do not show whether the highest or the lowest wins. "
             "The cell of someone who did not play must be empty.",

@@ -1,7 +1,9 @@
 """The columns of a membership list: a name, any number of ids, and fields."""
 
+from ...errors import InvalidError
 from ..formats.table import Grid
 from ..memory import Memory
+from ..sheet import GAME_FORMATS
 from .entrants import player_columns
 from .fields import Field, quoted
 from .finding import name_columns
@@ -12,6 +14,8 @@ _ROLES = {"player": 3, "id": 10}
 
 
 def layout_of_members(table: Grid, memory: Memory) -> Layout:
+    if table.reading.format in GAME_FORMATS:
+        raise InvalidError("It holds games, and is not a membership list.")
     layout = Layout(table, memory)
     name_columns(layout, _ROLES)
     layout.offer("player", player_columns(layout))

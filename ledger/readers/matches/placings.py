@@ -168,10 +168,14 @@ class Placings(MatchTable):
         ]
 
     def _reject_unclear(self, role: str, standing: Column) -> None:
-        rows, fields, quote = self.rows, self.layout.get(role), self.by_role[role].quoter()
+        rows, fields, cells = self.rows, self.layout.get(role), self.by_role[role]
+        quote, remedies = cells.quoter(), list[Remedy]()
         missing = f"The {role} is missing. Write DNF for last place, or DNS to leave it out."
         rows.reject(np.isnan(standing), missing)
-        remedies = [self.words.remedy(self.by_role[role], standing == inf)] if role == "result" else []
+        if role == "result":
+            remedies.append(self.words.remedy(cells, standing == inf))
+        elif role == "score" and any(map(placings.is_duration, cells.texts())):
+            remedies.append(add_columns("If the shortest time wins, add", rank=self.layout.original.get(role)))
         rows.reject_cells(
             standing == inf,
             fields,

@@ -89,6 +89,7 @@ class Times:
         self._forms: set[str] = set()
         self._dated: tuple[int, int] | None = None  # the first and last time that a row gave
         self._undated: Column = np.empty(0, bool)
+        self._odd_clocks: Column = np.empty(0, bool)  # the rows whose time of day cannot be read
         self._year = times.to_datetime(options.now).year
 
         fields = self.layout.get("time")
@@ -193,12 +194,10 @@ class Times:
     def _add_clocks(self, cells: Cells, values: Column, kinds: Column, good: Column) -> None:
         clocks = [dates.clock(text) for text in cells.texts()]
         known = cells.spread((found is not None for found in clocks), bool)
-        if (odd := ~known & ~cells.each(blank) & self.rows.live).any():
-            because = f"{cells.quoter()(int(odd.argmax()))} is not a time of day"
-            if self.clocks_are_guessed:
-                self.drop_clocks(because)
-                return
-            self.rows.notes.append(f"{because}, so its row has only its date.")
+        self._odd_clocks = odd = ~known & ~cells.each(blank) & self.rows.live
+        if self.clocks_are_guessed and np.count_nonzero(odd) > np.count_nonzero(known & self.rows.live):
+            self.drop_clocks(f"{cells.quoter()(int(odd.argmax()))} is not a time of day")
+            return
         of_day = np.array([_time_of_day(found or time()) for found in clocks], np.int64).reshape(-1, 2)
         which = known & good & (kinds == _DATE)  # a date that has its own time keeps it
         values[which] += of_day[cells.codes[which], 0]
@@ -208,6 +207,8 @@ class Times:
         """Date the undated rows, and reject those that lack a good time. Returns the mask of those."""
         rows, at, stood = self.rows, self.at, self.rows.live.copy()
         self._reject_unreadable()
+        if self.clocks:
+            self._reject_odd_clocks(self.clocks)
         if (dated := (at != _UNDATED) & (at < times.FOREVER) & rows.wanted).any():
             known = at if dated.all() else at[dated]
             self._dated = int(known.min()), int(known.max())
@@ -246,6 +247,15 @@ class Times:
             self._dates,
             lambda row: f"{texts[self.at[row] - times.FOREVER]!r:.60} {wrong}. Write it like 2026-03-31.",
             *remedies,
+        )
+
+    def _reject_odd_clocks(self, cells: Cells) -> None:
+        quote = cells.quoter()
+        self.rows.reject_cells(
+            self._odd_clocks,
+            self.layout.get("time")[-1:],
+            lambda row: f"{quote(row)} is not a time of day. Write it like 19:30, or leave it empty.",
+            add_columns("To go by the dates alone, add", time=self._dates),
         )
 
     def _check(self, instant: int) -> None:

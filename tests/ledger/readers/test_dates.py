@@ -69,12 +69,26 @@ def test_at_dates_only_the_undated(read):
     assert "--at" in read.refusal("winner,loser / ann,bo")
 
 
-def test_a_clock_column_is_used_whole_or_not_at_all(read):
+def test_a_column_of_clock_times_is_added_to_the_dates(read):
     good = read(sheet_of("2024-07-14;19.30", "2024-07-14;", header="date;time"), zone="Europe/London")
     assert read.times(good) == ["2024-07-14 18:30:00", "2024-07-13 23:00:00"]
-    bad = read(sheet_of("2024-07-14;19:30", "2024-07-14;late", header="date;time"))
-    assert read.times(bad) == ["2024-07-14"] * 2
-    assert "'late' is not a time of day" in bad.reading.notes[0]
+    durations = read(sheet_of("2024-07-14;45 min", "2024-07-14;90 min", header="date;time"))
+    assert read.times(durations) == ["2024-07-14"] * 2
+    assert "'45 min' is not a time of day" in durations.reading.notes[0]
+
+
+def test_one_unreadable_clock_time_makes_its_row_invalid_and_costs_the_others_nothing(read):
+    text = sheet_of("2024-07-14;19:00", "2024-07-14;late", "2024-07-14;18:00", header="date;time")
+    ((line, problem),) = read.problems(sheet := read(text))
+    assert read.times(sheet) == ["2024-07-14 19:00:00", "2024-07-14 18:00:00"]
+    assert (line, "'late' is not a time of day" in problem, "--column time=date" in problem) == (3, True, True)
+    assert read.times(read(text, columns={"time": ["date"]})) == ["2024-07-14"] * 3
+
+
+def test_an_unreadable_clock_time_keeps_the_whole_of_a_race_out(read):
+    rows = "1,19:00,ann,1 / 1,19:00,bo,2 / 1,late,cy,3 / 2,20:00,ann,2 / 2,20:00,bo,1 / 2,20:00,cy,3"
+    text = "date,race,time,player,rank / " + " / ".join(f"2024-07-14,{row}" for row in rows.split(" / "))
+    assert read.told(read(text)) == ["ann:2 bo:1 cy:3"]
 
 
 def test_the_span_covers_rows_that_are_not_games_but_not_those_left_out(read):

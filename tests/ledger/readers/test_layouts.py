@@ -75,7 +75,7 @@ def test_a_result_as_the_winner_saw_it_is_not_side_as(read, view):
         ("player1,player2,player3,winner / ann,bo,cy,cy", ["ann:2 bo:2 cy:1"]),
         ("東家,東家点数,南家,南家点数,西家,西家点数 / ann,100,bo,▲80,cy,-20", ["ann:1 bo:3 cy:2"]),
         ("game,player,winner / 1,ann,bo / 1,bo,bo / 1,cy,bo", ["ann:2 bo:1 cy:2"]),
-        ("ann,bo,cy / 1,2, / 3,1,2 / ,2,1", ["ann:1 bo:2", "ann:3 bo:1 cy:2", "bo:2 cy:1"]),
+        ("ann,bo,cy / 1st,2nd, / 3rd,1st,2nd / ,2nd,1st", ["ann:1 bo:2", "ann:3 bo:1 cy:2", "bo:2 cy:1"]),
         ("bout,outcome / ann vs. bo,L/W / ann vs. cy,NC/NC", ["ann:2 bo:1"]),
         ("p1,p2,p1_set1,p2_set1,p1_set2,p2_set2,p1_set3,p2_set3 / ann,bo,6,0,6,7,6,7", ["ann:2 bo:1"]),
         ("p1,p2,set1,set2,set3,tiebreak / ann,bo,7-6,4-6,6-1,5-7", ["ann:1 bo:2"]),
@@ -108,10 +108,26 @@ def test_the_user_says_whether_a_cell_is_a_list(read):
         "1500,1500,1500 / 1516,1484,1500 / 1530,1484,1486",  # ratings
         "10,-4,-6 / 14,-6,-8 / 25,-9,-16 / 31,-14,-17 / 38,-18,-20",  # running totals
         "50,40, / 16,84,15 / ,14,86",  # points or strokes
+        "1,2,3 / 3,1,2 / 2,3,1 / 1,3,2",  # places or league points
+        "1,2, / 3,1,2 / ,2,1",
+        "1.5,1.5,3 / 3,1,2 / 1,2.5,2.5 / 3,2,1",  # the same, with ties shared
     ],
 )
 def test_a_column_for_each_person_must_show_who_won(read, rows):
     assert "--column rank=ann" in read.refusal(f"ann,bo,cy / {rows}", at=AT)
+
+
+@pytest.mark.parametrize(("role", "first"), [("score", "ann:3 bo:2 cy:1"), ("rank", "ann:1 bo:2 cy:3")])
+def test_the_user_says_whether_1_2_3_are_points_or_places(read, role, first):
+    text = "venue,ann,bo,cy / Hall,1,2,3 / Inn,3,1,2 / Hall,2,3,1"
+    assert f"--column {role}=ann --column {role}=bo --column {role}=cy" in read.refusal(text, at=AT)
+    assert read.games(text, columns={role: ["ann", "bo", "cy"]})[0] == first
+
+
+def test_times_under_a_score_are_refused_with_the_option_that_reads_them(read):
+    text = "race,player,score / 1,ann,1:02:03 / 1,bo,1:01:00 / 1,cy,1:05:00"
+    assert "--column rank=score" in read.refusal(text, at=AT)
+    assert read.games(text, columns={"rank": ["score"]}) == ["ann:2 bo:1 cy:3"]
 
 
 def test_a_grid_is_called_a_crosstable(read):

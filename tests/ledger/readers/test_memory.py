@@ -118,7 +118,7 @@ def test_other_sides_forget_what_the_letters_meant(read):
     [
         ("a,b,result / ann,bo,1", "result,note,b,a / 0,,bo,ann", "ann:2 bo:1"),
         ("a,b,set1,set2 / ann,bo,6-1,6-1", "a,b,set1,set2,set3 / ann,bo,6-1,1-6,1-6", "ann:2 bo:1"),
-        ("ann,bo,cy / 1,2,3 / 2,1,3 / 3,2,1", "ann,bo,cy,di / 2,,,1", "ann:2 di:1"),
+        ("ann,bo,cy / 1st,2nd,3rd / 2nd,1st,3rd", "ann,bo,cy,di / 2,,,1", "ann:2 di:1"),
         ("winner1,loser1 / ann,bo", "winner1,winner2,loser1,loser2 / ann,cy,bo,di", "ann+cy:1 bo+di:2"),
         (
             "p1,score1,p2,score2,p3,score3 / a,1,b,2,c,3",
