@@ -8,16 +8,20 @@ from . import limits
 from .errors import InvalidError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_WITHOUT_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
 _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
 _NOT_DIGITS = re.compile(r"\D+")
 
 
 def fold(name: str) -> str:
-    """The form in which names that differ only by case, spacing or Unicode form are equal."""
+    """The form in which names that differ only by case, spacing or Unicode form are equal.
+
+    The capital of Turkish ı is I, and that of its i is İ, so all four are one letter.
+    """
     if not name.isascii():
         name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+        name = name.replace("ı", "i").replace("i\u0307", "i")
     return " ".join(name.lower().split())
 
 

@@ -40,7 +40,7 @@ class Membership:
         """The keys of the fields that anybody may see. That is as now decided, whatever the moment of knowledge."""
         shown: dict[str, bool] = {}
         for _, event in self._tx.decisions().of(events.FieldsShown):
-            shown |= event.public
+            shown |= {field_key(key): public for key, public in event.public.items()}
         return {key for key, public in shown.items() if public}
 
     def fields(self, players: Sequence[int], *, public: bool) -> dict[int, dict[str, str]]:

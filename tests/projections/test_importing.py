@@ -264,3 +264,16 @@ def test_a_name_that_is_corrected_throughout_a_saved_copy_is_an_edit(new, sheet)
     club.import_files(sheet(rows))
     answer = club.import_files(sheet([row.replace("bob", "bo") for row in rows], "results (1).csv"), sync=True)
     assert (club.rating("bo").matches, club.rating("p3").matches, answer.already_present) == (3, 1, 3)
+
+
+def test_turkish_names_and_headers_are_the_same_in_capitals(new, sheet):
+    rows = ["2026-03-02,Işık,İpek,2-1", "2026-03-09,IŞIK,ipek,0-1"]
+    (club := new()).import_files(sheet(rows, header="TARİH,TAKIM 1,TAKIM 2,SKOR"))
+    assert {row.player: row.matches for row in club.leaderboard().players} == {"Işık": 2, "İpek": 2}
+    assert club.rating("İPEK").player == "İpek"
+
+
+def test_turkish_spellings_that_are_two_players_already_stay_so(new, sheet):
+    (club := new()).record(["Işık", "IŞIK"], at="2026-03-02")
+    club.import_files(sheet(["2026-03-09,IŞIK,bo,1"]))
+    assert [club.rating(key).matches for key in ("Işık", "IŞIK")] == [1, 2]

@@ -10,7 +10,7 @@ def plain(text: str) -> str:
     """Without accents, and with full-width letters and digits as ordinary ones."""
     if text.isascii():
         return text
-    parts = unicodedata.normalize("NFKD", text)
+    parts = unicodedata.normalize("NFKD", text).replace("ı", "i")
     return unicodedata.normalize("NFC", "".join(part for part in parts if not unicodedata.combining(part)))
 
 
