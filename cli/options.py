@@ -144,6 +144,7 @@ reading = together(
     click.option("--encoding", metavar="NAME", help="The text encoding, if it is detected wrongly."),
     click.option("--no-header", is_flag=True, help="The file starts with data. Name columns like a=#2."),
 )
+allow_new = click.option("--allow-new", is_flag=True, help="Confirm that none of a list's new players was erased.")
 
 
 where = click.option(

@@ -345,6 +345,7 @@ class RatingLedger:
         no_header: bool = False,
         skip: Sequence[tuple[str, str]] = (),
         skip_invalid: bool = False,
+        allow_new: bool = False,
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str | None = None,
@@ -357,7 +358,7 @@ class RatingLedger:
         """
         how = file_input.Instructions(columns, no_header, skip, encoding, sheet or ())
         entry = file_input.WriteOptions(reason, by, dry_run)
-        return file_input.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid)
+        return file_input.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid, allow_new=allow_new)
 
     def seed_from_pool(
         self,
@@ -434,6 +435,7 @@ class RatingLedger:
         no_header: bool = False,
         skip: Sequence[tuple[str, str]] = (),
         skip_invalid: bool = False,
+        allow_new: bool = False,
         date_order: DateOrder | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
@@ -444,7 +446,7 @@ class RatingLedger:
         """Add or update the members of a membership list. Each column beside the name and the ids is a field."""
         how = file_input.Instructions(columns, no_header, skip, encoding, sheet or (), date_order=date_order)
         entry = file_input.WriteOptions(reason, by, dry_run)
-        return file_input.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid)
+        return file_input.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid, allow_new=allow_new)
 
     def list_members(
         self, *, where: Where = (), public: bool = False, limit: int | None = PAGE, offset: int = 0, all: bool = False

@@ -90,3 +90,11 @@ def test_a_read_only_ledger_of_format_1_answers_and_stays_untouched(tmp_path, mo
         with pytest.raises(StorageError, match="read-only"):
             club.record(["ann", "cy"])
     assert path.read_bytes() == original
+
+
+def test_a_list_that_changes_nothing_does_not_put_the_upgrade_on_record(tmp_path):
+    (path := tmp_path / "club.db").write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+    (listing := tmp_path / "members.csv").write_text("name,club\nann,\n")
+    with RatingLedger.open(path) as club:
+        before = club.checkpoint()
+        assert (club.members(listing).already_present, club.checkpoint()) == (1, before)

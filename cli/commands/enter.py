@@ -107,6 +107,7 @@ def record(ledger: RatingLedger, sides: tuple[str, ...], meta: list[tuple[str, s
 @click.option("--from-pool", metavar="NAME", help="Everybody on the list of another pool, with at least --rd.")
 @click.option("--as-of", metavar="TIME", help="The date of that list.")
 @options.reading
+@options.allow_new
 @click.option("--sheet", metavar="NAME", help="Which tab of a workbook.")
 @options.write
 @options.reason

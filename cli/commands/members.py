@@ -15,6 +15,7 @@ from ..options import command
 @options.offset
 @click.option("--file", metavar="FILE", help="A membership list: a name, any ids, and a column for each field.")
 @options.reading
+@options.allow_new
 @click.option("--sheet", metavar="NAME", help="Which tab of a workbook.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="For dates such as 01/02/2009.")
 @options.together(options.reason, options.by, options.dry_run)

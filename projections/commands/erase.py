@@ -21,6 +21,8 @@ from ..queries.about import about_player
 from ..transaction import Writing
 from .outcome import optional_reason, written
 
+_NAME_FIELDS = ("key", "name", "aliases", "dropped")  # another player's name is their own, whatever it mentions
+
 
 class _Erasure(NamedTuple):
     answer: Written
@@ -101,9 +103,7 @@ def _removals(tx: Writing, number: int, mentions: Mentions) -> list[_Removal]:
             continue
         elif event in own and field != "actor":
             found.append(_Removal(event, field, theirs=True))
-        elif field not in ("key", "name", "aliases", "dropped") and mentions.found_in(
-            text
-        ):  # another player's name is their own
+        elif field not in _NAME_FIELDS and mentions.found_in(text):
             found.append(_Removal(event, field, theirs=False))
     return found
 

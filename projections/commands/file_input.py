@@ -73,17 +73,18 @@ def seed_from_file(
     entry: WriteOptions,
     *,
     skip_invalid: bool,
+    allow_new: bool,
 ) -> ImportResult:
     from ...ledger.readers.files import read_ratings
 
     listing = read_ratings(path, _options(file, pool, {}, how))
     refuse_invalid([listing], skip_invalid=skip_invalid)
     with file.writing(entry.by, entry.dry_run) as tx:
-        return seed_file(tx, pool, listing, rd, entry.reason, skip_invalid=skip_invalid)
+        return seed_file(tx, pool, listing, rd, entry.reason, skip_invalid=skip_invalid, allow_new=allow_new)
 
 
 def members_from_file(
-    file: LedgerFile, path: File, how: Instructions, entry: WriteOptions, *, skip_invalid: bool
+    file: LedgerFile, path: File, how: Instructions, entry: WriteOptions, *, skip_invalid: bool, allow_new: bool
 ) -> ImportResult:
     from ...ledger.readers.files import read_members
 
@@ -91,7 +92,7 @@ def members_from_file(
         pool = tx.projection.pool_names()[0]  # members are shared by all pools
     listing = read_members(path, _options(file, pool, {}, how))
     with file.writing(entry.by, entry.dry_run) as tx:
-        return load_members(tx, listing, entry.reason, skip_invalid=skip_invalid)
+        return load_members(tx, listing, entry.reason, skip_invalid=skip_invalid, allow_new=allow_new)
 
 
 def _options(file: LedgerFile, pool: str, settings: Mapping[str, Any], how: Instructions) -> ReadOptions:

@@ -13,11 +13,14 @@ from ..answers.writes import ImportResult
 from ..members import Membership
 from ..transaction import Writing
 from .files import Counts, file_read, import_result, refuse_invalid
+from .list_newcomers import refuse_after_erasure
 from .members import Update, append_updates, drop, real_changes
 from .outcome import optional_reason, written
 from .players import Roster, announce_imported, append_rename, was_taken_away
 
 _FIRST_SHOWN = 3
+
+_Holders = dict[str, int | None]  # whom each id finds
 
 
 class _Row(NamedTuple):
@@ -25,40 +28,45 @@ class _Row(NamedTuple):
     new_name: str | None
 
 
-def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_invalid: bool) -> ImportResult:
-    reason, drops = optional_reason(reason), _corrected_ids(tx, listing)
+def load_members(
+    tx: Writing, listing: MemberList, reason: str | None, *, skip_invalid: bool, allow_new: bool
+) -> ImportResult:
+    reason, people = optional_reason(reason), tx.people()
+    holders = {key: people.find(key, typed=False) for member in listing.members for key in member.ids}
+    drops = _corrected_ids(tx, listing, holders)
     first = tx.next_event() if drops else None
-    append_updates(tx, drops, None)
-    finder, rows = _Finder(tx, listing), list[_Row]()
+    append_updates(tx, drops, None)  # first, since the list may give one of those ids to another member
+    holders |= {key: None for each in drops for key in each.dropped}
+    finder, rows = _Finder(tx, listing, holders), list[_Row]()
     for member in listing.members:
         try:
             rows.append(finder.row(member))
         except InvalidError as error:
             listing.invalid.append(Problem(member.line, error.message))
     refuse_invalid([listing], skip_invalid=skip_invalid)
+    roster = finder.roster
+    if not allow_new:
+        refuse_after_erasure(tx, listing, roster.new)
 
-    first, roster = first or tx.next_event(), finder.roster
-    roster.add_all()
-    added = range(roster.first_new, tx.names.count())
+    added = range(roster.first_new, roster.first_new + len(roster.new))
     updates = real_changes(tx, [row.update for row in rows])
-    append_updates(tx, updates, None)
     renamed = {row.update.player: row.new_name for row in rows if row.new_name}
     old_names = tx.people().names(renamed)
-    for player, name in renamed.items():
-        append_rename(tx, events.Renamed(player=player), name, None)
-    changed = {update.player for update in (*drops, *updates)} | renamed.keys() | set(added)
-    if changed:
-        pool = tx.projection.pool_names()[0]
+    if changed := {update.player for update in (*drops, *updates)} | renamed.keys() | set(added):
+        first, pool = first or tx.next_event(), tx.projection.pool_names()[0]
+        roster.add_all()
+        append_updates(tx, updates, None)
+        for player, name in renamed.items():
+            append_rename(tx, events.Renamed(player=player), name, None)
         tx.append(events.Imported(pool=pool, first=first, rows=len(changed)), reason=reason, source0=listing.source)
 
     new_players, notes = announce_imported(tx, added)
     if changes := [f"{old.name} is now {renamed[n]}" for n, old in old_names.items() if old.name != old.key]:
         notes.append(f"{words.some(changes, '; ')}.")
     if drops:
-        holders = tx.people().names(each.player for each in drops)
-        notes.append(
-            f"Ids that went: {words.some([f'{each.dropped[0]} of {holders[each.player].name}' for each in drops])}."
-        )
+        names = tx.people().names(each.player for each in drops)
+        gone = [f"{each.dropped[0]} of {names[each.player].name}" for each in drops]
+        notes.append(f"Ids that went: {words.some(gone)}.")
     if any(field_key(title) in ("rating", "elo") for title in listing.reading.columns.get("field", ())):
         seed = Remedy("To start the members at those ratings, use ", call("seed_file", listing.source), ".")
         notes.append(Message("The rating is kept as a field, and changes no rating here.", seed))
@@ -69,17 +77,16 @@ def load_members(tx: Writing, listing: MemberList, reason: str | None, *, skip_i
     return import_result(outcome, [listing], [file_read(listing, first_rows)], counts, len(added))
 
 
-def _corrected_ids(tx: Writing, listing: MemberList) -> list[Update]:
+def _corrected_ids(tx: Writing, listing: MemberList, holders: _Holders) -> list[Update]:
     """The further ids that a column gave a member last time, and gives them no longer."""
-    people, membership = tx.people(), Membership(tx, tx.decisions())
+    who, membership = tx.decisions().who, Membership(tx, tx.decisions())
     columns = [title for title in listing.reading.columns.get("id", ()) if field_key(title) in membership.titles]
     if not columns:
         return []
     rows: dict[int, Enrolled] = {}
     for member in listing.members:
-        found = (people.find(key, typed=False) for key in member.ids)
-        if (player := next((each for each in found if each is not None), None)) is not None:
-            rows.setdefault(people.decisions.who(player), member)
+        if found := [holder for key in member.ids if (holder := holders[key]) is not None]:
+            rows.setdefault(who(found[0]), member)
     fields, aliases = membership.fields(list(rows), public=False), membership.aliases(list(rows))
     drops: list[Update] = []
     for player, member in rows.items():
@@ -98,8 +105,8 @@ def _described(member: Enrolled) -> str:
 class _Finder:
     """Says whom each row is about. Any of its ids finds a player. A name finds one who has no id yet."""
 
-    def __init__(self, tx: Writing, listing: MemberList) -> None:
-        self.roster, self._people = Roster(tx), tx.people()
+    def __init__(self, tx: Writing, listing: MemberList, holders: _Holders) -> None:
+        self.roster, self._people, self._holders = Roster(tx), tx.people(), holders
         self._who = self._people.decisions.who
         self._namesakes = Counter(spelling.fold(member.name) for member in listing.members if member.name)
         self._tx, self._membership = tx, Membership(tx, tx.decisions())
@@ -107,15 +114,12 @@ class _Finder:
 
     def row(self, member: Enrolled) -> _Row:
         fields = checked_fields(member.fields)
-        holders = {key: self._people.find(key, typed=False) for key in member.ids}
+        holders = {key: self._holders[key] for key in member.ids}
         player = self._by_ids(holders)
         new_name = None if player is None else self._new_name(player, member)
         if player is None:
             player = self._by_name(member)
-        marks: list[int | str] = (
-            [*member.ids] if member.ids or player is not None else [spelling.fold(member.name or "")]
-        )
-        marks += [] if player is None else [player]
+        marks = [*member.ids, player] if player is not None else member.ids or [spelling.fold(member.name or "")]
         if earlier := next((self._lines[mark] for mark in marks if mark in self._lines), None):
             remedy = Remedy(
                 "If members share a column, name those that are ids with ", given(columns={"id": ["HEADER"]}), "."
@@ -128,7 +132,7 @@ class _Finder:
             player = self.roster.number(person)
         return _Row(Update(player, fields, aliases), new_name)
 
-    def _by_ids(self, holders: dict[str, int | None]) -> int | None:
+    def _by_ids(self, holders: _Holders) -> int | None:
         players = {self._who(holder): key for key, holder in holders.items() if holder is not None}
         if len(players) > 1:
             owners = " and ".join(f"{key} is {self._people.name(player).name}" for player, key in players.items())

@@ -17,6 +17,7 @@ from ..queries.ranking import ranking_of
 from ..queries.standings import values
 from ..transaction import Writing
 from .files import Counts, file_read, import_result, refuse_invalid
+from .list_newcomers import refuse_after_erasure
 from .outcome import Impact, optional_reason, written
 from .players import Roster, announce_imported
 from .seeds import Seed, misfits, refuse_misfits
@@ -30,6 +31,7 @@ def seed_file(
     reason: str | None,
     *,
     skip_invalid: bool,
+    allow_new: bool,
 ) -> ImportResult:
     pool, roster, reason = tx.pool(pool_name), Roster(tx), optional_reason(reason)
     impact, who = Impact(tx, [pool], len(listing.players)), tx.decisions().who
@@ -50,6 +52,8 @@ def seed_file(
         listing.invalid.append(Problem(listing.players[place].line, f"the {misfit.problem}"))
         del seeds[place]
     refuse_invalid([listing], skip_invalid=skip_invalid)
+    if not allow_new:
+        refuse_after_erasure(tx, listing, roster.new)
 
     count = _append_seeds(tx, pool, roster, list(seeds.values()), reason, listing)
     added = range(roster.first_new, tx.names.count())

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from datetime import date, timedelta
 
 import pytest
-from rating_ledger.projections import NotFoundError, RatingLedger
+from chess_files import BOB, CARLA, DEV, EVE, round_robin, trf
+from rating_ledger.projections import ConflictError, NotFoundError, RatingLedger
 
 WHY = {"reason": "test"}
 OLD = ["2026-03-05,Sam,Bo", "2026-03-12,Cy,Sam", "2026-03-12,Bo,Cy"]
@@ -188,3 +190,45 @@ def test_both_halves_of_an_erased_merge_stay_off_the_lists(new):
     club.erase("Jon")
     club.undo(merge.event, **WHY)
     assert [row.player for row in club.leaderboard().players] == ["bo"]
+
+
+@pytest.fixture(params=["members", "seed_file"])
+def load(request, tmp_path):
+    """Loads some names as a membership list, or as a rating list."""
+
+    def load(club, *names, file="list.csv", **options):
+        (tmp_path / file).write_text("name,rating\n" + "".join(f"{name},1600\n" for name in names))
+        return getattr(club, request.param)(tmp_path / file, **options)
+
+    return load
+
+
+def test_a_list_that_still_has_them_does_not_bring_them_back(new, load):
+    load(club := new(), "Quetzal", "Bo")
+    club.erase("Quetzal")
+    with pytest.raises(ConflictError, match=r"would add 2 players:\n  Quetzal\n  Cy\n(?s:.*)allow_new=True"):
+        load(club, "Quetzal", "Bo", "Cy")
+    assert b"Quetzal" not in stored(club)
+    assert load(club, "Bo").added_players == 0
+    assert load(club, "Bo", "Cy", allow_new=True).added_players == 1
+
+
+def test_each_list_is_asked_about_once_after_each_erasure(new, load):
+    load(club := new(), "Quetzal", "Bo")
+    club.erase("Quetzal")
+    load(club, "Bo", "Cy", allow_new=True)
+    assert load(club, "Bo", "Cy", "Di", file="list 2026-04.csv").added_players == 1
+    with pytest.raises(ConflictError, match="Quetzal"):
+        load(club, "Quetzal", file="juniors.csv")
+    club.erase("Di")
+    with pytest.raises(ConflictError, match="Di"):
+        load(club, "Bo", "Cy", "Di")
+
+
+def test_seeding_from_a_tournament_asks_only_if_it_was_played_before_the_erasure(new, tmp_path):
+    (club := new()).seed_file(old := trf(tmp_path / "cork.trf", "Cork"))
+    club.erase("101")
+    with pytest.raises(ConflictError, match=r"Archer, Ann \[101\]"):
+        club.seed_file(old)
+    later = trf(tmp_path / "sligo.trf", "Sligo", round_robin(EVE, BOB, CARLA, DEV), date.today() + timedelta(2))
+    assert club.seed_file(later).added_players == 1

@@ -70,6 +70,7 @@ _RATING_ROLES = {"player": "Player", "rating": "Rating", "rd": "Uncertainty (RD)
 _MEMBER_ROLES = {"player": "Name", "id": "Membership number or id"}
 
 DateOrder = Annotated[Literal["dmy", "mdy", "ymd"] | None, Ask("Order of dates", "", "select", _DATE_ORDERS)]
+AllowNew = Annotated[bool, Ask("None of the new players is somebody who was erased", kind="checkbox")]
 
 
 class SheetJob(Job):
@@ -183,13 +184,14 @@ class RatingsJob(SheetJob):
     title = "Import starting ratings"
 
     rd: Annotated[float | None, Ask("Uncertainty (RD)", "For rows that give none.", "number")] = None
+    allow_new: AllowNew = False
 
     @classmethod
     def labels(cls) -> dict[str, Ask]:
         return cls.asks() | {"columns": Ask("Columns", choices=_RATING_ROLES)}
 
     def load(self, ledger: RatingLedger, how: How, **reading: Any) -> ImportResult:
-        return ledger.seed_file(self.path, rd=self.rd, pool=self.pool, **reading, **how)
+        return ledger.seed_file(self.path, rd=self.rd, allow_new=self.allow_new, pool=self.pool, **reading, **how)
 
 
 class MembersJob(SheetJob):
@@ -197,13 +199,14 @@ class MembersJob(SheetJob):
     in_a_pool = False
 
     date_order: DateOrder = None
+    allow_new: AllowNew = False
 
     @classmethod
     def labels(cls) -> dict[str, Ask]:
         return cls.asks() | {"columns": Ask("Columns", choices=_MEMBER_ROLES)}
 
     def load(self, ledger: RatingLedger, how: How, **reading: Any) -> ImportResult:
-        return ledger.members(self.path, date_order=self.date_order, **reading, **how)
+        return ledger.members(self.path, date_order=self.date_order, allow_new=self.allow_new, **reading, **how)
 
 
 SHEETS: dict[str, type[SheetJob]] = {"results": ResultsJob, "members": MembersJob, "ratings": RatingsJob}
