@@ -19,7 +19,7 @@ METADATA_KEYS = ("tournament", "event")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 _KEY = re.compile("|".join(f'"{key}":' for key in METADATA_KEYS))
 
-SHORT_BREAK = 45  # days
+_SHORT_BREAK = 45  # days
 _LONG_BREAK = 180
 _SEASON = 330
 
@@ -38,7 +38,7 @@ class Edition:
     def takes(self, day: int) -> bool:
         """A short break never ends an edition. A longer one does if the edition would come to last about a year."""
         length = max(self.last_day, day) - min(self.first_day, day)
-        return self.distance(day) <= SHORT_BREAK or (self.distance(day) <= _LONG_BREAK and length <= _SEASON)
+        return self.distance(day) <= _SHORT_BREAK or (self.distance(day) <= _LONG_BREAK and length <= _SEASON)
 
     def extend(self, day: int) -> None:
         self.first_day, self.last_day = min(self.first_day, day), max(self.last_day, day)

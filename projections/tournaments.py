@@ -61,9 +61,10 @@ def spans(pool: Pool, timeline: Timeline, numbers: Sequence[int] | None = None, 
 
 def editions(pool: Pool, timeline: Timeline, numbers: Sequence[int]) -> list[Edition]:
     """Those of some tournaments that have any match in the pool, voided or not, oldest first."""
-    rows = spans(pool, timeline, numbers, voided=True) if numbers else ()
-    days = timeline.zone.day
-    found = [Edition(int(row["tournament"]), days(int(row["first"])), days(int(row["last"]))) for row in rows]
+    if not numbers:
+        return []
+    rows, day = spans(pool, timeline, numbers, voided=True)[["tournament", "first", "last"]], timeline.zone.day
+    found = [Edition(number, day(first), day(last)) for number, first, last in rows.tolist()]
     return sorted(found, key=lambda edition: edition.first_day)
 
 

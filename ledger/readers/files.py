@@ -80,7 +80,9 @@ def _opened_list(path: File, options: ReadOptions, find: FindLayout) -> Generato
 
 
 @contextmanager
-def _opened(given: File | Frame, options: ReadOptions, find: FindLayout, *, of_games: bool) -> Generator[tuple[Source | None, Tabs]]:
+def _opened(
+    given: File | Frame, options: ReadOptions, find: FindLayout, *, of_games: bool
+) -> Generator[tuple[Source | None, Tabs]]:
     """Whatever goes wrong while the file is read is reported with its name."""
     path = os.fspath(given) if isinstance(given, os.PathLike) else given
     name = _name(path)

@@ -1,23 +1,24 @@
-"""Which tournament each row is in: one that the pool has, perhaps from an earlier copy of the file, or a new one."""
+"""Which tournament each row is in: one that the pool has, or a new one."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
-from ...ledger import events, times
-from ...ledger.fingerprints import Prints, pair
-from ...ledger.packed import Column
+from ...ledger import events
+from ...ledger.packed import Column, Matches, distinct
 from ...ledger.spelling import fold
-from ...ledger.tournaments import SHORT_BREAK, Edition, edition_for, plain_name
+from ...ledger.tournaments import Edition, edition_for
 from ..cache.pool import Pool
 from ..tournaments import editions, matches_of
 from ..transaction import Reading
-from .held import Holdings, Rows
-from .sources import Said, further_days, imports_of
+from .held import Rows
 
-_FURTHEST_COPY = 45 * times.DAY  # by which a corrected copy may have other dates
+# A league meets again after a pause. An event in which somebody played this often within a week is over by then.
+_PAUSE = 21  # days
+_EVENT_DAYS = 7
+_EVENT_MATCHES = 3
 
 
 class Editions:
@@ -28,144 +29,101 @@ class Editions:
         self.new: dict[int, str] = {}
         self.extended: dict[int, tuple[int, int]] = {}  # the days that a tournament had, where it gains others
         self._withdrawn = {event.tournament for _, event in tx.decisions().of(events.Withdrawn, pool.name)}
-        self._last_new: dict[str, Edition] = {}
         self._by_form: dict[str, list[Edition]] = {}
 
     def number(self, name: str, day: int) -> int:
-        if (last := self._last_new.get(name)) and 0 <= day - last.last_day <= SHORT_BREAK:
-            last.last_day = day  # nearly every day of a large file, for which the other editions do not matter
-            return last.number
-        known = [
-            each for each in self._editions_of(name) if each.number not in self._withdrawn or not each.distance(day)
-        ]
-        if edition := edition_for(known, day):
-            if edition.number > 0 and edition.distance(day):
-                self.extended.setdefault(edition.number, (edition.first_day, edition.last_day))
-            edition.extend(day)
-            return edition.number
-        return self._new(name, day, day)
-
-    def number_of_whole(self, name: str, first_day: int, last_day: int, players: Column) -> int:
-        """For a file that is a whole tournament, which is one that the pool has only if it has its days and players."""
-        timeline = self._pool.timeline
-        for edition in self._editions_of(name):
-            if edition.first_day <= last_day and edition.last_day >= first_day:
-                chunks = matches_of(self._pool, timeline, [edition.number], voided=True)
-                if any(np.isin(timeline.corrections.identities(chunk.player), players).any() for chunk in chunks):
-                    return edition.number
-        return self._new(name, first_day, last_day)
-
-    def _new(self, name: str, first_day: int, last_day: int) -> int:
-        number = -1 - len(self.new)
-        self.new[number] = name
-        self._last_new[name] = edition = Edition(number, first_day, last_day)
-        self._editions_of(name).append(edition)
-        return number
-
-    def _editions_of(self, name: str) -> list[Edition]:
-        form = fold(name)
-        if form not in self._by_form:
-            self._by_form[form] = editions(
-                self._pool, self._pool.timeline, self._tx.projection.tournaments.called(name)
-            )
-        return self._by_form[form]
+        """For a match that is entered by hand."""
+        self._load([name])
+        return self._edition(name, day, lambda _: Matches.of([])).number
 
     def names(self, numbers: Column) -> dict[int, str]:
         """Of the tournaments among these, new or not."""
-        distinct = [number for number in np.unique(numbers).tolist() if number]
-        known = self._tx.projection.tournaments.of(number for number in distinct if number > 0)
-        return known | {number: self.new[number] for number in distinct if number < 0}
+        present: list[int] = distinct(numbers).tolist()
+        known = self._tx.projection.tournaments.of(number for number in present if number > 0)
+        return known | {number: self.new[number] for number in present if number < 0}
 
     def place(self, rows: Rows) -> None:
         """Fill in the numbers of the rows' tournaments."""
         matches, timeline = rows.matches, self._pool.timeline
         if not len(matches) or rows.tournaments is None:
             return
-        codes: dict[str | None, int] = {None: 0}
-        column = np.array([codes.setdefault(each, len(codes)) for each in rows.tournaments])
-        names, days = list(codes), timeline.zone.days(matches.at)
-        if rows.whole and len(names) == 2 and column.all():
+        code_of = {name: code for code, name in enumerate(dict.fromkeys(rows.tournaments))}
+        names, days = list(code_of), timeline.zone.days(matches.at)
+        self._load(filter(None, names))
+        if rows.whole and len(names) == 1 and names[0]:
             players = timeline.corrections.identities(matches.player)
             last_day = int(days.max()) + rows.further_days
-            matches.tournament[:] = self.number_of_whole(names[1] or "", int(days.min()), last_day, players)
-            return
-        first_day = int(days.min())
-        keys, key_of = np.unique(column << 32 | (days - first_day), return_inverse=True)
+            matches.tournament[:] = self._whole(names[0], int(days.min()), last_day, players).number
+        else:
+            codes = np.fromiter(map(code_of.__getitem__, rows.tournaments), np.int64)
+            self._place_by_day(matches, names, codes, days)
+
+    def _place_by_day(self, matches: Matches, names: list[str | None], codes: Column, days: Column) -> None:
+        """Go through each name's days in order. `codes` has each match's place in `names`."""
+        keys = (codes << 32) + days
+        order = np.argsort(keys)
+        keys = keys[order]
+
+        def rows_on_its_days(code: int, edition: Edition) -> Matches:
+            start, stop = keys.searchsorted((code << 32) + np.array([edition.first_day, edition.last_day + 1]))
+            return matches.take(order[start:stop])
+
+        starts = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
+        name_days: Iterable[tuple[int, int]] = zip(
+            codes[order[starts]].tolist(), days[order[starts]].tolist(), strict=True
+        )
         numbers: list[int] = []
-        for key in map(int, keys):  # each name's days, in order
-            own = names[key >> 32]
-            numbers.append(self.number(own, first_day + key % 2**32) if own else 0)
-        matches.tournament[:] = np.array(numbers)[key_of]
+        latest: dict[int, Edition] = {}  # by code
+        for code, day in name_days:
+            edition = latest.get(code)
+            if edition and edition.number < 0 and day <= edition.last_day + _PAUSE:
+                edition.extend(day)  # nearly every day of a large file, for which the other editions do not matter
+            elif (name := names[code]) and not (edition and edition.first_day <= day <= edition.last_day):
+                edition = latest[code] = self._edition(name, day, partial(rows_on_its_days, code))
+            numbers.append(edition.number if edition else 0)
+        matches.tournament[order] = np.repeat(numbers, np.diff(starts, append=len(keys)))
 
+    def _edition(self, name: str, day: int, rows_of: Callable[[Edition], Matches]) -> Edition:
+        """`rows_of` gives the matches of this write that are in an edition."""
+        known = self._by_form[fold(name)]
+        edition = edition_for((e for e in known if e.number not in self._withdrawn or not e.distance(day)), day)
+        if edition is None or (edition.distance(day) > _PAUSE and self._is_over(edition, rows_of)):
+            return self._new(name, day, day)
+        if edition.number > 0 and edition.distance(day):
+            self.extended.setdefault(edition.number, (edition.first_day, edition.last_day))
+        edition.extend(day)
+        return edition
 
-class _Part(NamedTuple):
-    """What one file has of one tournament."""
+    def _is_over(self, edition: Edition, rows_of: Callable[[Edition], Matches]) -> bool:
+        """Whether it was an event of its own, such as one month's rapid, and not the first round of a league."""
+        if edition.last_day - edition.first_day >= _EVENT_DAYS:
+            return False
+        seated = [rows_of(edition).player, self._players(edition)]
+        return any(max(Counter[int](players.tolist()).values(), default=0) >= _EVENT_MATCHES for players in seated)
 
-    places: Column
-    name: str
-    first: int
-    last: int
+    def _whole(self, name: str, first_day: int, last_day: int, players: Column) -> Edition:
+        """For a file that is a whole tournament, which is one that the pool has only if it has its days and players."""
+        for edition in self._by_form[fold(name)]:
+            same_days = edition.first_day <= last_day and edition.last_day >= first_day
+            if same_days and np.isin(self._players(edition), players).any():
+                return edition
+        return self._new(name, first_day, last_day)
 
+    def _players(self, edition: Edition) -> Column:
+        """Of each seat of the matches that the pool has of an edition."""
+        timeline = self._pool.timeline
+        chunks = list(matches_of(self._pool, timeline, [edition.number], voided=True)) if edition.number > 0 else []
+        return timeline.corrections.identities(Matches.join(chunks).player)
 
-def earlier_copies(
-    tx: Reading, pool: Pool, holdings: Holdings, rows: Rows, prints: Prints, numbers: Editions, own: Column
-) -> Said:
-    """The matches that other files gave of the sheet's tournaments, where the sheet is another copy of them.
+    def _new(self, name: str, first_day: int, last_day: int) -> Edition:
+        edition = Edition(-1 - len(self.new), first_day, last_day)
+        self.new[edition.number] = name
+        self._by_form[fold(name)].append(edition)
+        return edition
 
-    Rows that turn out to be of a tournament that the pool has, under another name or date, take its number.
-    """
-    copies: list[Said] = []
-    matches, timeline = rows.matches, pool.timeline
-    if not matches.tournament.any():
-        return Said.joined([])
-    near = holdings.near(rows.span[0] - _FURTHEST_COPY, rows.span[1] + _FURTHEST_COPY, keep=lambda m: m.tournament != 0)
-    held = holdings.as_they_stand(near[timeline.corrections.exist(near) & ~np.isin(near, own)], None)
-    theirs, versions = held.prints.take(np.arange(len(held))), held.main
-    their_files = versions.tournament.astype(np.int64) << 32 | imports_of(pool, held.events)
-    names = numbers.names(np.concatenate([matches.tournament, versions.tournament]))
-
-    def part(at: Column, places: Column, number: int, more_days: int) -> _Part:
-        last = int(at[places].max()) + more_days * times.DAY
-        return _Part(places, names.get(number, ""), int(at[places].min()), last)
-
-    for number, file in _meeting(matches.tournament, prints.players, their_files, theirs.players):
-        ours, tournament = np.flatnonzero(matches.tournament == number), file >> 32
-        if not len(ours) or not tournament:
-            continue
-        other = np.flatnonzero(their_files == file)
-        their_part = part(versions.at, other, tournament, int(further_days(tx, pool, held.events[other[:1]])[0]))
-        if _is_a_copy(part(matches.at, ours, number, rows.further_days), prints, their_part, theirs):
-            matches.tournament[ours] = tournament
-            is_an_extract = 2 * len(ours) <= len(other)
-            copies.append(Said(held.events[other], np.full(len(other), is_an_extract), np.ones(len(other), bool)))
-    if rows.whole:  # it is all of its tournament, however that was entered
-        rest = held.events[np.isin(versions.tournament, matches.tournament[matches.tournament > 0])]
-        copies.append(Said(rest, np.zeros(len(rest), bool), np.ones(len(rest), bool)))
-    return Said.joined(copies)
-
-
-def _meeting(ours: Column, our_players: Column, theirs: Column, their_players: Column) -> Iterator[tuple[int, int]]:
-    """Each pair of one of our groups and one of theirs that share enough pairings for one to be a copy."""
-    groups: dict[int, set[int]] = {}
-    shared = np.isin(their_players, our_players)
-    for pairing, group in zip(their_players[shared].tolist(), theirs[shared].tolist(), strict=True):
-        groups.setdefault(pairing, set()).add(group)
-    shared = np.isin(our_players, their_players) & (ours != 0)
-    meetings = zip(our_players[shared].tolist(), ours[shared].tolist(), strict=True)
-    counts = Counter((own, other) for pairing, own in meetings for other in groups[pairing])
-    our_sizes, their_sizes = Counter[int](ours.tolist()), Counter[int](theirs.tolist())
-    return (both for both, count in counts.most_common() if 2 * count >= min(our_sizes[both[0]], their_sizes[both[1]]))
-
-
-def _is_a_copy(ours: _Part, our_prints: Prints, theirs: _Part, their_prints: Prints) -> bool:
-    """With its name and days, sharing its pairings is enough. With only one of those, it takes its results."""
-    gap = max(ours.first - theirs.last, theirs.first - ours.last)
-    same_days, same_name = gap < times.DAY, plain_name(ours.name) == plain_name(theirs.name)
-    if same_days and same_name:
-        return True
-    same_results = len(pair(our_prints.whole[ours.places], their_prints.whole[theirs.places])[0])
-    words, other_words = sorted((set(plain_name(part.name).split()) for part in (ours, theirs)), key=len)
-    if same_days and words <= other_words and same_results >= max(2, len(ours.places) // 2 + 1):
-        return True  # Cork, and Cork Open
-    nearly_all = same_results >= max(3, 0.8 * len(ours.places), 0.8 * len(theirs.places))
-    return nearly_all and (same_days or (same_name and gap <= _FURTHEST_COPY))
+    def _load(self, names: Iterable[str]) -> None:
+        """Find the pool's editions of all these names at once."""
+        self._by_form = {fold(name): [] for name in names}
+        forms = {number: form for form in self._by_form for number in self._tx.projection.tournaments.called(form)}
+        for edition in editions(self._pool, self._pool.timeline, list(forms)):
+            self._by_form[forms[edition.number]].append(edition)

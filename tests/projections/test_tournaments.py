@@ -67,6 +67,48 @@ def test_a_league_that_lasts_a_season_is_one_tournament(new):
     assert [row[1:] for row in listed(ledger)] == [("2025-09-09", "2025-09-09", 1), ("2024-09-10", "2025-04-30", 4)]
 
 
+MONTHS = ["2026-03-07", "2026-04-04", "2026-05-02"]
+ALL_PLAY_ALL = [("ann", "bo"), ("cy", "di"), ("ann", "cy"), ("bo", "di"), ("ann", "di"), ("bo", "cy")]
+
+
+def monthly(ledger, folder, way, pairs):
+    """Enters the same pairings, with other results, on each of three Saturdays, all under the name Rapid."""
+    results = [pairs, [pair[::-1] for pair in pairs], [*pairs[:2], *(pair[::-1] for pair in pairs[2:])]]
+    months = [[f"{day},{a},{b},Rapid" for a, b in own] for day, own in zip(MONTHS, results, strict=True)]
+    if way == "by hand":
+        for day, own in zip(MONTHS, results, strict=True):
+            for pair in own:
+                ledger.record(pair, at=day, tournament="Rapid")
+        return
+    files = {
+        "one file": [[row for rows in months for row in rows]],
+        "a file each": months,
+        "latest first": months[::-1],
+    }[way]
+    for number, rows in enumerate(files):
+        (path := folder / f"{number}.csv").write_text("\n".join(["date,winner,loser,event", *rows]))
+        assert (ledger.import_files(path).imported, ledger.import_files(path).imported) == (len(rows), 0)
+
+
+@pytest.mark.parametrize("way", ["by hand", "one file", "a file each", "latest first"])
+def test_a_monthly_event_is_a_tournament_each_month_but_a_monthly_round_is_not(new, tmp_path, way):
+    monthly(events := new(), tmp_path, way, ALL_PLAY_ALL)
+    assert listed(events) == [("Rapid", day, day, 6) for day in reversed(MONTHS)]
+    assert [row.score for row in events.tournament("Rapid", on=MONTHS[1]).players] == [3, 2, 1, 0]
+    events.void(tournament="Rapid", on=MONTHS[1], **WHY)
+    assert [count for *_, count in listed(events)] == [6, 0, 6]
+    monthly(league := new(), tmp_path, way, ALL_PLAY_ALL[:4])
+    assert listed(league) == [("Rapid", MONTHS[0], MONTHS[-1], 12)]
+
+
+def test_weekly_evenings_of_several_games_each_are_one_league_through_a_break(new):
+    ledger = new()
+    for day in ("2025-12-04", "2025-12-11", "2026-01-15"):
+        for pair in ALL_PLAY_ALL:
+            ledger.record(pair, at=day, tournament="League")
+    assert listed(ledger) == [("League", "2025-12-04", "2026-01-15", 18)]
+
+
 @pytest.mark.parametrize(
     ("write", "games", "start"),
     [(trf, GAMES, date(2026, 3, 13)), (trf, WITH_EVE, date(2026, 3, 6)), (pgn, WITH_EVE, date(2026, 3, 6))],
