@@ -358,7 +358,9 @@ class RatingLedger:
         """
         how = file_input.Instructions(columns, no_header, skip, encoding, sheet or ())
         entry = file_input.WriteOptions(reason, by, dry_run)
-        return file_input.seed_from_file(self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid, allow_new=allow_new)
+        return file_input.seed_from_file(
+            self._file, file, pool, how, rd, entry, skip_invalid=skip_invalid, allow_new=allow_new
+        )
 
     def seed_from_pool(
         self,
@@ -446,7 +448,9 @@ class RatingLedger:
         """Add or update the members of a membership list. Each column beside the name and the ids is a field."""
         how = file_input.Instructions(columns, no_header, skip, encoding, sheet or (), date_order=date_order)
         entry = file_input.WriteOptions(reason, by, dry_run)
-        return file_input.members_from_file(self._file, file, how, entry, skip_invalid=skip_invalid, allow_new=allow_new)
+        return file_input.members_from_file(
+            self._file, file, how, entry, skip_invalid=skip_invalid, allow_new=allow_new
+        )
 
     def list_members(
         self, *, where: Where = (), public: bool = False, limit: int | None = PAGE, offset: int = 0, all: bool = False

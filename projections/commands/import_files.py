@@ -22,7 +22,6 @@ from ..importing import sources
 from ..importing.editions import Editions
 from ..importing.erased import with_erased
 from ..importing.held import Rows
-from ..importing.metadata import metadata_notes
 from ..importing.plan import Alike, Plan
 from ..importing.planner import Planner
 from ..transaction import Reading, Writing
@@ -91,11 +90,9 @@ def import_sheets(
         import_messages.refuse_unclear(tx, pool, roster, plan)
         if not choices.sync:
             import_messages.refuse_edits(pool, roster, plan, choices.alike)
-        remarks += [
-            *import_messages.check_names(tx, roster, sheet, numbers, plan),
-            *import_messages.joined_notes(plan, editions),
-        ]
-        remarks += metadata_notes(tx, plan, sheet.reading.columns.get("metadata", ()))
+        remarks += import_messages.check_names(tx, roster, sheet, numbers, plan)
+        remarks += import_messages.joined_notes(plan, editions)
+        remarks += import_messages.metadata_notes(plan, sync=choices.sync)
         # An erased person's name is not to come back as that of a file or a column.
         texts = [None if names_erased.found_in(text) else text for text in (sheet.source, sheet.memory)]
         writer.add(plan, roster, editions, *texts, last=sheet is sheets[-1])
@@ -153,6 +150,7 @@ def _rows(
         ids,
         metadata,
         tournaments,
+        metadata_keys=sheet.reading.columns.get("metadata", ()),
         span=sheet.span or (NEVER, NEVER),
         undated=sheet.undated,
         further_days=(sheet.tournament_days or 1) - 1,

@@ -60,6 +60,15 @@ def joined_notes(plan: Plan, editions: Editions) -> Iterator[str]:
         yield Message(f"{plan.rows.source} adds to an earlier tournament: {some}.", remedy)
 
 
+def metadata_notes(plan: Plan, *, sync: bool) -> Iterator[str]:
+    if rows := plan.other_metadata:
+        cause = f"The metadata of {words.count(len(rows), 'row')} was not taken, first at {plan.rows.place(rows[0])}."
+        if sync:
+            yield f"{cause} A match that was corrected, disputed or entered from elsewhere keeps its own."
+        else:
+            yield Message(cause, Remedy("To enter those matches afresh, add ", given(sync=True), "."))
+
+
 def described(pool: Pool, roster: Roster, matches: Sequence[Match]) -> list[str]:
     names = roster.names(players_of(matches))
     return [words.dated_result(match, names, pool.timeline.zone) for match in matches]

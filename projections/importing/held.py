@@ -27,8 +27,9 @@ class Rows:
     source: str
     matches: Matches
     ids: Sequence[str | None] | None
-    metadata: Sequence[str | None] | None
+    metadata: list[str | None] | None
     tournaments: Sequence[str | None] | None  # by name
+    metadata_keys: Sequence[str]  # the columns that were named as metadata
     span: tuple[int, int]  # of its rows, those that are not games too
     undated: bool
     further_days: int  # after its own, on which a row may have been played: a tournament's rounds may be undated

@@ -1,28 +1,45 @@
-"""A match's metadata cannot be amended, so an import says where its rows now have other metadata."""
+"""A match's metadata cannot be amended, so a row whose metadata has changed is entered afresh."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 import orjson
 
-from ...ledger.advice import Message, Remedy, call
-from .. import words
+from ...ledger import events
+from ...ledger.packed import Column
 from ..transaction import Reading
+from .held import Rows
 from .plan import Plan
 
 
-def metadata_notes(tx: Reading, plan: Plan, keys: Sequence[str]) -> Iterator[str]:
-    """For the columns that were named as metadata. Ask before the plan's new rows are entered."""
-    given = plan.rows.metadata or [None] * len(plan.matches)
+def with_other_metadata(tx: Reading, rows: Rows, matches: Column) -> Column:
+    """The mask of the rows that differ from their `matches` in a column that was named as metadata."""
+    differing = np.zeros(len(matches), bool)
+    if not rows.metadata_keys:
+        return differing
 
     @cache
     def values(text: str | None) -> list[object]:
-        return list(map(orjson.loads(text or "{}").get, keys))
+        return list(map(orjson.loads(text or "{}").get, rows.metadata_keys))
 
-    held = [(row, event) for row, event in enumerate(plan.matches.tolist()) if event] if keys else []
-    if differing := [row for row, event in held if values(given[row]) != values(tx.store.text(event, "metadata"))]:
-        yield Message(
-            f"The metadata of {words.count(len(differing), 'row')} was not taken, first at "
-            f"{plan.rows.place(differing[0])}. A match keeps the metadata that it was entered with.",
-            Remedy("To replace it, ", call("undo"), " the import that entered the match, and import again."),
-        )
+    given: Sequence[str | None] = rows.metadata or [None] * len(matches)
+    erased = _with_erased_metadata(tx)
+    for row, event in enumerate(matches.tolist()):
+        if event and event not in erased:
+            differing[row] = values(given[row]) != values(tx.store.text(event, "metadata"))
+    return differing
+
+
+def keep_erased_out(tx: Reading, plan: Plan) -> None:
+    """A match that is entered afresh has only what an erasure left of its metadata."""
+    erased = _with_erased_metadata(tx)
+    for row, said in plan.replaced:
+        if plan.rows.metadata and said.event in erased:
+            left = tx.metadata(said.event)
+            plan.rows.metadata[row] = orjson.dumps(left).decode() if left else None
+
+
+def _with_erased_metadata(tx: Reading) -> set[int]:
+    erasures = (erasure for _, erasure in tx.log.of(events.Erased))
+    return {event for erasure in erasures for event, field in erasure.texts if field == "metadata"}

@@ -30,6 +30,7 @@ class Plan:
     voided: int = 0  # rows that are present, but do not count
     rematches: int = 0  # new rows with the day and players of a match from elsewhere
     reordered: int = 0  # rows whose order differs from that of their matches, where that changes ratings
+    other_metadata: list[int] = field(default_factory=list[int])  # rows whose metadata has changed, and is not taken
 
     def entered(self) -> Column:
         """The mask of the rows that are new or edited."""

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ...ledger import events
 from ...ledger.fingerprints import Keys, Prints
 from ...ledger.packed import Column
 from ...ledger.readers.sheet import STDIN
@@ -14,9 +15,11 @@ from ..cache.pool import Pool
 from ..transaction import Reading
 from . import sources
 from .comparison import Comparison
-from .editions import Editions, earlier_copies
+from .earlier_copies import earlier_copies
+from .editions import Editions
 from .elsewhere import Elsewhere
 from .held import Holdings, Rows
+from .metadata import keep_erased_out, with_other_metadata
 from .order import out_of_order
 from .plan import Alike, Edit, Plan
 from .sources import Said
@@ -60,7 +63,8 @@ class Planner:
             own.find_edits(plan.matches == 0, under_its_name=not recognised)
         self._take_own(plan, own, prints)
         elsewhere.find_doubts(plan, alike)
-        self._restore_order(plan)
+        self._enter_afresh(plan)
+        keep_erased_out(tx, plan)
         plan.voided = int(np.count_nonzero(~pool.timeline.corrections.standing(plan.matches[plan.matches > 0])))
         return plan
 
@@ -179,14 +183,27 @@ class Planner:
         same[paired] = within & (prints.result[paired] == said.prints.result[slots])
         return same
 
-    def _restore_order(self, plan: Plan) -> None:
-        """Matches of one instant count in the order of their events, so a row that has moved is entered afresh."""
-        movable = ~plan.borrowed & ~np.isin(plan.matches, self._holdings.corrected_by_hand)
-        moved = out_of_order(self._pool.timeline, self._rows.matches, plan.matches, movable)
-        if not self._sync:
+    def _enter_afresh(self, plan: Plan) -> None:
+        """Neither a match's metadata nor its turn among those of its instant can be amended.
+
+        A match that came from elsewhere, or that somebody has corrected or disputed, stays where it is.
+        """
+        timeline, rows = self._pool.timeline, self._rows.matches
+        disputed = [dispute.match for _, dispute in self._tx.decisions().of(events.Disputed, self._pool.name)]
+        movable = ~plan.borrowed & ~np.isin(plan.matches, np.append(self._holdings.corrected_by_hand, disputed))
+        afresh = np.zeros(len(rows), bool)
+        changed = with_other_metadata(self._tx, self._rows, plan.matches)
+        if self._sync and changed.any():
+            afresh = changed & movable & timeline.corrections.standing(plan.matches)
+            following = list(out_of_order(timeline, rows, np.where(afresh, 0, plan.matches), np.ones(len(rows), bool)))
+            afresh &= ~np.isin(rows.at, rows.at[following][~movable[following]])  # that would change ratings
+        moved = out_of_order(timeline, rows, np.where(afresh, 0, plan.matches), movable)
+        if self._sync:
+            afresh[list(moved)] = True
+        else:
             plan.reordered = len(moved)
-            return
-        plan.edited = [edit for edit in plan.edited if edit.row not in moved]
-        for row in sorted(moved):
-            plan.replaced.append(Edit(row, self._pool.current(self._pool.timeline, int(plan.matches[row]))))
-            plan.matches[row] = 0
+        plan.other_metadata = np.flatnonzero(changed & ~afresh).tolist()
+        plan.edited = [edit for edit in plan.edited if not afresh[edit.row]]
+        for row in np.flatnonzero(afresh).tolist():
+            plan.replaced.append(Edit(row, self._pool.current(timeline, int(plan.matches[row]))))
+        plan.matches[afresh] = 0

@@ -123,21 +123,6 @@ def test_metadata_does_not_part_the_rows_of_a_match(new):
     assert new().import_frame(pl.DataFrame(rows), at="2026-03-02", columns={"metadata": "tyres"}).imported == 1
 
 
-def test_metadata_that_cannot_be_taken_is_noted(new):
-    def noted(frame):
-        answer = ledger.import_frame(frame, source="league", columns={"metadata": "surface"}, sync=True)
-        return [note.split(".")[0] for note in answer.notes if "metadata" in note]
-
-    ledger = new()
-    first = ledger.import_frame(pandas(), source="league")
-    assert noted(pandas()) == ["The metadata of 3 rows was not taken, first at league, line 1"]
-    for event in (ledger.status().event, first.event):
-        ledger.undo(event, reason="test")
-    assert noted(pandas()) == noted(pandas()) == []
-    edited = pandas().assign(surface=["Clay", "Clay", "Clay", "Clay"])
-    assert noted(edited) == ["The metadata of 1 row was not taken, first at league, line 2"]
-
-
 def test_a_whole_number_picks_its_matches_as_a_float_too(new):
     ledger = new()
     ledger.import_frame(pandas().assign(season=[2025, 2026, None, 2026]), columns={"metadata": "season"})
