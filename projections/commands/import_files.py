@@ -20,7 +20,7 @@ from ..answers.writes import FileRead, ImportResult
 from ..cache.pool import Pool
 from ..importing import sources
 from ..importing.editions import Editions
-from ..importing.erased import with_erased
+from ..importing.erased import with_erased, without_mentions
 from ..importing.held import Rows
 from ..importing.plan import Alike, Plan
 from ..importing.planner import Planner
@@ -158,4 +158,7 @@ def _rows(
         complete=not sheet.invalid,
     )
     rows.matches, erased = with_erased(tx, pool, rows)
-    return rows, Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name), numbers
+    names_erased = Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name)
+    if erased and metadata:
+        rows.metadata = without_mentions(metadata, names_erased)
+    return rows, names_erased, numbers

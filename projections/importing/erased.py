@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+import orjson
 
 from ...ledger.fingerprints import Prints, prints
+from ...ledger.mentions import Mentions
 from ...ledger.packed import Match, Matches
 from ..cache.pool import Pool
 from ..transaction import Reading
@@ -39,6 +41,12 @@ def with_erased(tx: Reading, pool: Pool, rows: Rows) -> tuple[Matches, list[int]
         matches = matches.renumbered(np.where(seats, player, matches.player))
         found.append(name)
     return matches, found
+
+
+def without_mentions(metadata: list[str | None], mentions: Mentions) -> list[str | None]:
+    """Each row's metadata, without the items that name an erased person."""
+    kept = {text: mentions.removed_from(orjson.loads(text)) for text in set(metadata) if text}
+    return [orjson.dumps(kept[text]).decode() if text and kept[text] else None for text in metadata]
 
 
 def _identities(

@@ -58,3 +58,10 @@ def test_what_was_erased_does_not_come_back_even_in_a_match_that_is_entered_afre
     club.erase("Quetzal")
     assert take(club, "hard", "scored by Quetzal", "seen by Quetzal", sync=True).voided == 2
     assert b"Quetzal" not in b"".join(file.read_bytes() for file in club.path.parent.glob(f"{club.path.name}*"))
+
+
+def test_a_new_row_of_their_old_sheet_does_not_keep_their_name(new, take):
+    take(club := new(), "clay", "clay", "clay")
+    club.erase("ann")
+    take(club, "clay", "clay", "clay", "Ann's court", rows=[*ROWS, "d,2026-03-16,bo,cy"])
+    assert notes(club) == {"a": None, "b": "clay", "c": None, "d": None}
