@@ -1,16 +1,20 @@
 """Refusals. Each carries its cause, and the parameters or calls that would mend it."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
 from .advice import Message, Remedy, call
+
+if TYPE_CHECKING:
+    from .readers.sheet import Interpretation
 
 
 class LedgerError(Exception):
     """A request was refused, and the ledger is as it was."""
 
     code = "refused"
+    reading: "Interpretation | None" = None  # where a table is refused: its columns, and what was understood of them
 
     def __init__(self, cause: str, *remedies: Remedy) -> None:
         self.message = Message(cause, *remedies)
@@ -19,7 +23,9 @@ class LedgerError(Exception):
 
     def at(self, place: str) -> Self:
         """The same refusal, saying first where it arose."""
-        return type(self)(self.message.at(place))
+        placed = type(self)(self.message.at(place))
+        placed.reading = self.reading
+        return placed
 
 
 class InvalidError(LedgerError, ValueError):

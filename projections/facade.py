@@ -11,7 +11,7 @@ from ..ledger.connection import PathLike
 from ..ledger.entries import MatchEntry, Sides
 from ..ledger.errors import LedgerError
 from ..ledger.members import Where
-from ..ledger.readers.sheet import File, Frame
+from ..ledger.readers.sheet import DateOrder, File, Frame
 from ..ledger.spelling import checked
 from ..ledger.times import Moment
 from . import upkeep
@@ -49,7 +49,7 @@ from .commands import (
     split,
     undo,
 )
-from .commands.file_input import Columns, DateOrder, several
+from .commands.file_input import Columns, several
 from .commands.import_files import Choices
 from .commands.once import Outcome, once
 from .importing import sources

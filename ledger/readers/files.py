@@ -26,7 +26,7 @@ from .matches.placings import Placings
 from .matches.ratings import listed
 from .matches.reshape import reshaped
 from .memory import JOINED, Memory
-from .sheet import FRAME, OPEN_FILE, STDIN, File, Frame, MemberList, Person, RatingList, ReadOptions, Sheet
+from .sheet import FRAME, OPEN_FILE, STDIN, File, Frame, MemberList, Person, RatingList, ReadOptions, Sheet, about
 from .tabs import FindLayout, Tabs
 
 _NAMES_SPELLED = 1_000  # that are tried in other encodings
@@ -37,10 +37,9 @@ def read_results(path: File | Frame, options: ReadOptions) -> list[Sheet]:
     sheets: list[Sheet] = []
     with _opened(path, options, _layout_of_results, of_games=True) as (source, tabs):
         for tab, name, memory in tabs.chosen():
-            with _in_tab(tab, tabs):
-                layout = tabs.layout(tab, memory)
+            with _in_tab(tab, tabs, memory) as layout:
                 sheet = _sheet(name, layout, options)
-            _settle_encoding(source, layout, sheet.people)
+                _settle_encoding(source, layout, sheet.people)
             sheet.skipped = _tally(layout.table)
             sheet.left_out, sheet.invalid = layout.table.left_out, layout.table.invalid
             sheet.memory = layout.memory.text()
@@ -72,8 +71,7 @@ def _opened_list(path: File, options: ReadOptions, find: FindLayout) -> Generato
     """A list of people is one tab, and how it was read is not remembered."""
     with _opened(path, replace(options, recall=None), find, of_games=False) as (source, tabs):
         tab, _, memory = tabs.chosen()[0]
-        with _in_tab(tab, tabs):
-            layout = tabs.layout(tab, memory)
+        with _in_tab(tab, tabs, memory) as layout:
             yield source, tabs.name, layout
     layout.table.reading.columns = layout.described()
     layout.table.reading.notes += tabs.notes
@@ -129,9 +127,12 @@ def _name(given: object) -> str:
 
 
 @contextmanager
-def _in_tab(tab: Tab, tabs: Tabs) -> Generator[None]:
+def _in_tab(tab: Tab, tabs: Tabs, memory: Memory) -> Generator[Layout]:
+    """The tab's layout. Whatever goes wrong in the block is reported with the tab's name and its table."""
     try:
-        yield
+        layout = tabs.layout(tab, memory)
+        with about(layout.table.reading):
+            yield layout
     except InvalidError as error:
         raise (error.at(f"sheet {tab.name!r}") if tab.name and len(tabs.tabs) > 1 else error) from None
 

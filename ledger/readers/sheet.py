@@ -1,15 +1,15 @@
 """What every reader takes and gives."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain
 from os import PathLike
-from typing import IO, Any, Literal, NamedTuple, Self, overload
+from typing import IO, Any, Literal, NamedTuple, overload
 
-from ..advice import Remedy
-from ..errors import InvalidError
+from ..errors import InvalidError, LedgerError
 from ..packed import Column, Matches
 from ..times import When
 from ..zones import Zone
@@ -97,16 +97,21 @@ class Interpretation:
 
 
 class UnclearColumnsError(InvalidError):
-    """A table was found, but its columns were not understood. `reading` holds what was."""
+    """A table was found, but its columns were not understood."""
 
-    def __init__(self, cause: str, *remedies: Remedy, reading: Interpretation | None = None) -> None:
-        super().__init__(cause, *remedies)
-        self.reading = reading or Interpretation("table")
 
-    def at(self, place: str) -> Self:
-        placed = super().at(place)
-        placed.reading = self.reading
-        return placed
+class NotATableError(InvalidError):
+    """It was never meant as a table of results, as a tab of notes or a document's root is not."""
+
+
+@contextmanager
+def about(reading: Interpretation) -> Generator[None]:
+    """A refusal in the block carries the table that it is about."""
+    try:
+        yield
+    except LedgerError as error:
+        error.reading = error.reading or reading
+        raise
 
 
 @dataclass

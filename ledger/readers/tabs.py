@@ -10,10 +10,7 @@ from .formats.table import Grid, Tab
 from .language.titles import title_of
 from .layout.layout import Layout
 from .memory import REREAD, Memory
-from .sheet import ReadOptions, UnclearColumnsError
-
-# How the refusals begin of a part that was never meant as a table, such as a tab of notes or a document's root.
-_NOT_TABLES = ("It is not a table", "Record ", "The number of ")
+from .sheet import NotATableError, ReadOptions
 
 FindLayout = Callable[[Grid, Memory], Layout]
 
@@ -131,12 +128,12 @@ def _names(tabs: Sequence[Tab]) -> str:
 
 
 def _has_sides(error: InvalidError) -> bool:
-    return isinstance(error, UnclearColumnsError) and not error.reading.columns.keys().isdisjoint(("b", "loser"))
+    return error.reading is not None and not error.reading.columns.keys().isdisjoint(("b", "loser"))
 
 
 def _promise(error: InvalidError) -> tuple[int, int, int]:
     """How near a refused table came to being read. Anything but its columns, such as a limit, is told first."""
-    if not isinstance(error, UnclearColumnsError):
-        return (0, 0, 0) if error.cause.startswith(_NOT_TABLES) else (2, 0, 0)
+    if error.reading is None:
+        return (0, 0, 0) if isinstance(error, NotATableError) else (2, 0, 0)
     known = sum(title_of(header).known for header in error.reading.headers[:100])
     return bool(error.reading.sample), len(error.reading.columns), known

@@ -71,6 +71,9 @@ class FileRead(Answer):
     dates: str | None
     first: list[str] = Field(description="The first rows, as understood.")
     accented: list[str] = Field(description="Some names beyond ASCII, by which to check the encoding.")
+    # For a form that shows the columns. They may hold what the ledger is not to keep, so they are never serialised.
+    headers: list[str] = Field(default=[], exclude=True, repr=False)
+    sample: list[list[str]] = Field(default=[], exclude=True, repr=False)
     notes: list[Note]
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ...ledger import spelling, times
 from ...ledger.errors import InvalidError
-from ...ledger.readers.sheet import File, Frame, ReadOptions
+from ...ledger.readers.sheet import DateOrder, File, Frame, ReadOptions, about
 from ...ledger.times import Moment
 from ..answers.writes import ImportResult
 from ..importing import sources
@@ -16,7 +16,6 @@ from .import_files import Choices, import_sheets, zone_for
 from .member_lists import load_members
 from .seed_lists import seed_file
 
-DateOrder = Literal["dmy", "mdy", "ymd"]
 Columns = Mapping[str, str | Sequence[str]]
 
 
@@ -59,9 +58,10 @@ def import_files(
     options = _options(file, pool, settings, how)
     with in_bulk():
         sheets = [sheet for path in paths for sheet in read_results(path, options)]
-        refuse_invalid(sheets, skip_invalid=choices.skip_invalid)
-        with file.writing(entry.by, entry.dry_run) as tx:
-            return import_sheets(tx, pool, sheets, choices, settings, entry.reason)
+        with about(sheets[0].reading):
+            refuse_invalid(sheets, skip_invalid=choices.skip_invalid)
+            with file.writing(entry.by, entry.dry_run) as tx:
+                return import_sheets(tx, pool, sheets, choices, settings, entry.reason)
 
 
 def seed_from_file(
@@ -78,8 +78,7 @@ def seed_from_file(
     from ...ledger.readers.files import read_ratings
 
     listing = read_ratings(path, _options(file, pool, {}, how))
-    refuse_invalid([listing], skip_invalid=skip_invalid)
-    with file.writing(entry.by, entry.dry_run) as tx:
+    with about(listing.reading), file.writing(entry.by, entry.dry_run) as tx:
         return seed_file(tx, pool, listing, rd, entry.reason, skip_invalid=skip_invalid, allow_new=allow_new)
 
 
@@ -91,7 +90,7 @@ def members_from_file(
     with file.reading() as tx:
         pool = tx.projection.pool_names()[0]  # members are shared by all pools
     listing = read_members(path, _options(file, pool, {}, how))
-    with file.writing(entry.by, entry.dry_run) as tx:
+    with about(listing.reading), file.writing(entry.by, entry.dry_run) as tx:
         return load_members(tx, listing, entry.reason, skip_invalid=skip_invalid, allow_new=allow_new)
 
 

@@ -1,4 +1,4 @@
-"""What importing results and importing ratings share: reading options, invalid rows and the answer."""
+"""What importing results, ratings and members share: invalid rows, and the answer."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from ..answers.writes import FileRead, ImportResult, LeftOut, NewPlayer, Written
 
 LISTED = 20
 
-File = Sheet | RatingList | MemberList
+Parsed = Sheet | RatingList | MemberList
 
 
 class Counts(NamedTuple):
@@ -23,7 +23,7 @@ class Counts(NamedTuple):
     voided: int = 0
 
 
-def file_read(file: File, first: list[str]) -> FileRead:
+def file_read(file: Parsed, first: list[str]) -> FileRead:
     reading = file.reading
     return FileRead(
         source=file.source,
@@ -34,11 +34,13 @@ def file_read(file: File, first: list[str]) -> FileRead:
         dates=reading.dates,
         first=first,
         accented=list(islice((name for name in _names(file) if not name.isascii()), 5)),
+        headers=reading.headers,
+        sample=reading.sample,
         notes=reading.notes,
     )
 
 
-def _names(file: File) -> Iterator[str]:
+def _names(file: Parsed) -> Iterator[str]:
     if isinstance(file, MemberList):
         return (member.name for member in file.members if member.name)
     people = file.people if isinstance(file, Sheet) else [row.person for row in file.players]
@@ -46,7 +48,7 @@ def _names(file: File) -> Iterator[str]:
 
 
 def import_result(
-    outcome: Written, files: Sequence[File], read: list[FileRead], counts: Counts, added_players: int
+    outcome: Written, files: Sequence[Parsed], read: list[FileRead], counts: Counts, added_players: int
 ) -> ImportResult:
     invalid = _problems(files)
     skipped = sum((file.skipped for file in files), Counter({"invalid": len(invalid)}))
@@ -71,18 +73,18 @@ def _noteworthy(players: list[NewPlayer]) -> list[NewPlayer]:
     return [player for place, player in enumerate(players) if place < LISTED or player.similar]
 
 
-def _left_out(file: File) -> list[LeftOut]:
+def _left_out(file: Parsed) -> list[LeftOut]:
     rows = [(line, why, False) for line, why in file.left_out] + [(line, why, True) for line, why in file.invalid]
     return [LeftOut(source=file.source, line=line, reason=why, invalid=invalid) for line, why, invalid in sorted(rows)]
 
 
-def _problems(files: Sequence[File]) -> list[Message]:
+def _problems(files: Sequence[Parsed]) -> list[Message]:
     return [
         Message(message).at(f"{file.source}, line {line}") for file in files for line, message in sorted(file.invalid)
     ]
 
 
-def refuse_invalid(files: Sequence[File], *, skip_invalid: bool) -> None:
+def refuse_invalid(files: Sequence[Parsed], *, skip_invalid: bool) -> None:
     if skip_invalid or not (problems := _problems(files)):
         return
     lines = listed([problem.cause for problem in problems[:LISTED]], len(problems))

@@ -43,7 +43,7 @@ def update_member(
     if person in people.decisions.erased:
         raise InvalidError("An erased player cannot be given fields or keys.")
     keys = dict.fromkeys(spelling.checked(alias.strip(), "key") for alias in aliases)
-    update = Update(number, checked_fields(fields), [key for key in keys if is_free(tx, key, person)])
+    update = Update(number, checked_fields(fields), [key for key in keys if _is_free(tx, key, person)])
     drops = [drop(tx, key.strip(), person) for key in dict.fromkeys(dropped)]
     changed = append_updates(tx, [*drops, *real_changes(tx, [update])], reason)
     (member,) = described(tx, [person], public=False)
@@ -59,7 +59,7 @@ def drop(tx: Writing, key: str, person: int) -> Update:
     return Update(people.get(key, typed=False), {}, (), [key])
 
 
-def is_free(tx: Writing, key: str, person: int) -> bool:
+def _is_free(tx: Writing, key: str, person: int) -> bool:
     """Whether a key finds nobody yet. It is refused if it finds somebody else."""
     people = tx.people()
     holder = people.find(key, typed=False)
@@ -117,8 +117,9 @@ def show_fields(tx: Writing, public: Sequence[str], private: Sequence[str]) -> W
     if both := shown & hidden:
         raise InvalidError(f"The field {titles[min(both)]!r} cannot be both public and private.")
     tx.append(events.FieldsShown(public={key: key in shown for key in sorted(shown | hidden)}))
-    now_public = [titles[key] for key in titles if key in Membership(tx, tx.decisions()).public]
-    return written(tx, f"Public fields: {', '.join(now_public) or 'none'}.")
+    now_public = Membership(tx, tx.decisions()).public
+    listed = ", ".join(title for key, title in titles.items() if key in now_public)
+    return written(tx, f"Public fields: {listed or 'none'}.")
 
 
 def define_category(tx: Writing, name: str, where: Where, reason: str | None, *, remove: bool) -> Written:

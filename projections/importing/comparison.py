@@ -99,9 +99,9 @@ class Comparison:
         if not at_old_end.any():
             return []
         in_its_place, at = self._before_any(~self.free), self.rows.matches.at
-        repeats = self._keys.whole.among(held=at_old_end[self.said.slots])
+        repeating = self._keys.whole.among(held=at_old_end[self.said.slots])
         other_year = Key(_day_of_year(at), _day_of_year(self.said.main.at)[self.said.slots])
-        return [repeats.among(in_its_place | (at <= self.said.main.at.max())), repeats + other_year]
+        return [repeating.among(in_its_place | (at <= self.said.main.at.max())), repeating + other_year]
 
 
 def _day_of_year(at: Column) -> Column:

@@ -31,11 +31,11 @@ def clashes(
             continue
         bearers = {who(each.player) for each in tx.names.spelled(fold(person.name))}
         is_anothers = bool(bearers) and len(person.name.split()) > 1  # many players may share a nickname
-        if who(number) not in bearers and (is_anothers or not may_be_one_name(person.name, own.name)):
+        if who(number) not in bearers and (is_anothers or not _may_be_one_name(person.name, own.name)):
             yield Clash(place, person.key, person.name, own.name, is_anothers)
 
 
-def may_be_one_name(one: str, other: str) -> bool:
+def _may_be_one_name(one: str, other: str) -> bool:
     """Whether they differ only as one person's name does: by order, accents, initials, a further name or a slip."""
     from rapidfuzz import fuzz
 

@@ -45,8 +45,9 @@ class Planner:
             return plan
         prints, files = rows.prints(pool.timeline), sources.files_named(tx, pool, rows.source)
         said = sources.last_said(tx, pool, files)
+        if files and not append:
+            said = self._with_later_copies(plan, said, files[-1])
         if not append:
-            said = self._with_later_copies(plan, said, files)
             copies = earlier_copies(tx, pool, self._holdings, rows, prints, self._editions, said.matches)
             said, prints = Said.joined([said, copies]), prints.in_tournaments(rows.matches.tournament)
         own = self._compared(prints, said)
@@ -68,10 +69,10 @@ class Planner:
         plan.voided = int(np.count_nonzero(~pool.timeline.corrections.standing(plan.matches[plan.matches > 0])))
         return plan
 
-    def _with_later_copies(self, plan: Plan, said: Said, files: list[sources.File]) -> Said:
+    def _with_later_copies(self, plan: Plan, said: Said, file: sources.File) -> Said:
         """With what the sheet has said under other names since, on the days that it now covers."""
         timeline, (first, last) = self._pool.timeline, self._rows.span
-        later = sources.said_by_copies(self._tx, self._pool, files, said)
+        later = sources.said_by_copies(self._tx, self._pool, file, said)
         later = later.take(~np.isin(later.matches, said.matches) & timeline.corrections.standing(later.matches))
         if not len(later.matches):
             return said
@@ -106,9 +107,11 @@ class Planner:
         pairing = held.pairing(len(prints.time))
         pairing.by(Keys(prints, held.prints).same_match())
         shared = held.events[pairing.taken]
+        if len(shared) < _FEWEST_SHARED:
+            return None
         on_its_days = held.events[pairing.taken | ((held.main.at >= first) & (held.main.at <= last))]
         latest: dict[sources.File, list[sources.File]] = {}
-        for file in sources.files_of(tx, pool, shared) if len(shared) >= _FEWEST_SHARED else ():
+        for file in sources.files_of(tx, pool, shared):
             files = sources.files_named(tx, pool, sources.name_of(tx, file) or STDIN) or [file]
             if files != own:
                 latest[files[-1]] = files

@@ -49,33 +49,43 @@ class Said(NamedTuple):
 
 def files_named(tx: Reading, pool: Pool, name: str) -> list[File]:
     """The imports in force of a source, oldest first."""
+    return [] if name in NAMELESS else _by_name(tx, pool, name).get(name, [])
+
+
+def _by_name(tx: Reading, pool: Pool, name: str | None = None) -> dict[str, list[File]]:
+    """The imports in force of one source, or of all."""
     in_force = set(pool.records.imports(tx.decisions())["event"].tolist())
-    found = tx.store.source_texts(name) if name not in NAMELESS else []
-    return [File(event, index) for event, index, _ in found if event in in_force]
+    found: dict[str, list[File]] = {}
+    for event, place, own in tx.store.source_texts(name):
+        if event in in_force:
+            found.setdefault(own, []).append(File(event, place))
+    return found
 
 
 def last_reading(tx: Reading, pool: Pool, name: str) -> str | None:
     files = files_named(tx, pool, name)
-    return tx.store.text(files[-1].event, f"reading{files[-1].place}") if files else None
+    return _reading(tx, files[-1]) if files else None
+
+
+def _reading(tx: Reading, file: File) -> str | None:
+    return tx.store.text(file.event, f"reading{file.place}")
 
 
 def last_said(tx: Reading, pool: Pool, files: list[File]) -> Said:
     """What the last import among these files said. Format 1 kept no such record, so there all of them count."""
     if not files or imported(tx, files[-1].event).files is None:
-        said, rows = (
-            Said.joined([_said(tx, pool, file) for file in files]),
-            pool.records.match_corrections(tx.decisions()),
-        )
+        said = Said.joined([_said(tx, pool, file) for file in files])
+        rows = pool.records.match_corrections(tx.decisions())
         removed = rows["match"][(rows["voids"] == 1) & (imports_of(pool, rows["event"]) > 0)]
         return said.take(~np.isin(said.matches, removed))
     last = [_said(tx, pool, file) for file in files if file.event == files[-1].event]
     return Said.joined([*last, *_brought_back(tx, pool, files[-1])])
 
 
-def said_by_copies(tx: Reading, pool: Pool, files: list[File], said: Said) -> Said:
-    """What the latest file said that was taken for this source under another name, since its last import."""
+def said_by_copies(tx: Reading, pool: Pool, last: File, said: Said) -> Said:
+    """What the latest file said that was taken for this source under another name, since its `last` import."""
     imports = pool.records.imports(tx.decisions())["event"]
-    for number in imports[imports > files[-1].event][::-1][:_COPIES_SOUGHT].tolist() if files else ():
+    for number in imports[imports > last.event][::-1][:_COPIES_SOUGHT].tolist():
         for place in range(len(imported(tx, number).files or ())):
             theirs = _said(tx, pool, File(number, place))
             if np.isin(theirs.matches[~theirs.borrowed], said.matches[~said.borrowed]).any():
@@ -98,9 +108,9 @@ def _said(tx: Reading, pool: Pool, file: File) -> Said:
     event = imported(tx, file.event)
     if event.files is None:
         matches = events_between(pool, event.first, file.event)
-        return Said.of(matches[file_indexes(tx, matches) == file.place])
+        return Said.of(matches[_file_indexes(tx, matches) == file.place])
     rows = event.files[file.place]
-    return Said.of(from_runs(pool, rows.said), from_runs(pool, rows.borrowed or ""))
+    return Said.of(_from_runs(pool, rows.said), _from_runs(pool, rows.borrowed or ""))
 
 
 def imported(tx: Reading, number: int) -> events.Imported:
@@ -110,7 +120,7 @@ def imported(tx: Reading, number: int) -> events.Imported:
     return event
 
 
-def file_indexes(tx: Reading, matches: Column) -> Column:
+def _file_indexes(tx: Reading, matches: Column) -> Column:
     """Which of its import's files gave each of these matches."""
     return np.array([index or 0 for index in tx.store.fields("source", matches.tolist())], np.int64)
 
@@ -126,15 +136,15 @@ def imports_of(pool: Pool, numbers: Column) -> Column:
 def files_of(tx: Reading, pool: Pool, matches: Column) -> list[File]:
     """The files that gave any of these matches."""
     imports = imports_of(pool, matches)
-    pairs = zip(imports[imports > 0].tolist(), file_indexes(tx, matches[imports > 0]).tolist(), strict=True)
+    pairs = zip(imports[imports > 0].tolist(), _file_indexes(tx, matches[imports > 0]).tolist(), strict=True)
     return sorted({File(event, index) for event, index in pairs})
 
 
 def further_days(tx: Reading, pool: Pool, matches: Column) -> Column:
     """For each of these matches, as `Rows.further_days` was for the file that gave it."""
-    imports, indexes, days = imports_of(pool, matches), file_indexes(tx, matches), np.zeros(len(matches), np.int64)
+    imports, indexes, days = imports_of(pool, matches), _file_indexes(tx, matches), np.zeros(len(matches), np.int64)
     for file in files_of(tx, pool, matches):
-        reading = orjson.loads(tx.store.text(file.event, f"reading{file.place}") or "{}")
+        reading = orjson.loads(_reading(tx, file) or "{}")
         days[(imports == file.event) & (indexes == file.place)] = reading.get("tournament_days", 1) - 1
     return days
 
@@ -146,14 +156,9 @@ def name_of(tx: Reading, file: File) -> str | None:
 
 def sources(tx: Reading, pool_name: str) -> Sources:
     pool = tx.pool(pool_name)
-    in_force = set(pool.records.imports(tx.decisions())["event"].tolist())
-    by_name: dict[str, list[File]] = {}
-    for event, index, name in tx.store.source_texts():
-        if event in in_force:
-            by_name.setdefault(name, []).append(File(event, index))
     found: list[Source] = []
-    for name, files in sorted(by_name.items()):
-        last, reading = files[-1], tx.store.text(files[-1].event, f"reading{files[-1].place}")
+    for name, files in sorted(_by_name(tx, pool).items()):
+        last, reading = files[-1], _reading(tx, files[-1])
         rows = imported(tx, last.event).files
         found.append(
             Source(
@@ -188,7 +193,7 @@ def as_runs(pool: Pool, matches: Column) -> str:
     )
 
 
-def from_runs(pool: Pool, runs: str) -> Column:
+def _from_runs(pool: Pool, runs: str) -> Column:
     if not runs:
         return np.empty(0, np.int64)
     ends = np.array(

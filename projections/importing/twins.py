@@ -54,8 +54,10 @@ def _from_the_same_source(tx: Reading, pool: Pool, new: Timeline, returning: Col
     imports = sources.imports_of(pool, returning)
     for file in sources.files_of(tx, pool, returning):
         name = sources.name_of(tx, file) or STDIN
+        if name in NAMELESS:
+            continue
         namesakes = {event for event, _, _ in tx.store.source_texts(name) if event in ranges} - {file.event}
-        for other in namesakes if name not in NAMELESS else ():
+        for other in namesakes:
             earlier, later = sorted((file.event, other))
             if tx.decisions(ranges[later] - 1).in_undone_import(earlier):
                 theirs = sources.events_between(pool, ranges[other], other)

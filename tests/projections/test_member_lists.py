@@ -238,3 +238,8 @@ def test_a_prediction_between_groups_that_never_met_says_so(new):
         ledger.record(sides, at="2026-01-05")
     assert ledger.predict(["a", "c"]).notes == []
     assert "cannot be compared" in ledger.predict(["a", "x"]).notes[0]
+
+
+def test_a_list_of_ids_alone_names_a_row_with_too_many_cells(new, load):
+    with pytest.raises(InvalidError, match="line 3: It has more cells than the header"):
+        load(new(), "id,club\n1,Cork\n2,Ennis, Clare\n")

@@ -5,15 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, computed_field
 
-from ....ledger.errors import ConflictError, InvalidError, LedgerError
-from ....ledger.readers.sheet import Interpretation, UnclearColumnsError
+from ....ledger.errors import ConflictError, InvalidError
 from ....projections.answers.writes import ImportResult, Written
 from ....projections.facade import RatingLedger
 from .forms import Ask
 from .job import Given, How, Job, rehearsal
 
 _MOST_LISTED = 50  # of the new, the edited and the gone matches
-_NO_SUCH_COLUMN = "#99999"
 
 _ENCODINGS = {
     "": "Work it out",
@@ -101,29 +99,13 @@ class SheetJob(Job):
         return columns
 
     def write(self, ledger: RatingLedger, how: How) -> Written:
-        return self.load(ledger, how, **self._reading(), columns=self.columns, skip_invalid=self.skip_invalid)
-
-    def _reading(self) -> dict[str, Any]:
-        return self.model_dump(include={"no_header", "sheet", "encoding"}, exclude_none=True)
+        reading = self.model_dump(include={"no_header", "sheet", "encoding", "skip_invalid"}, exclude_none=True)
+        return self.load(ledger, how, columns=self.columns, **reading)
 
     @classmethod
     def background(cls, ledger: RatingLedger, given: Given) -> dict[str, Any]:
-        try:
-            table = cls.read(given)._table(ledger)
-        except InvalidError:
-            table = None
         chosen = dict(zip(given.getlist("header"), given.getlist("role"), strict=False))
-        return {"table": table, "chosen": chosen, "roles": cls.labels()["columns"].choices}
-
-    def _table(self, ledger: RatingLedger) -> Interpretation | None:
-        """The headers and first rows. The reader tells them when it is asked for a column that is not there."""
-        try:
-            self.load(ledger, How(by="desk", dry_run=True), **self._reading(), columns={"player": [_NO_SUCH_COLUMN]})
-        except UnclearColumnsError as error:
-            return error.reading
-        except LedgerError:
-            pass
-        return None
+        return {"chosen": chosen, "roles": cls.labels()["columns"].choices}
 
 
 class ResultsJob(SheetJob):

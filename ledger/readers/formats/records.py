@@ -11,7 +11,7 @@ from ...errors import InvalidError
 from .. import limits
 from ..language.placings import is_placing
 from ..language.titles import SIDES, title_of
-from ..sheet import Interpretation
+from ..sheet import Interpretation, NotATableError
 from .source import Source
 from .table import Grid, Tab, batched
 
@@ -120,7 +120,7 @@ def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Interpreta
             if _is_object(item):
                 yield from ((line, record) for record in _records(item, keyed))
             elif item is not None:
-                raise InvalidError(f"Record {line} is not an object, as a match must be.")
+                raise NotATableError(f"Record {line} is not an object, as a match must be.")
 
     # A key may first appear in the last record, so the header takes a pass of its own.
     keys: Record = {}
@@ -128,7 +128,7 @@ def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Interpreta
         if not record.keys() <= keys.keys():
             keys |= record
             if len(keys) > limits.COLUMNS:
-                raise limits.exceeded("The number of keys", limits.COLUMNS, "columns")
+                raise NotATableError(limits.exceeded("The number of keys", limits.COLUMNS, "columns").cause)
     per_player = keys.pop(_PER_PLAYER, None) is not None
     header = list(keys)
     rows = ((line, [record.get(key, "") for key in header]) for line, record in records())
@@ -138,7 +138,9 @@ def table_of(items: Callable[[], Iterable[tuple[int, Any]]], reading: Interpreta
 def _key_with_names(items: list[Any]) -> str | None:
     """The key of an object such as {"Ann": 3, "Bo": 1}, whose own keys are the players."""
     objects = [item for item in items if _is_object(item)]
-    for key in objects[0] if objects else ():
+    if not objects:
+        return None
+    for key in objects[0]:
         if not title_of(key).has("result", "score", "points", "goals", "rank"):
             continue
         parts = [part for item in objects if _is_object(part := item.get(key))]

@@ -54,7 +54,9 @@ def _rows(book: CalamineWorkbook, name: str) -> Iterator[tuple[int, Row]]:
     with _refusing_damage():
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         _check_cells(sheet.height, sheet.width)
-        for line, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else (), 1):
+        if not sheet.start:  # it is empty
+            return
+        for line, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
             yield line, [cell if type(cell) is str else _text(cell) for cell in row]
 
 

@@ -68,7 +68,7 @@ def _foreign_names() -> tuple[dict[str, int], set[str]]:
     return {name: min(found) for name, found in months.items() if len(found) == 1} | {"mrz": 3}, weekdays
 
 
-def month_number(text: str) -> int:
+def _month_number(text: str) -> int:
     """0 if it is no month."""
     return int(text) if text.isdecimal() else _ENGLISH.get(text) or _foreign_names()[0].get(text, 0)
 
@@ -141,7 +141,7 @@ def _spelled(text: str, this_year: int) -> Readings:
             with suppress(ValueError):
                 # Two digits name the latest such year, up to the next one: fixtures reach that far.
                 full = int(year) if len(year) == 4 else this_year + 1 - (this_year + 1 - int(year)) % 100
-                moment = date(full, month_number(month), int(day))
+                moment = date(full, _month_number(month), int(day))
                 found[order] = moment if when is None else datetime.combine(moment, when)
     if len(fields[0]) == 4 and "ymd" in found:
         return {ORDERS["ymd"]: found["ymd"]}

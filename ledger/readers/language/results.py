@@ -29,7 +29,7 @@ def result_key(text: str) -> str:
     return "".join(text.lower().split()) if text[:1].isdecimal() else squeeze(text)  # 1-0 is not 10
 
 
-def is_code(key: str) -> bool:
+def _is_code(key: str) -> bool:
     """Whether it is a number or a single letter, whose meaning depends on the others beside it."""
     return isfinite(number(key)) or (len(key) == 1 and "a" <= key <= "z")
 
@@ -86,11 +86,11 @@ class ResultColumn:
         if len(found) != 2:
             return {}
         words = dict.fromkeys(found[0] - found[1], WIN) | dict.fromkeys(found[1] - found[0], LOSS)
-        return {word: result for word, result in words.items() if not is_code(word)}
+        return {word: result for word, result in words.items() if not _is_code(word)}
 
     def codes(self, keys: Iterable[str], settled: Mapping[str, int]) -> Code:
         """The meaning of each letter and number among `keys` that has a clear one, and agrees with `settled`."""
-        present = {key for key in (*keys, *settled) if is_code(key)}
+        present = {key for key in (*keys, *settled) if _is_code(key)}
         numbers = {key for key in present if not key.isalpha()}
         found = self._letters(present - numbers, settled) | self._numbers(numbers, "x" in present, settled)
         return {key: result for key, result in found.items() if key in present}

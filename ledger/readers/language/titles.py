@@ -79,6 +79,11 @@ class Title:
         """Whether every word of it is in the vocabulary."""
         return bool(self.words) and all(word.meanings for word in self.words)
 
+    @property
+    def familiar(self) -> bool:
+        """Whether it is all in the vocabulary, and more than a number or a letter."""
+        return self.understood and self.known
+
     @cached_property
     def mark(self) -> str | None:
         """The side that it belongs to: "home" in `home_score`, and "2" in `Team 2 Player 1` and `set1_p2`."""

@@ -5,9 +5,9 @@ import re
 from ...advice import Remedy, given
 from ..language.scores import is_score
 from ..memory import LIST_ROLES
-from .entrants import match_keys
 from .fields import Field, quoted
 from .layout import Layout, Shape, add_columns, naming, turn_off
+from .row_per_player import match_keys
 from .seats import PLAYER_WORDS, seats_of
 from .sets import further_sets
 from .sides import echoes, share_names
@@ -32,8 +32,9 @@ def check_counts(layout: Layout) -> None:
             if len(layout.get(role)) not in (0, players):
                 raise layout.unclear(f"There are {players} players in a row, so {role} needs {players} columns.")
     elif layout.shape is not Shape.PER_PERSON:
-        for role in ("score", "rank", "team", *(["result"] if layout.shape is Shape.ROW_PER_PLAYER else [])):
-            if len(layout.get(role)) > 1 and (role != "score" or layout.shape is not Shape.TWO_SIDES):
+        of_sets = {Shape.TWO_SIDES: ("result", "score"), Shape.VERSUS: ("result",)}.get(layout.shape, ())
+        for role in ("score", "rank", "team", "result"):
+            if len(layout.get(role)) > 1 and role not in of_sets:
                 raise layout.unclear(f"The role {role} is given too often. Keep one column.")
     if len(layout.get("score_a")) != len(layout.get("score_b")):
         raise layout.unclear("The roles score_a and score_b need the same number of columns.")
@@ -62,12 +63,7 @@ def check_one_table(layout: Layout) -> None:
 
 
 def check_unused(layout: Layout) -> None:
-    if layout.table.columns or layout.shape not in (
-        Shape.TWO_SIDES,
-        Shape.ACROSS,
-        Shape.FINISHERS,
-        Shape.ROW_PER_PLAYER,
-    ):
+    if layout.table.columns or layout.shape in (Shape.VERSUS, Shape.PER_PERSON, Shape.LISTS):
         return
     _check_players(layout)
     if layout.shape is Shape.TWO_SIDES:

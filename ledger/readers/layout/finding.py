@@ -7,7 +7,8 @@ from ...advice import Remedy, given
 from ...errors import InvalidError
 from ..formats.table import Grid
 from ..memory import LIST_ROLES, PLAYER_ROLES, REREAD, Memory, base_role
-from . import checks, context, entrants, results, sets, sides, unlabelled
+from ..sheet import NotATableError
+from . import across, checks, context, one_cell, per_person, results, row_per_player, sets, sides, unlabelled
 from .fields import Field, labels, quoted
 from .layout import Layout, Shape, add_columns
 from .seats import completed, seats_of
@@ -39,7 +40,7 @@ def layout_of_matches(table: Grid, memory: Memory) -> Layout:
     if layout.shape is Shape.LISTS and not layout.has("rank", "score", "winner"):
         raise layout.unclear("No column lists the results of the sides.", add_columns("Add", rank=["HEADER"]))
     if layout.shape is Shape.ROW_PER_PLAYER:
-        entrants.check_row_per_player(layout)
+        row_per_player.check_row_per_player(layout)
     if layout.shape is Shape.TWO_SIDES:
         remembered = _ADVANTAGES.get(memory.advantage or "", -1)
         layout.host = remembered if remembered >= 0 else sides.find_host(layout)
@@ -66,7 +67,7 @@ def name_columns(layout: Layout, allowed: Mapping[str, int]) -> None:
         if role not in allowed:
             raise InvalidError(f"There is no role {role!r} for a column. The roles are {', '.join(allowed)}.")
         if len(names) > allowed[role]:
-            raise InvalidError(f"The role {role} is given too often. Keep one column.")
+            raise layout.unclear(f"The role {role} is given too often. Keep one column.")
         layout.roles[base_role(role)] = [_named(layout, name) for name in names]
     for role in layout.roles.keys() & PLAYER_ROLES - {"sides", "finisher"}:
         layout.roles[role] = completed(layout, layout.roles[role])
@@ -104,7 +105,7 @@ def _work_out(layout: Layout) -> None:
                 break
     context.find_context(layout)
     if layout.shape is Shape.PER_PERSON:  # so that a column that is added later is known to be new
-        layout.roles["ignore"] = layout.get("ignore") + entrants.person_columns(layout)
+        layout.roles["ignore"] = layout.get("ignore") + per_person.person_columns(layout)
 
 
 def _find_players(layout: Layout) -> bool:
@@ -115,16 +116,15 @@ def _find_players(layout: Layout) -> bool:
         sides.find_winner_and_loser(layout)
         return True
     if layout.has("sides"):
-        return entrants.find_lists(layout) or entrants.find_versus(layout)
+        return one_cell.find_lists(layout) or one_cell.find_versus(layout)
     if layout.shape is not Shape.ROW_PER_PLAYER:
         return True
     if layout.table.line_is_match or layout.has("match") or (layout.has("rank") and not layout.has("player")):
-        return entrants.find_row_per_player(layout) or entrants.find_lists(layout)
+        return row_per_player.find_row_per_player(layout) or one_cell.find_lists(layout)
     if layout.has("player"):
-        return (not layout.has("rank", "score") and entrants.find_across(layout)) or entrants.find_row_per_player(
-            layout
-        )
-    by_headers = (entrants.find_finishers, sides.find_by_headers, sides.find_winner_and_loser)
+        is_across = not layout.has("rank", "score") and across.find_across(layout)
+        return is_across or row_per_player.find_row_per_player(layout)
+    by_headers = (across.find_finishers, sides.find_by_headers, sides.find_winner_and_loser)
     if any(find(layout) for find in by_headers):
         return True
     if checks.is_crosstable(layout):
@@ -132,34 +132,35 @@ def _find_players(layout: Layout) -> bool:
             "It is a crosstable, with a line for each player and a cell for each game, and those are not read. "
             "Export the tournament as TRF or PGN, or as a table with a row for each game."
         )
-    if entrants.has_row_per_player(layout):
-        return entrants.find_row_per_player(layout)
-    others = (entrants.find_across, entrants.find_lists, entrants.find_versus, sides.find_by_cells)
+    if row_per_player.has_row_per_player(layout):
+        return row_per_player.find_row_per_player(layout)
+    others = (across.find_across, one_cell.find_lists, one_cell.find_versus, sides.find_by_cells)
     if any(find(layout) for find in others):
         return True
-    if entrants.players_across(layout):
+    if across.players_across(layout):
         return False
-    return entrants.find_row_per_player(layout) or entrants.find_per_person(layout)
+    return row_per_player.find_row_per_player(layout) or per_person.find_per_person(layout)
 
 
 def _no_players(layout: Layout) -> InvalidError:
     if len(layout.fields) < 2:
-        return InvalidError(
+        return NotATableError(
             "It is not a table. Write a row for each match, with commas, semicolons, tabs or bars between its cells."
         )
     remedies: list[Remedy] = []
-    across = [field for columns in entrants.players_across(layout) for field in columns]
-    if across and (winner := [f for f in layout.free() if f.title.key == "winner" and not sides.echoes(f, across)]):
-        across = winner + across
-    elif across and len(across) % 2 == 0:
-        a, b = across[: len(across) // 2], across[len(across) // 2 :]
+    players = [field for columns in across.players_across(layout) for field in columns]
+    if players and (winner := [f for f in layout.free() if f.title.key == "winner" and not sides.echoes(f, players)]):
+        players = winner + players
+    elif players and len(players) % 2 == 0:
+        a, b = players[: len(players) // 2], players[len(players) // 2 :]
         remedies.append(add_columns(f"If {quoted(a)} play against {quoted(b)}, add", a=a, b=b))
-    if across:
-        remedies.append(add_columns(f"If {quoted(across)} are in finishing order, add", finisher=across))
-        remedies.append(add_columns("If each has a score, add", player=across, score=["HEADER"] * len(across)))
-    for group in [] if across else sides.name_groups(layout)[:3]:
-        if found := sides.split(group):
-            remedies.append(add_columns(f"To rate {quoted(group)}, add", a=found[0], b=found[1]))
+    if players:
+        remedies.append(add_columns(f"If {quoted(players)} are in finishing order, add", finisher=players))
+        remedies.append(add_columns("If each has a score, add", player=players, score=["HEADER"] * len(players)))
+    else:
+        for group in sides.name_groups(layout)[:3]:
+            if found := sides.split(group):
+                remedies.append(add_columns(f"To rate {quoted(group)}, add", a=found[0], b=found[1]))
     remedies = remedies or [
         add_columns("Add", a=["HEADER"], b=["HEADER"]),
         add_columns("With a row for each player, add", match=["HEADER"], player=["HEADER"], rank=["HEADER"]),
@@ -177,10 +178,10 @@ def _recall(layout: Layout) -> None:
         if role not in MATCH_ROLES or len(names) > MATCH_ROLES[role]:
             name_columns(layout, MATCH_ROLES)  # which says what is wrong with a role that was just given
         layout.roles[role] = list(filter(None, map(layout.find, names)))
-    per_person = not memory.columns.keys() & PLAYER_ROLES
+    by_person = not memory.columns.keys() & PLAYER_ROLES
     for role, names in memory.columns.items():
         missing = [name for name in names if not layout.find(name)]
-        if missing and role not in _DISPENSABLE and not _may_shrink(layout, role, per_person):
+        if missing and role not in _DISPENSABLE and not _may_shrink(layout, role, by_person):
             cause = f"It no longer has the column {missing[0]!r}, which was read as {role}."
             raise layout.unclear(cause, REREAD, add_columns("If it has a new header, add", **{role: ["HEADER"]}))
     context.find_time(layout)
@@ -188,16 +189,16 @@ def _recall(layout: Layout) -> None:
     for role in ("result", "score", "score_a", "score_b"):
         if len(layout.get(role)) > 1 and layout.shape is Shape.TWO_SIDES:
             layout.roles[role] = sets.in_order(layout.get(role) + sets.further_sets(layout, role))
-    if per_person:
-        layout.roles["rank" if layout.has("rank") else "score"] += entrants.person_columns(layout)
+    if by_person:
+        layout.roles["rank" if layout.has("rank") else "score"] += per_person.person_columns(layout)
     elif any(field.title.has("number", "partner") for field in layout.free()):
         _add_seats(layout)
 
 
-def _may_shrink(layout: Layout, role: str, per_person: bool) -> bool:
+def _may_shrink(layout: Layout, role: str, by_person: bool) -> bool:
     """Whether a role still has columns, of which each is one more person, seat or set."""
     left = layout.get(role)
-    if per_person:
+    if by_person:
         return role in ("score", "rank") and len(left) > 1
     return role != "time" and bool(left) and layout.table.reading.format.startswith("JSON")
 

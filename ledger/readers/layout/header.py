@@ -46,7 +46,7 @@ def _position(rows: list[Row], memory: Memory) -> int | None:
         words = [text for column, text in cells if seen[column, text] == 1 and not is_number(text)]
         if len(words) < len(cells) / 2:
             return 0
-        known = sum(2 if squeeze(text) in expected else _is_header_word(text) for text in words)
+        known = sum(2 if squeeze(text) in expected else title_of(text).familiar for text in words)
         return known - 2 * len(figures)
 
     best = max((at for at in filled if at < limits.TITLE_ROWS), key=merit, default=min(filled))
@@ -57,10 +57,6 @@ def _position(rows: list[Row], memory: Memory) -> int | None:
     if not _is_data(rows[wide[0]], rows[wide[0] + 1 :]) or (memory.columns and not memory.no_header):
         return wide[0]
     return None
-
-
-def _is_header_word(text: str) -> bool:
-    return title_of(text).understood and title_of(text).known
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:

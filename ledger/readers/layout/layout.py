@@ -12,7 +12,7 @@ from ..formats.table import Grid, Row
 from ..language.results import ResultColumn
 from ..language.vocabulary import squeeze
 from ..memory import Memory, base_role
-from ..sheet import UnclearColumnsError
+from ..sheet import NotATableError, UnclearColumnsError
 from .fields import POSITION, Field, fields_of, labels
 from .header import take_header
 
@@ -40,11 +40,9 @@ class Layout:
         sample = [(line, (row + [""] * len(header))[: len(header)]) for line, row in sample]
         self.rows: list[Row] = []  # the sample
         self.fields = fields_of(header, self.rows)
-        if sum(field.title.understood and field.title.known for field in self.fields) > limits.KNOWN_COLUMNS:
-            remedy = "Give each player a row of their own."
-            raise limits.exceeded(
-                "The number of columns for players and results", limits.KNOWN_COLUMNS, "columns", remedy
-            )
+        if sum(field.title.familiar for field in self.fields) > limits.KNOWN_COLUMNS:
+            what, remedy = "The number of columns for players and results", "Give each player a row of their own."
+            raise NotATableError(limits.exceeded(what, limits.KNOWN_COLUMNS, "columns", remedy).cause)
         self.roles: dict[str, list[Field]] = {}  # a role with no columns is not looked for
         self.original = self  # the layout of the file itself, where this one's rows have been reshaped
         self.host = -1  # of two sides, the one with the advantage
@@ -154,7 +152,9 @@ class Layout:
         if reading.columns:
             understood = (f"{role} = {' + '.join(found)}" for role, found in reading.columns.items())
             lines.append(f"  Understood so far: {', '.join(understood)}.")
-        return UnclearColumnsError("\n".join(lines), *remedies, reading=reading)
+        refusal = UnclearColumnsError("\n".join(lines), *remedies)
+        refusal.reading = reading
+        return refusal
 
     def _first_row(self) -> list[str]:
         return [cell[:40] for row in self.table.reading.sample[:1] for cell in row[:30]]

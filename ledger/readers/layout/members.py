@@ -4,10 +4,10 @@ from ...errors import InvalidError
 from ..formats.table import Grid
 from ..memory import Memory
 from ..sheet import GAME_FORMATS
-from .entrants import player_columns
 from .fields import Field, quoted
 from .finding import name_columns
 from .layout import Layout, add_columns
+from .row_per_player import player_columns
 from .seats import seats_of
 
 _ROLES = {"player": 3, "id": 10}

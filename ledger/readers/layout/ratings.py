@@ -2,11 +2,11 @@
 
 from ..formats.table import Grid
 from ..memory import Memory
-from .entrants import player_columns
 from .fields import Field, quoted
 from .finding import name_columns
 from .layout import Layout, add_columns
 from .members import is_id
+from .row_per_player import player_columns
 from .seats import seats_of
 
 _ROLES = {"player": 3, "rating": 1, "rd": 1, "volatility": 1}

@@ -9,7 +9,7 @@ from .layout import Layout
 from .pairs import BESIDE_UNITS, UNITS, pairs_of
 
 
-def set_family(field: Field) -> tuple[str, ...] | None:
+def _set_family(field: Field) -> tuple[str, ...] | None:
     """What the headers of set1, set2 and set3 have in common. None if a header has no number of a set."""
     words = field.title.words
     for at, word in enumerate(words):
@@ -22,13 +22,13 @@ def set_family(field: Field) -> tuple[str, ...] | None:
 
 def further_sets(layout: Layout, role: str) -> list[Field]:
     """The unused columns that hold more sets of the kind that a role has."""
-    families = set(map(set_family, layout.get(role))) - {None}
+    families = set(map(_set_family, layout.get(role))) - {None}
     whole = role in ("result", "score")
     return [
         field
         for field in layout.free()
         if families
-        and (set_family(field) in families or (whole and field.title.says("tiebreak", "match")))
+        and (_set_family(field) in families or (whole and field.title.says("tiebreak", "match")))
         and field.admits(is_scoreline if whole else is_number)
     ]
 
@@ -41,7 +41,7 @@ def in_order(sets: list[Field]) -> list[Field]:
 
 
 def find_sets(layout: Layout) -> None:
-    whole = [field for field in layout.free() if set_family(field) is not None and field.share(is_score) >= 0.5]
+    whole = [field for field in layout.free() if _set_family(field) is not None and field.share(is_score) >= 0.5]
     if whole and "result" not in layout.roles:
         layout.roles["result"] = whole[:1]
         layout.roles["result"] = in_order(whole[:1] + further_sets(layout, "result"))

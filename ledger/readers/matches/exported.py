@@ -92,7 +92,7 @@ def exported_sheet(source: str, layout: Layout, options: ReadOptions) -> Sheet:
     player = np.array([people[person] for one in found for person in one.people], np.int32)
     matches = replace(matches, player=player, tournament=matches.tournament.copy())  # an import fills that in
     sheet = Sheet(source, table.reading, list(people), matches, [one.id for one in found])
-    sheet.tournaments = [one.tournament for one in found] if "tournament" in table.header else None
+    sheet.tournaments = [one.tournament for one in found] if layout.find("tournament") else None
     sheet.metadata = [one.metadata for one in found] if any(one.metadata for one in found) else None
     sheet.span = (min(instants), max(instants)) if instants else None
     return sheet

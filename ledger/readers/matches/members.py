@@ -1,6 +1,5 @@
 """Tables with one row for each member."""
 
-from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
@@ -30,11 +29,10 @@ def enrolled(layout: Layout, now: int, order: DateOrder | None) -> list[Enrolled
     rows.reject(np.isin(np.arange(len(rows.line)), shifted), too_many_cells(rows.table.separator))
 
     texts = {field: column.texts() for field, column in cells.items()}
-    days = _days({field: own for field, own in texts.items() if _holds_dates(field)}, now, order)
-    values = {
-        field.header: column.spread((days.get(field, {}).get(text, text) for text in texts[field]), object)
-        for field, column in cells.items()
-    }
+    dated = list(filter(_holds_dates, cells))
+    days = _days([text for field in dated for text in texts[field]], now, order)
+    texts |= {field: [days.get(text, text) for text in texts[field]] for field in dated}
+    values = {field.header: column.spread(texts[field], object) for field, column in cells.items()}
     name_of = _keys(names) if names else [""] * len(rows.line)
     ids_of = [[key if key != _NO_ID else "" for key in _keys(column)] for column in ids]
     # An id is a field too, which says what kind of id it is.
@@ -64,14 +62,14 @@ def _holds_dates(field: Field) -> bool:
     return field_key(field.header) in BIRTH_FIELDS or field.share(is_written_date) > 0.5
 
 
-def _days(columns: Mapping[Field, list[str]], now: int, order: DateOrder | None) -> dict[Field, dict[str, str]]:
-    """For each column, its dates in the form in which they compare, such as 2010-03-25."""
+def _days(texts: list[str], now: int, order: DateOrder | None) -> dict[str, str]:
+    """Those that are dates, in the form in which they compare, such as 2010-03-25."""
     year = times.to_datetime(now).year
-    readings = {text: dates.readings(text, year) for texts in columns.values() for text in texts}
+    readings = {text: dates.readings(text, year) for text in texts}
     order = order or next(iter(dates.fitting_orders(readings)), None)
     days: dict[str, str] = {}
     for text, found in readings.items():
         fitting = [day for form, day in found.items() if form == order or form not in (*dates.ORDERS, dates.UNIX)]
         if fitting:
             days[text] = date.isoformat(fitting[0])
-    return dict.fromkeys(columns, days)
+    return days

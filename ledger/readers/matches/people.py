@@ -189,9 +189,8 @@ class People:
         if earlier == "everyone":
             owner[:] = NOBODY
         elif forms := set(map(fold, earlier)):
-            owner[self.alike[[at for at, name in enumerate(self.keys[: self.first_id]) if fold(name) in forms]]] = (
-                NOBODY
-            )
+            kept = [at for at, name in enumerate(self.keys[: self.first_id]) if fold(name) in forms]
+            owner[self.alike[kept]] = NOBODY
 
     def _remember_without_id(self, people: set[int], any_id: bool) -> None:
         memory = self.rows.layout.memory

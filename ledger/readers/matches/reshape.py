@@ -8,9 +8,9 @@ from ...errors import InvalidError
 from ..formats.table import Row, batched
 from ..language.titles import title_of
 from ..language.values import blank, number
-from ..layout.entrants import VERSUS, list_separator
 from ..layout.fields import Field
 from ..layout.layout import Layout, Shape
+from ..layout.one_cell import VERSUS, list_separator
 from ..layout.seats import seats_of
 from ..sheet import Problem
 from .rows import too_many_cells

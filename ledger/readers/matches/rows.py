@@ -150,7 +150,7 @@ class Rows:
             return
         roles = ("result", "score", "score_b", "rank", "rating", "rd", "volatility")
         checked = max((field.position for role in roles for field in self.layout.get(role)), default=-1)
-        last_seat = max(field.position for side in self.layout.sides for field in side)
+        last_seat = max((field.position for side in self.layout.sides for field in side), default=-1)
         # A split name pushes text into a later result, which is then refused. A split 0,5 leaves a good result.
         names_safe = checked > last_seat
         numbers_safe = self.table.width - checked > 3

@@ -53,7 +53,9 @@ def test_a_changed_role_is_previewed_before_it_counts(upload, ledger, pool):
 def test_refusals_name_the_fields_that_mend_them(upload, ledger, pool):
     page = upload("date,winner,loser\n03/04/2025,Ann,Bo\n05/04/2025,Ann,Ann\n")
     assert "Order of dates" in page.text.partition("What each column holds")[0]
+    assert page.fields["header"] == ["date", "winner", "loser"]
     page = page.send(date_order="dmy")
+    assert page.fields["header"] == ["date", "winner", "loser"]
     assert "line 3" in page.text and "use “Leave out the rows that cannot be read”" in page.text
     preview = page.send(skip_invalid="on")
     assert "Left out: 1 row" in preview.text
@@ -77,6 +79,13 @@ def test_members_and_starting_ratings(upload, ledger, pool):
     upload("name,club\nVera,Cork\n", job="members").confirm()
     upload("name,rating\nVera,1850\n", job="ratings").confirm()
     assert (ledger.member("Vera").fields, ledger.rating("Vera", pool=pool).rating) == ({"club": "Cork"}, 1850)
+
+
+def test_a_column_that_is_not_used_is_shown_but_never_stored(upload, ledger):
+    page = upload("date,winner,loser,phone\n2025-03-05,Ann,Bo,555-0199\n")
+    assert "555-0199" in page.text
+    page.confirm()
+    assert b"555-0199" not in b"".join(file.read_bytes() for file in ledger.path.parent.glob(f"{ledger.path.name}*"))
 
 
 def test_only_the_uploaded_file_is_read_under_its_own_name(upload, officer, tmp_path):
