@@ -13,7 +13,7 @@ from typing import Any
 
 from .advice import Remedy, call
 from .errors import StorageError
-from .events import APPLICATION_ID, FORMAT
+from .events import APPLICATION_ID, DECISIONS, FORMAT, POOL
 
 PathLike = str | os.PathLike[str]
 
@@ -22,6 +22,14 @@ _PATIENCE_WITH_READERS = 120  # seconds
 # The last is how Python reports an SQLite message that quotes damaged bytes.
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _ACCESS_IGNORES_ACLS = os.name == "nt"
+# Whether either index of the events lacks a decision where it belongs, or holds something more.
+_UNINDEXED = f"""SELECT count(*) != total(
+        EXISTS (SELECT 1 FROM events INDEXED BY decisions WHERE {DECISIONS} AND number = own)
+        AND EXISTS (SELECT 1 FROM events INDEXED BY decisions_by_type
+            WHERE {DECISIONS} AND type = kind AND {POOL} IS pool AND number = own))
+    OR count(*) != (SELECT count(*) FROM events INDEXED BY decisions WHERE {DECISIONS})
+    OR count(*) != (SELECT count(*) FROM events INDEXED BY decisions_by_type WHERE {DECISIONS})
+    FROM (SELECT number AS own, type AS kind, {POOL} AS pool FROM events NOT INDEXED WHERE {DECISIONS})"""
 
 
 def writable(path: Path) -> bool:
@@ -123,9 +131,20 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
 
 
 def first_damage(conn: sqlite3.Connection) -> str | None:
-    """What SQLite's own check of the file finds."""
-    (found,) = patiently(conn, "PRAGMA integrity_check(1)").fetchone()
-    return None if found == "ok" else " ".join(found.split())
+    """What SQLite's own checks of the file find.
+
+    Its full check takes six times as long, nearly all of it to compare the events with their two small indexes.
+    """
+    others = patiently(conn, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'events'").fetchall()
+    for check in ("quick_check(1)", *(f"integrity_check({_quoted(table)})" for (table,) in others)):
+        if (found := patiently(conn, f"PRAGMA {check}").fetchone()[0]) != "ok":
+            return " ".join(found.split())
+    unindexed = patiently(conn, _UNINDEXED).fetchone()[0]
+    return "an index of the events is wrong" if unindexed else None
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def refuse_damaged(path: Path, conn: sqlite3.Connection) -> None:

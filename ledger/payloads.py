@@ -96,7 +96,8 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
     rank = np.fromiter(map(itemgetter("rank"), sides), np.int16, len(sides))
     score = np.full(len(sides), np.nan)
     favoured = np.full(len(items), -1, np.int16)
-    if sum(map(len, sides)) > 2 * len(sides):
+    side_fields = _fields(sides, always=2)
+    if side_fields:
         score = np.array([side.get("score", np.nan) for side in sides], np.float64)
         has = np.flatnonzero([side.get("advantage", False) for side in sides])
         favoured[np.searchsorted(first, has, "right") - 1] = number[has]
@@ -106,12 +107,8 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
         size = np.add.reduceat(members, first).astype(np.int16)
         number, rank, score = (np.repeat(column, members) for column in (number, rank, score))
     at = np.array([item["at"][:-1] for item in items], "datetime64[us]").view(np.int64)
-    # Looking for a field in the text is far quicker than looking in each match.
-    details = {
-        name: [item.get(name, COLUMNS[name].default) for item in items]
-        for name in PLAIN_DETAILS
-        if f'"{name}"' in payloads
-    }
+    fields = _fields(items, always=4)
+    details = {name: [item.get(name, COLUMNS[name].default) for item in items] for name in fields & {*PLAIN_DETAILS}}
     matches = Matches.build(
         at=at,
         event=numbers,
@@ -123,15 +120,20 @@ def decode(numbers: Sequence[int], payloads: str) -> tuple[Matches, list[str], l
         score=score,
         **details,
     )
-    if '"day"' in payloads:
+    if "day" in fields:
         days = np.array([item.get("day") for item in items], "datetime64[D]")
         matches.day[:] = np.where(np.isnat(days), NO_DAY, days.view(np.int64))
-    if '"games"' in payloads:
+    if "games" in side_fields:
         games = [side.get("games", np.nan) for side in sides]
         matches.games[:] = np.repeat(games, [len(side["players"]) for side in sides])
-    if '"left"' in payloads or '"shares"' in payloads:
+    if "left" in fields or "shares" in fields:
         _fill_parts(matches, items)
     return matches, [item["pool"] for item in items], [item["id"] for item in items]
+
+
+def _fields(items: list[dict[str, Any]], always: int) -> set[str]:
+    """The fields that any of them has, or none if each has only the so many that are `always` there."""
+    return set[str]().union(*items) if sum(map(len, items)) > always * len(items) else set()
 
 
 def _fill_parts(matches: Matches, items: list[dict[str, Any]]) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import everything
 import pytest
-from rating_ledger.ledger import watch
+from rating_ledger.ledger import connection, watch
+from rating_ledger.ledger.events import DECISIONS
 from rating_ledger.projections import ConflictError, InvalidError, RatingLedger, StorageError, upkeep
 
 
@@ -92,6 +93,25 @@ def test_verify_names_the_first_thing_wrong(path, script, event, problem):
     found = ask(path, "verify")
     assert (found.ok, found.event) == (False, event)
     assert problem in found.problem
+
+
+@pytest.mark.parametrize(
+    ("index", "held"),
+    [
+        ("decisions", "events (number) WHERE type = 'void'"),
+        ("decisions", "events (number)"),
+        ("decisions_by_type", f"events (type, payload, number) WHERE {DECISIONS}"),
+        ("actors", "texts (text) WHERE field = 'name'"),
+    ],
+)
+def test_verify_finds_an_index_that_holds_other_rows_than_it_claims(path, index, held):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        (claimed,) = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", (index,)).fetchone()
+        db.executescript(f"DROP INDEX {index}; CREATE INDEX {index} ON {held}; PRAGMA writable_schema = ON")
+        db.execute("UPDATE sqlite_master SET sql = ? WHERE name = ?", (claimed, index))
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchone() != ("ok",)
+        assert connection.first_damage(db)
 
 
 def test_a_second_process_finds_the_same_faults(path, monkeypatch):
