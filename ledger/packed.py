@@ -132,7 +132,9 @@ class Matches:
                 side += [number] * len(own)
                 rank += [match.ranks[number]] * len(own)
             size.append(len(player) - first)
-        given: dict[str, Any] = {"at": (), "size": size, "player": player, "side": side, "rank": rank}
+        given: dict[str, Any] = {"at": (), "player": player, "rank": rank}
+        if len(player) != 2 * len(size):
+            given |= {"size": size, "side": side}
         for name, values in zip(Match._fields, zip(*matches, strict=True), strict=False):
             if name in _SHARED and values.count(_SHARED[name]) < len(values):
                 given[name] = values
@@ -259,6 +261,7 @@ class Matches:
 COLUMNS: dict[str, ColumnSpec] = {name: kind.__metadata__[0] for name, kind in Matches.__annotations__.items()}
 # The fields of a Match that are columns too, with their defaults.
 _SHARED = {name: COLUMNS[name].default for name in Match._fields if name in COLUMNS and not COLUMNS[name].per_seat}
+DUEL_COLUMNS = {"size": [2], "side": [0, 1]}  # what every duel has in these
 # The columns that a payload holds under their own names, unless they have their defaults.
 PLAIN_DETAILS = ("tournament", "weight")
 # For the other fields of a Match that may be empty: the column, and its value for a side and a player. None is NaN.
@@ -272,9 +275,13 @@ _BY_SEAT: dict[str, tuple[str, Callable[[Match, int, int], Any]]] = {
 
 @lru_cache(8)  # single matches, and most chunks, are of a few sizes
 def default_columns(count: int, seats: int) -> dict[str, Column]:
-    """The columns that have a default, filled with it. All who lack such a column share it."""
+    """The columns that need not be given: those with a default and, for duels, DUEL_COLUMNS. They are shared."""
     optional = {name: spec for name, spec in COLUMNS.items() if spec.default is not None}
-    return {name: _defaults(name, seats if spec.per_seat else count) for name, spec in optional.items()}
+    columns = {name: _defaults(name, seats if spec.per_seat else count) for name, spec in optional.items()}
+    if seats == 2 * count:
+        for name, of_one in DUEL_COLUMNS.items():
+            columns[name] = _read_only(np.tile(np.array(of_one, COLUMNS[name].code), count))
+    return columns
 
 
 def _defaults(name: str, length: int) -> Column:
@@ -284,6 +291,9 @@ def _defaults(name: str, length: int) -> Column:
 
 @cache
 def _long_defaults(name: str) -> Column:
-    column = np.full(1 << 15, COLUMNS[name].default, COLUMNS[name].code)
+    return _read_only(np.full(1 << 16, COLUMNS[name].default, COLUMNS[name].code))
+
+
+def _read_only(column: Column) -> Column:
     column.flags.writeable = False
     return column

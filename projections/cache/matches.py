@@ -11,7 +11,7 @@ import numpy as np
 
 from ...ledger import limits
 from ...ledger.errors import damaged_cache
-from ...ledger.packed import COLUMNS, Column, Matches, default_columns
+from ...ledger.packed import COLUMNS, DUEL_COLUMNS, Column, Matches, default_columns
 from ...ledger.zones import Zone
 from ..history import positions
 from ..history.match_sources import Extent
@@ -186,7 +186,8 @@ class StoredMatches:
 
 def given_columns(matches: Matches) -> tuple[str, ...]:
     """Those that hold anything but their defaults."""
-    return tuple(filter(matches.has, COLUMNS))
+    implied = DUEL_COLUMNS if matches.all_duels else {}
+    return tuple(name for name in COLUMNS if name not in implied and matches.has(name))
 
 
 def packed(matches: Matches, columns: Sequence[str]) -> bytes:
@@ -206,13 +207,13 @@ def unpacked(data: bytes, count: int, seats: int, given: Sequence[str]) -> Match
         matches = Matches(**columns)
     except (ValueError, TypeError):
         raise damaged_cache() from None
-    widest = matches.size.max()
     # Compiled code checks no bounds, so nothing that indexes memory is taken on trust.
-    if not (
-        matches.size.min() >= 2
-        and (seats == 2 * count if widest == 2 else seats == matches.size.sum())
-        and matches.player.view(np.uint32).max() < limits.PLAYERS
-        and matches.side.view(np.uint16).max() < widest
-    ):
+    has_own_sides = not DUEL_COLUMNS.keys().isdisjoint(given)
+    if matches.player.view(np.uint32).max() >= limits.PLAYERS or (has_own_sides and not _sides_fit(matches)):
         raise damaged_cache()
     return matches
+
+
+def _sides_fit(matches: Matches) -> bool:
+    size, side = matches.size, matches.side.view(np.uint16)
+    return bool(size.min() >= 2 and size.sum() == len(side) and side.max() < size.max())

@@ -11,9 +11,10 @@ from ...ledger import events, match_ids, members, names, tournaments, views
 from ...ledger.advice import Remedy, call
 from ...ledger.connection import patiently
 from ...ledger.errors import StorageError, damaged_cache
+from ...ledger.packed import Column
 from ...ledger.store import Store
 
-VERSION = 6  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
+VERSION = 7  # raise it when any cache changes shape or meaning, and ledgers rebuild theirs when opened
 TABLES = {
     "cache_state": "(version INTEGER NOT NULL, through INTEGER NOT NULL, token INTEGER NOT NULL, upgrade TEXT)",
     "cache_parts": "(id INTEGER PRIMARY KEY, pool TEXT, kind TEXT, facts TEXT, facts_sum INTEGER, data_sum INTEGER)",
@@ -29,6 +30,7 @@ INDEXES = [
     *tournaments.INDEXES,
     *members.INDEXES,
 ]
+_PIECE = 1 << 16  # bytes
 
 
 def usable(store: Store) -> bool:
@@ -93,9 +95,21 @@ class Parts:
     def read(self, part: int) -> bytes:
         with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
             data = blob.read()
+        self._check(part, data)
+        return data
+
+    def read_large(self, part: int) -> Column:
+        """As `read`, into bytes that may be changed. numpy gets them in huge pages, which is far quicker."""
+        with self.store.conn.blobopen("cache_blobs", "data", part, readonly=True) as blob:
+            data = np.empty(len(blob), np.uint8)
+            for start in range(0, len(data), _PIECE):
+                data.data[start : start + _PIECE] = blob.read(_PIECE)
+        self._check(part, data)
+        return data
+
+    def _check(self, part: int, data: Any) -> None:
         if len(data) % 8 or _sum(data) != self.store.value("SELECT data_sum FROM cache_parts WHERE id = ?", part):
             raise damaged_cache()
-        return data
 
     def write(self, kind: str, facts: Any, data: Any, part: int | None = None) -> int:
         """Add a part, or replace one. SQLite then writes only the pages that differ."""

@@ -56,10 +56,10 @@ class StoredSnapshots:
     def load(self, snapshot: StoredSnapshot | None) -> Reached:
         if snapshot is None:
             return Reached(Table(), START)
-        data = self._parts.read(snapshot.part)
+        data = self._parts.read_large(snapshot.part)
         if len(data) % PLAYER.itemsize or snapshot.period < 0:
             raise damaged_cache()
-        return Reached(Table(np.frombuffer(bytearray(data), PLAYER), snapshot.period), snapshot.position)
+        return Reached(Table(data.view(PLAYER), snapshot.period), snapshot.position)
 
     def has_last_closes(self, timeline: Timeline) -> bool:
         return all(any(snapshot.position == at for snapshot in reversed(self.all)) for at in _last_closes(timeline))

@@ -12,7 +12,7 @@ BEFORE, CLOSE, SETTINGS, INTERVENTION, LAST = -4, -3, -2, -1, 2**31 - 1
 START: Position = (times.NEVER, BEFORE)
 END: Position = (times.FOREVER, LAST)
 
-CHUNK_SEATS = 16_384
+CHUNK_SEATS = 32_768
 
 
 def position(matches: Matches, index: int) -> Position:

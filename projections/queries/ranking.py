@@ -73,15 +73,16 @@ class Ranking:
         """Equal ratings share a rank. 0 stands for none."""
         ranked, keys = self.ranked, self.keys
         self._asked += len(numbers)
-        counting = self._asked < 10  # quicker than sorting, for a list that the next match will outdate
+        own = [number for number in numbers if number < len(ranked) and ranked[number]]
+        if self._asked < 10:  # counting is quicker than sorting, for a list that the next match will outdate
+            above = [np.count_nonzero((keys > keys[number] + SAME) & ranked) for number in own]
+        else:
+            above = self._above(keys[own] + SAME).tolist()
+        ranks = {number: 1 + int(count) for number, count in zip(own, above, strict=True)}
+        return [ranks.get(number, 0) for number in numbers]
 
-        def above(key: float) -> Any:
-            return np.count_nonzero((keys > key) & ranked) if counting else self._above(key)
-
-        return [1 + int(above(keys[n] + SAME)) if n < len(ranked) and ranked[n] else 0 for n in numbers]
-
-    def _above(self, keys: Any) -> Any:
-        return len(self._sorted) - np.asarray(self._sorted.searchsorted(np.asarray(keys), "right"))
+    def _above(self, keys: Column) -> Column:
+        return len(self._sorted) - self._sorted.searchsorted(keys, "right")
 
     @cached_property
     def all_ranks(self) -> Column:
