@@ -135,12 +135,19 @@ def first_damage(conn: sqlite3.Connection) -> str | None:
 
     Its full check takes six times as long, nearly all of it to compare the events with their two small indexes.
     """
+    if patiently(conn, "PRAGMA user_version").fetchone()[0] < FORMAT:  # read-only, so with other indexes
+        return _found_by(conn, "integrity_check(1)")
     others = patiently(conn, "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'events'").fetchall()
     for check in ("quick_check(1)", *(f"integrity_check({_quoted(table)})" for (table,) in others)):
-        if (found := patiently(conn, f"PRAGMA {check}").fetchone()[0]) != "ok":
-            return " ".join(found.split())
+        if found := _found_by(conn, check):
+            return found
     unindexed = patiently(conn, _UNINDEXED).fetchone()[0]
     return "an index of the events is wrong" if unindexed else None
+
+
+def _found_by(conn: sqlite3.Connection, check: str) -> str | None:
+    found = patiently(conn, f"PRAGMA {check}").fetchone()[0]
+    return None if found == "ok" else " ".join(found.split())
 
 
 def _quoted(name: str) -> str:

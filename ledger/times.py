@@ -67,10 +67,6 @@ def carried(instant: int, old: Zone, new: Zone) -> int:
     return instant if day == NO_DAY else new.midnight(day)
 
 
-def local(instant: int, zone: Zone) -> datetime:
-    return zone.local(instant)
-
-
 def stamp(instant: int) -> str:
     """The form that payloads hold: ISO 8601 in UTC."""
     return to_datetime(instant).isoformat()[:-6] + "Z"
@@ -78,7 +74,7 @@ def stamp(instant: int) -> str:
 
 def show(instant: int, zone: Zone) -> str:
     """The form for messages: a bare date at midnight, otherwise the local time."""
-    return local(instant, zone).isoformat(" ")[:19].removesuffix(" 00:00:00")
+    return zone.local(instant).isoformat(" ")[:19].removesuffix(" 00:00:00")
 
 
 def from_unix(seconds: float) -> datetime:

@@ -111,11 +111,13 @@ class Writing(Reading):
         self.projection.catch_up()
         return self.store.tip.number
 
-    def append_payloads(self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = ()) -> None:
-        """Append many events of one type. The caller then has the projection take them in."""
+    def append_payloads(
+        self, kind: str, payloads: Sequence[bytes], texts: Iterable[Texts | None] = (), *, separately: bool = False
+    ) -> None:
+        """Append many events of one type, as `Store.append` does. The caller then has the projection take them in."""
         if payloads:
             self.prepare_to_append()
-            self.store.append(kind, payloads, texts)
+            self.store.append(kind, payloads, texts, separately=separately)
 
     def _bring_up_to_date(self) -> None:
         """Before its own events: record the upgrade from format 1, and news from the time zone database."""

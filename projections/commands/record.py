@@ -154,7 +154,7 @@ def _enter_earlier(tx: Writing, pool: Pool, entry: MatchEntry, match: Match) -> 
 def _append(tx: Writing, pool: Pool, entered: Sequence[Entered], *, separately: bool) -> None:
     packed, ids = Matches.of([match for _, match in entered]), [entry.id for entry, _ in entered]
     texts = [{"metadata": entry.metadata_text()} if entry.metadata else None for entry, _ in entered]
-    tx.store.append(events.Played.type, payloads.encode(pool.name, packed, ids), texts, separately=separately)
+    tx.append_payloads(events.Played.type, payloads.encode(pool.name, packed, ids), texts, separately=separately)
     tx.projection.match_ids.add([(pool.name, entry.id, match.event) for entry, match in entered if entry.id])
     tx.projection.appended(pool, packed)
 

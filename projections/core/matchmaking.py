@@ -120,7 +120,9 @@ def _substitute(lobbies: Array, mu: Array, phi: Array, met: Array) -> bool:
     """Bring in spare players where that ends a rematch, in place. Returns whether any came in."""
     size, changed = lobbies.shape[1], False
     spare = np.flatnonzero(~np.isin(np.arange(len(mu)), lobbies))
-    for lobby in lobbies if len(spare) else ():
+    if not len(spare):
+        return False
+    for lobby in lobbies:
         clashes = met[lobby].sum(axis=0)
         for seat in np.argsort(-lobby).tolist():
             player = int(lobby[seat])

@@ -1,7 +1,7 @@
 """Who is on a list, in which order and with which rank."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
