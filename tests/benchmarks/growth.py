@@ -78,19 +78,20 @@ def small_jobs(folder):
         "leaderboard": lambda ledger: ledger.leaderboard(),
         "record": lambda ledger: ledger.record(["p1", "p2"], at="2023-09-09", dry_run=True),
         "void": lambda ledger: ledger.void(f"m{MATCHES - 1}", reason="benchmark", dry_run=True),
+        "amend": lambda ledger: ledger.amend(f"m{MATCHES - 1}", ranks=[1, 1], reason="benchmark", dry_run=True),
         "import": lambda ledger: ledger.import_files(small, alike="different", dry_run=True),
         "log": lambda ledger: ledger.log(),
     }
 
 
 def milliseconds(path, job):
-    """The least of seven, each with the ledger opened afresh, as a command finds it."""
+    """The least CPU time of seven, each with the ledger opened afresh, as a command finds it."""
     times = []
     for _ in range(7):
-        start = time.perf_counter()
+        start = time.process_time()
         with RatingLedger.open(path) as ledger:
             job(ledger)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return f"{min(times) * 1e3:.1f}"
 
 
