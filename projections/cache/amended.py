@@ -20,46 +20,44 @@ from .parts import Parts
 class AmendedMatches:
     def __init__(self, parts: Parts, log: EventLog) -> None:
         self._parts, self._log = parts, log
+        self._made: dict[int, Match] = {}  # by digest, the versions that were needed and are not stored
 
     @cached_property
     def stored(self) -> tuple[Column, Matches]:
-        """Digests, and the version for each."""
+        """Digests, and the version for each, by match."""
         for part, (count, seats, columns) in self._parts.listed("amended"):
             data = self._parts.read(part)
             return np.frombuffer(data, np.uint64, count), unpacked(data[8 * count :], count, seats, columns)
         return np.empty(0, np.uint64), Matches.of([])
 
-    @cached_property
-    def _known(self) -> tuple[Column, Matches]:
-        return self.stored
-
     def versions(self, amendments: Column) -> tuple[Column, Matches]:
         """A digest and a version for each match that these rows of amendments are about, by match."""
         if not len(amendments):
             return np.empty(0, np.uint64), Matches.of([])
-        rows = amendments[np.argsort(amendments["match"], kind="stable")]
-        starts = np.flatnonzero(np.diff(rows["match"], prepend=0))
-        digests = np.add.reduceat(mix(rows["event"] << 32 | rows["match"]), starts)
-        known, versions = self._known
+        order = np.argsort(amendments["match"], kind="stable")
+        numbers, matches = amendments["event"][order], amendments["match"][order]
+        starts = np.flatnonzero(np.diff(matches, prepend=0))
+        digests, matches = np.add.reduceat(mix(numbers << 32 | matches), starts), matches[starts]
+        known, stored = self.stored
         if np.array_equal(digests, known):
-            return digests, versions
-        unknown = ~np.isin(digests, known)
-        if unknown.any():
-            stops = np.append(starts[1:], len(rows))
-            spans = zip(starts[unknown].tolist(), stops[unknown].tolist(), strict=True)
-            made = [
-                amended(self._log, int(rows["match"][start]), rows["event"][start:stop].tolist())[-1]
-                for start, stop in spans
-            ]
-            if misfit := next((match for match in made if not match.fits()), None):
+            return digests, stored
+        places = stored.event.searchsorted(matches)
+        new = np.flatnonzero(np.append(known, np.uint64(0))[places] != digests)
+        stops = np.append(starts[1:], len(numbers))
+        made = [self._version(digests.item(i), matches.item(i), numbers[starts[i] : stops[i]]) for i in new.tolist()]
+        places[new] = len(stored) + np.arange(len(new))
+        return digests, Matches.join([stored, Matches.of(made)]).take(places)
+
+    def _version(self, digest: int, match: int, amendments: Column) -> Match:
+        if digest not in self._made:
+            version = amended(self._log, match, amendments.tolist())[-1]
+            if not version.fits():
                 raise ConflictError(
-                    f"Match {self._log.played(misfit.event).id!r} would have a result that does not fit its sides. "
+                    f"Match {self._log.played(match).id!r} would have a result that does not fit its sides. "
                     "Undo its later amendment first."
                 )
-            known, versions = np.concatenate([known, digests[unknown]]), Matches.join([versions, Matches.of(made)])
-            self._known = known, versions
-        order = np.argsort(known)
-        return digests, versions.take(order[known[order].searchsorted(digests)])
+            self._made[digest] = version
+        return self._made[digest]
 
     def save(self, amendments: Column) -> None:
         """Store the versions that these amendments give, and no others."""
@@ -72,7 +70,7 @@ class AmendedMatches:
             columns = given_columns(versions)
             facts = len(versions), len(versions.player), columns
             self._parts.write("amended", facts, digests.tobytes() + packed(versions, columns))
-        self.stored = self._known = digests, versions
+        self.stored, self._made = (digests, versions), {}
 
 
 def amended(log: EventLog, match: int, amendments: Sequence[int]) -> list[Match]:

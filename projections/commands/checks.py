@@ -17,23 +17,31 @@ from .outcome import required_reason
 
 def append_checked(tx: Writing, pools: Sequence[Pool], event: events.AnyEvent, reason: str) -> int:
     """Append a correction that may change who is in a match, its result, or which settings a seed meets."""
-    before, misfits = tx.store.tip.number, {number for pool in pools for number in seeds.misfits(pool)}
-    number = tx.append(event, reason=required_reason(reason))
+    before, number = tx.store.tip.number, tx.append(event, reason=required_reason(reason))
     for pool in pools:
-        _refuse_repeats(tx, pool, merges_matter=isinstance(event, events.Merged | events.Undone))
+        _refuse_repeats(tx, pool, event)
         if isinstance(event, events.Undone):
             _refuse_unsound_versions(tx, pool, tx.decisions(before))
-        seeds.refuse_misfits(tx, pool, already=misfits)
+        seeds.refuse_misfits(tx, pool)
     return number
 
 
-def _refuse_repeats(tx: Writing, pool: Pool, *, merges_matter: bool) -> None:
-    """Nobody is in a match twice. As first recorded nobody is, so only amendments and merges can do that."""
+def _refuse_repeats(tx: Writing, pool: Pool, event: events.AnyEvent) -> None:
+    """Nobody is in a match twice. As first recorded nobody is, so only amendments and merges can do that.
+
+    `merge` has dealt with the matches that its two players shared, but an undo may bring one back.
+    """
     timeline, corrections = pool.timeline, pool.timeline.corrections
-    standing = corrections.amended.take(corrections.standing(corrections.amended.event))
+    suspects = corrections.standing(corrections.amended.event)
+    if isinstance(event, events.Amended | events.Split):
+        suspects &= np.isin(
+            corrections.amended.event, event.matches if isinstance(event, events.Split) else event.match
+        )
+    standing = corrections.amended.take(suspects)
     # An absent player is not counted, but their share of 0 would pass to a second seat under their number.
     _refuse_repeats_in(tx, pool, standing.take(standing.holding(standing.share < LEAST_SHARE)))
-    for chunk in timeline.matches() if merges_matter and corrections.merged else [corrections.counted(standing)]:
+    anywhere = isinstance(event, events.Undone) and corrections.merged
+    for chunk in timeline.matches() if anywhere else [corrections.counted(standing)]:
         _refuse_repeats_in(tx, pool, chunk)
 
 

@@ -77,7 +77,7 @@ def configure(
     if structural and since is not None:
         cause = f"Changing {' and '.join(structural)} re-rates all history."
         raise InvalidError(cause, Remedy("Add ", given(start="start"), "."))
-    impact, misfits = Impact(tx, [pool]), seeds.misfits(pool)
+    impact = Impact(tx, [pool])
     if structural.keys() & {"period", "timezone"}:
         _change_calendar(tx, pool, pool.under(tx.decisions(), structural))
     is_new_zone = "timezone" in changes and not tx.decisions().stored_zone(pool.name, changes["timezone"])
@@ -88,7 +88,7 @@ def configure(
         pool=pool.name, changes=stated, start=since, start_day=day, offsets=offsets, tzdata=tzdata
     )
     tx.append(event, reason=reason)
-    seeds.refuse_misfits(tx, pool, already=misfits)
+    seeds.refuse_misfits(tx, pool)
     when = "the next match on" if at_once else "the start" if begin == START else times.show(begin[0], timeline.zone)
     return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)
 

@@ -48,7 +48,7 @@ def seed_file(
         except InvalidError as error:
             listing.invalid.append(Problem(line, error.message))
     rows = np.array([(place, who(number), *_columns(seed)) for place, (number, seed) in seeds.items()], SEEDS)
-    for place, misfit in misfits(pool, rows).items():
+    for place, misfit in misfits(pool, pool.timeline, rows).items():
         listing.invalid.append(Problem(listing.players[place].line, f"the {misfit.problem}"))
         del seeds[place]
     refuse_invalid([listing], skip_invalid=skip_invalid)
@@ -98,9 +98,8 @@ def seed_from_pool(tx: Writing, pool_name: str, origin: Scope, rd: float | None,
         seeds.append((number, Seed.checked(own.rating, max(own.rd or 0, rd or 0) or None, own.volatility)))
     if not seeds:
         raise InvalidError(f"Nobody has a rating in the pool {origin.pool!r} as of {question.moment().moment}.")
-    already = misfits(pool)
     count = _append_seeds(tx, pool, Roster(tx), seeds, reason, None)
-    refuse_misfits(tx, pool, already=already)
+    refuse_misfits(tx, pool)
     summary = f"Seeded {words.count(count, 'player')} from the pool {origin.pool!r} as of {question.moment().moment}."
     return written(tx, summary, impact)
 

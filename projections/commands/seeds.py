@@ -1,6 +1,5 @@
 """The values that players start with."""
 
-from collections.abc import Container
 from math import nan
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from ...ledger.settings import Deviation, Model, Points, Volatility
 from ..answers.writes import Written
 from ..cache.pool import Pool
 from ..history.positions import END, Position
+from ..history.timeline import Timeline
 from ..transaction import Writing
 from .outcome import Impact, optional_reason, written
 from .players import Roster, announce, person
@@ -46,24 +46,26 @@ def seed(
     number = roster.number(person(spelling.checked(player), name and spelling.checked(name), typed=typed))
     impact = None if roster.new else Impact(tx, [pool])
     roster.add_all()
-    event = tx.append(values.event(pool, number), reason=reason)
-    refuse_misfits(tx, pool, already=range(event))
+    tx.append(values.event(pool, number), reason=reason)
+    refuse_misfits(tx, pool)
     summary = f"Seeded {tx.people().name(number).name} at {values.rating:g}."
     return written(tx, summary, impact, new_players=announce(tx, [number] if roster.new else [], typed=typed))
 
 
-def refuse_misfits(tx: Writing, pool: Pool, *, already: Container[int]) -> None:
-    """Refuse a write that leaves a seed outside the guards, unless it was so `already`."""
-    if new := [misfit for event, misfit in misfits(pool).items() if event not in already]:
-        raise InvalidError(f"For {tx.people().name(new[0].player).name!r}, the seeded {new[0].problem}.")
+def refuse_misfits(tx: Writing, pool: Pool) -> None:
+    """Refuse a write that leaves a seed outside the guards, unless it was so already."""
+    if found := misfits(pool, pool.timeline):
+        already = misfits(pool, tx.timeline(pool, tx.store.transaction_start - 1))
+        if new := [misfit for event, misfit in found.items() if event not in already]:
+            raise InvalidError(f"For {tx.people().name(new[0].player).name!r}, the seeded {new[0].problem}.")
 
 
-def misfits(pool: Pool, rows: Column | None = None) -> dict[int, Misfit]:
+def misfits(pool: Pool, timeline: Timeline, rows: Column | None = None) -> dict[int, Misfit]:
     """By event, the seeds that contradict the guards in force at their player's first match.
 
-    `rows` are seeds to try in place of the pool's own.
+    `rows` are seeds to try in place of the timeline's own.
     """
-    timeline, scenario = pool.timeline, pool.timeline.scenario
+    scenario = timeline.scenario
     rows = scenario.seeds if rows is None else rows
 
     def have_played(players: Column, by: Position) -> Column:

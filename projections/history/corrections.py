@@ -1,5 +1,6 @@
 """The corrections to a pool's matches, as a filter. The matches as first recorded are never rewritten."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from ...ledger.packed import Column, Match, Matches
 from .absence import without_absent
 from .decisions import EventRange, outside, within
 from .match_sources import MatchSource
-from .positions import Position, between, spliced
+from .positions import Position, between, position, spliced
 
 # A match that does not count as first recorded.
 REPLACED = np.dtype(
@@ -48,24 +49,33 @@ class Corrections:
     merged: Mapping[int, int] = field(default_factory=dict[int, int])
 
     def without_voids(self) -> "Corrections":
-        amended = self.replaced[self.replaced["version"] != 0]
+        amended = self.replaced.compress(self.replaced["version"] != 0)
         amended["void"] = 0
         return replace(self, replaced=amended)
+
+    @cached_property
+    def _voids(self) -> Column:
+        return self.replaced.compress(self.replaced["void"] > 0)
 
     # One match
 
     @cached_property
     def voided(self) -> Mapping[int, int]:
         """For each voided match, the event that voids it."""
-        rows = self.replaced[self.replaced["void"] > 0]
-        return dict(zip(rows["match"].tolist(), rows["void"].tolist(), strict=True))
+        return dict(zip(self._voids["match"].tolist(), self._voids["void"].tolist(), strict=True))
 
     @cached_property
-    def _amended_places(self) -> Mapping[int, int]:
-        return {event: place for place, event in enumerate(self.amended.event.tolist())}
+    def _amended_places(self) -> Column:
+        """By event."""
+        return np.argsort(self.amended.event, kind="stable")
+
+    def _amended_place(self, match: int) -> int | None:
+        events, order = self.amended.event, self._amended_places
+        found = bisect_left(order, match, key=events.item)
+        return order.item(found) if found < len(order) and events[order[found]] == match else None
 
     def amended_version(self, match: int) -> Match | None:
-        place = self._amended_places.get(match)
+        place = self._amended_place(match)
         return None if place is None else self.amended[place]
 
     def stands(self, match: int) -> bool:
@@ -99,7 +109,7 @@ class Corrections:
         if len(rest) < len(match.sides):
             away = match.absent
             return "annulled" if sum(not away.issuperset(side) for side in rest) < 2 else "partly annulled"
-        return "amended" if match.event in self._amended_places else "counted"
+        return "counted" if self._amended_place(match.event) is None else "amended"
 
     # Many matches
 
@@ -109,19 +119,26 @@ class Corrections:
 
     def standing(self, numbers: Column) -> Column:
         """As `stands`, and known."""
-        return self.exist(numbers) & ~np.isin(numbers, self.replaced["match"][self.replaced["void"] > 0])
+        return self.exist(numbers) & ~np.isin(numbers, self._voids["match"])
 
     def versions(self, source: MatchSource, after: Position, through: Position) -> Iterator[Matches]:
         """The latest version of each match that stands, in playing order."""
-        unchanged = map(self._unchanged, source.read(after, through))
-        return spliced(unchanged, between(self._standing_amended, after, through))
+        for chunk in source.read(after, through):
+            last = position(chunk, -1)
+            yield from spliced([self._unchanged(chunk)], self._standing_amended(after, last))
+            after = last
+        yield from spliced([], self._standing_amended(after, through))
+
+    def _standing_amended(self, after: Position, through: Position) -> Matches:
+        amended = between(self.amended, after, through) if len(self.amended) else self.amended
+        return amended if not len(amended) or (stand := self.standing(amended.event)).all() else amended.take(stand)
 
     @cached_property
-    def _standing_amended(self) -> Matches:
-        return self.amended.take(self.standing(self.amended.event)) if len(self.amended) else self.amended
+    def _played(self) -> Column:
+        return self.replaced["played"].copy()  # or each search would copy it
 
     def _unchanged(self, chunk: Matches) -> Matches:
-        played = self.replaced["played"]
+        played = self._played
         replaced = self.replaced["match"][played.searchsorted(chunk.at[0]) : played.searchsorted(chunk.at[-1], "right")]
         if not len(replaced) and not self.undone_imports and self.known == times.FOREVER:
             return chunk
@@ -147,10 +164,8 @@ class Corrections:
     def counted(self, chunk: Matches) -> Matches:
         """What is rated of sorted matches that stand: merged players made one, absent and annulled ones taken out."""
         chunk = self.unified(without_absent(chunk))
-        touched = chunk.holding(self._annulled_seats(chunk)) if self.annulments and len(chunk) else ()
-        if not len(touched):
+        if not (self.annulments and len(chunk) and len(touched := chunk.holding(self._annulled_seats(chunk)))):
             return chunk
-        touched = np.asarray(touched)
         rest = map(self.without_annulled, chunk.take(touched))
         untouched = chunk.take(np.delete(np.arange(len(chunk)), touched))
         return Matches.join([untouched, Matches.of([match for match in rest if len(match.sides) > 1])]).in_order()

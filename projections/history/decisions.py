@@ -53,6 +53,12 @@ class Decisions:
         """Which of these events are known, and neither undone nor part of an undone import."""
         return outside(self.undone_imports, numbers, self.known) & ~np.isin(numbers, list(self.undone))
 
+    def rows_in_force(self, rows: Column) -> Column:
+        """Of rows in order of their `event`. The result may be the same array, so do not change it."""
+        if not len(rows) or (rows["event"][-1] <= self.known and not self.undone):
+            return rows
+        return rows_where(rows, self.in_force(rows["event"]))
+
     def recorded(self, kind: type[Kind], pool: str | None = None) -> list[tuple[int, Kind]]:
         """The known events of one kind, undone or not, oldest first."""
         return [(number, event) for number, event in self.log.of(kind, pool) if number <= self.known]
@@ -168,6 +174,11 @@ class Decisions:
             if undo.event in numbers:
                 numbers.add(number)
         return sorted(numbers)
+
+
+def rows_where(rows: Column, mask: Column) -> Column:
+    """As `rows[mask]`, which copies records a field at a time."""
+    return rows if mask.all() else rows.compress(mask)
 
 
 def within(ranges: tuple[EventRange, ...], event: int) -> bool:

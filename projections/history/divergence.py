@@ -50,7 +50,7 @@ def _same(a: Any, b: Any) -> bool:
     if isinstance(a, Matches):
         return all(_same(getattr(a, name), getattr(b, name)) for name in COLUMNS)
     if isinstance(a, np.ndarray):
-        return a.tobytes() == b.tobytes()
+        return a.size == b.size and a.tobytes() == b.tobytes()
     return a == b if isinstance(a, int | str | tuple | frozenset | dict) else False
 
 
@@ -117,8 +117,17 @@ def _by_merges(a: Scenario, b: Scenario, matches: MatchFinder) -> Iterable[Posit
 
 def _in_one_only(a: Column, b: Column) -> Column:
     """The rows that only one of two record arrays has."""
-    as_bytes = f"V{a.itemsize}"
-    return np.setxor1d(a.view(as_bytes), b.view(as_bytes), assume_unique=True).view(a.dtype)
+    head = _shared_rows(a, b)  # they seldom differ in more than a short stretch, and sorting rows is slow
+    tail = _shared_rows(a[head:][::-1], b[head:][::-1])
+    as_bytes = (rows[head : len(rows) - tail].view(f"V{a.itemsize}") for rows in (a, b))
+    return np.setxor1d(*as_bytes, assume_unique=True).view(a.dtype)
+
+
+def _shared_rows(a: Column, b: Column) -> int:
+    """How many rows two record arrays begin with in common. Their fields are compared as bits, since some are NaN."""
+    length = min(len(a), len(b))
+    differs = [a[name][:length].view(np.int64) != b[name][:length].view(np.int64) for name in a.dtype.names or ()]
+    return int(np.append(np.logical_or.reduce(differs), True).argmax())
 
 
 def _first_match(a: Scenario, b: Scenario, matches: MatchFinder, players: list[int]) -> Position:
