@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...ledger import events, spelling, times, zones
-from ...ledger.advice import Remedy, call, given
+from ...ledger.advice import Message, Remedy, call, given
+from ...ledger.calendar import NOMINAL_DAYS
 from ...ledger.errors import ConflictError, InvalidError
 from ...ledger.settings import STRUCTURAL, Settings, spelled_out
 from ...ledger.times import Moment
@@ -90,7 +91,24 @@ def configure(
     tx.append(event, reason=reason)
     seeds.refuse_misfits(tx, pool)
     when = "the next match on" if at_once else "the start" if begin == START else times.show(begin[0], timeline.zone)
-    return written(tx, f"Set {words.settings(changes)}, from {when}.", impact)
+    return written(
+        tx, f"Set {words.settings(changes)}, from {when}.", impact, notes=_on_pace(timeline.settings, changes)
+    )
+
+
+def _on_pace(old: Settings, changes: Mapping[str, Any]) -> list[str]:
+    """RD grows by the period, so another period changes how fast it grows by the day."""
+    name = {"glicko2": "initial_volatility", "glicko1": "c"}.get(changes.get("algorithm", old.algorithm))
+    before, after = NOMINAL_DAYS.get(old.period), NOMINAL_DAYS.get(changes.get("period", ""))
+    if not (name and before and after) or name in changes:
+        return []
+    same_pace = float(f"{getattr(old, name) * (after / before) ** 0.5:.3g}")
+    return [
+        Message(
+            f"RD grows with each period, so it now grows {'faster' if after < before else 'more slowly'}.",
+            Remedy("To keep its old pace, use ", call("configure", start="start", **{name: same_pace}), "."),
+        )
+    ]
 
 
 def _start_of_change(tx: Writing, pool: Pool, start: Moment | None) -> int | None:

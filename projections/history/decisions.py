@@ -1,6 +1,6 @@
 """Which corrections and settings are in force at one moment of knowledge, with undos worked out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,14 @@ class Decisions:
         """The undo that keeps an event from being in force: its own, or that of its import."""
         own_import = next((last for first, last in self.undone_imports if first <= event <= last), None)
         return self.undone.get(event) or self.undone.get(own_import or 0)
+
+    def with_undos(self, numbers: Iterable[int]) -> set[int]:
+        """These events, the undos of them, and the undos of those."""
+        found = set(numbers)
+        for number, undo in self.recorded(events.Undone):
+            if undo.event in found:
+                found.add(number)
+        return found
 
     def in_undone_import(self, event: int) -> bool:
         return within(self.undone_imports, event)
@@ -169,11 +177,7 @@ class Decisions:
     def calendar_changes(self, pool: str) -> list[int]:
         """The events that changed a pool's period or zone, or undid such a change, in order."""
         configured = self.recorded(events.Configured, pool)
-        numbers = {number for number, event in configured if event.changes.keys() & {"period", "timezone"}}
-        for number, undo in self.recorded(events.Undone):
-            if undo.event in numbers:
-                numbers.add(number)
-        return sorted(numbers)
+        return sorted(self.with_undos(n for n, event in configured if event.changes.keys() & {"period", "timezone"}))
 
 
 def rows_where(rows: Column, mask: Column) -> Column:

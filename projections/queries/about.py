@@ -17,16 +17,10 @@ from ..transaction import Reading
 from .lateness import Lateness
 
 
-def with_undos(decisions: Decisions, numbers: set[int]) -> set[int]:
-    for number, undo in decisions.recorded(events.Undone):
-        if undo.event in numbers:
-            numbers.add(number)
-    return numbers
-
-
-def _with_disputes(decisions: Decisions, numbers: set[int]) -> set[int]:
+def _with_disputes_and_undos(decisions: Decisions, numbers: set[int]) -> set[int]:
     numbers.update(number for number, event in decisions.recorded(events.Disputed) if event.match in numbers)
-    return numbers | {number for number, event in decisions.recorded(events.Resolved) if event.dispute in numbers}
+    numbers.update(number for number, event in decisions.recorded(events.Resolved) if event.dispute in numbers)
+    return decisions.with_undos(numbers)
 
 
 def match_event(tx: Reading, pool: Pool, match: str, known: int) -> int:
@@ -39,7 +33,7 @@ def match_event(tx: Reading, pool: Pool, match: str, known: int) -> int:
 def about_match(tx: Reading, pool: Pool, match: str, known: int) -> set[int]:
     number, rows = match_event(tx, pool, match, known), pool.records.series.match_corrections.rows
     numbers = {number, *rows["event"][rows["match"] == number].tolist()}
-    return with_undos(tx.decisions(known), _with_disputes(tx.decisions(known), numbers))
+    return _with_disputes_and_undos(tx.decisions(known), numbers)
 
 
 def about_player(tx: Reading, pools: Sequence[Pool], player: int, known: int = times.FOREVER) -> set[int]:
@@ -52,15 +46,17 @@ def about_player(tx: Reading, pools: Sequence[Pool], player: int, known: int = t
         event = row.parsed()
         if not set(event.named).isdisjoint(aliases):
             numbers.add(row.number)
-            numbers.update([event.match] if isinstance(event, events.MatchCorrection) else [])
-            numbers.update(event.matches if isinstance(event, events.Split) else [])
+            if isinstance(event, events.MatchCorrection):
+                numbers.add(event.match)
+            elif isinstance(event, events.Split):
+                numbers.update(event.matches)
     for pool in pools:
         for chunk in pool.records.matches.read():
             numbers.update(chunk.event[chunk.holding(np.isin(chunk.player, aliases))].tolist())
         seeds, corrections = pool.records.series.seeds.rows, pool.records.series.match_corrections.rows
         numbers.update(seeds["event"][np.isin(seeds["player"], aliases)].tolist())
         numbers.update(corrections["event"][np.isin(corrections["match"], list(numbers))].tolist())
-    return with_undos(decisions, _with_disputes(decisions, numbers))
+    return _with_disputes_and_undos(decisions, numbers)
 
 
 def struck(timeline: Timeline, player: int) -> dict[int, list[Match]]:

@@ -19,7 +19,7 @@ from . import log
 from .causes import Cause, Causes
 from .influence import Influence, Touch
 from .knowledge import last_known
-from .moves import Moves, Ratings, furthest
+from .moves import Moves, furthest
 from .paging import Page
 from .question import Question, Scope, ask, cut_at
 
@@ -41,14 +41,10 @@ def diff(tx: Reading, player: str | None, from_known: int | Moment, scope: Scope
         raise InvalidError("The first moment of knowledge is later than the second.", remedy)
     old = tx.timeline(question.pool, since)
     cut = question.publication.cut(old.zone) if question.publication else cut_at(old, scope.as_of)
-    before = ratings_of(replace(question, timeline=old, cut=cut))
-    moves = Moves(before, ratings_of(question), question.timeline.corrections.merged)
+    before = replace(question, timeline=old, cut=cut).ratings()
+    moves = Moves(before, question.ratings(), question.timeline.corrections.merged)
     numbers = furthest(moves.distance, page.end)[page.offset :] if player is None else [question.player(player)]
     return described(Compared(question, old, since, moves), numbers, alone=player is not None)
-
-
-def ratings_of(question: Question) -> Ratings:
-    return Ratings(question.standings(), question.tx.names.count())
 
 
 def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
@@ -69,8 +65,9 @@ def described(compared: Compared, numbers: list[int], *, alone: bool) -> Diff:
     if general is None and not influence.cause[moved].all():
         # No event reached them, so a close that came along with one made their own matches official.
         later_closes = new.periods.rows["event"][new.periods.rows["event"] > since]
-        general = int(later_closes[0]) if len(later_closes) else None
-        shown |= {general} if general else set[int]()
+        if len(later_closes):
+            general = int(later_closes[0])
+            shown.add(general)
 
     until = last_instant(question.cut) if question.dated else times.FOREVER
     chains = {number: influence.chain(number) for number in numbers}

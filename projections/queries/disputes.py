@@ -1,11 +1,13 @@
 """The disputes of a pool."""
 
 from ...ledger import times
+from ..answers.common import MatchView
 from ..answers.disputes import Dispute, Disputes
 from ..disputes import Case, cases
 from ..transaction import Reading
+from .match_views import match_views
 from .paging import Page
-from .question import Question, Scope, ask
+from .question import Scope, ask
 
 
 def disputes(tx: Reading, pool: str, match: str | None, page: Page, *, settled: bool) -> Disputes:
@@ -16,17 +18,18 @@ def disputes(tx: Reading, pool: str, match: str | None, page: Page, *, settled: 
         for case in reversed(cases(tx.decisions(), pool))
         if number in (None, case.match) and (settled or case.state == "open")
     ]
-    shown = [_described(question, case) for case in found[page.offset : page.end]]
-    return Disputes(pool=pool, disputes=shown, total=len(found))
+    shown = found[page.offset : page.end]
+    views = match_views(question, [question.pool.unified(question.timeline, case.match) for case in shown])
+    described = [_described(tx, case, view) for case, view in zip(shown, views, strict=True)]
+    return Disputes(pool=pool, disputes=described, total=len(found))
 
 
-def _described(question: Question, case: Case) -> Dispute:
-    store, timeline, row = question.tx.store, question.timeline, question.tx.store.row(case.number)
-    match = question.pool.unified(timeline, case.match)
+def _described(tx: Reading, case: Case, match: MatchView) -> Dispute:
+    store, row = tx.store, tx.store.row(case.number)
     return Dispute(
         event=case.number,
         raised=times.to_datetime(row.recorded),
-        match=question.match_view(match, question.people.names(match.players)),
+        match=match,
         state=case.state,
         resolution=case.resolution,
         correction=case.correction,

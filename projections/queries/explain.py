@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from .about import match_event
 from .account import Account
 from .complaints import replies
 from .lists import when_official
+from .match_views import match_views
 from .paging import Page
 from .question import Question, Scope, ask
 from .standings import values
@@ -66,7 +68,8 @@ def explain(
     after = table.player(setup, number, stop[0])
 
     left_out = list(_left_out(question, number, start, stop, own.event))
-    names = question.people.names({number, *players_of([*played, *(each.match for each in left_out)])})
+    names = question.people.names({number, *players_of(played)})
+    views = match_views(question, [each.match for each in left_out])
     account = Account(question, trace, number, names, played, with_steps=steps)
     lines, context = account.lines(before, after, len(own) - len(played)), question.context(number)
     if not official:
@@ -96,8 +99,8 @@ def explain(
         after=values(after, setup.rules),
         lines=lines,
         not_counted=[
-            NotCounted(why=each.why, correction=each.correction, **vars(question.match_view(each.match, names)))
-            for each in left_out
+            NotCounted(why=each.why, correction=each.correction, **vars(view))
+            for each, view in zip(left_out, views, strict=True)
         ],
         answers=replies(lines, match, settings),
         steps=account.update_steps() if steps else None,
@@ -130,7 +133,7 @@ def _neighbour(
     timeline = question.timeline
     chunks = timeline.backwards(through) if latest else timeline.matches(after, through)
     chunk = next((each for each in chunks if player in each.player), None)
-    places = [position(chunk, chunk.holding(chunk.player == player)[-latest])] if chunk else []
+    places = [position(chunk, chunk.holding(chunk.player == player)[-1 if latest else 0])] if chunk else []
     if not alone:
         named = ((event.at, INTERVENTION) for _, event in timeline.scenario.interventions if player in event.named)
         places += (place for place in named if after < place <= through)
@@ -176,18 +179,16 @@ def _last_change(question: Question, player: int) -> int:
 def _left_out(question: Question, player: int, start: Position, stop: Position, counted: Column) -> Iterator[_LeftOut]:
     """The player's matches of this span, as recorded or as amended, that do not count there."""
     timeline, corrections = question.timeline, question.timeline.corrections
-    found = {
-        match.event: match
-        for chunk in (*timeline.recorded.read(start, stop), between(corrections.amended, start, stop))
-        for own in [corrections.unified(chunk).having([player])]
-        for match in own.take(~np.isin(own.event, counted) & (own.event <= question.known))
-    }
+    found: dict[int, Match] = {}
+    for chunk in chain(timeline.recorded.read(start, stop), [between(corrections.amended, start, stop)]):
+        own = corrections.unified(chunk).having([player])
+        found |= {
+            match.event: match for match in own.take(~np.isin(own.event, counted) & (own.event <= question.known))
+        }
     for match in sorted(found.values(), key=lambda match: match.position):
         current = question.pool.unified(timeline, match.event)
-        if match.event in corrections.voided:
-            yield _LeftOut(
-                match, _why_voided(question, corrections.voided[match.event]), corrections.voided[match.event]
-            )
+        if void := corrections.voided.get(match.event):
+            yield _LeftOut(match, _why_voided(question, void), void)
         elif not corrections.stands(match.event):
             yield _LeftOut(match, "Its import was undone.", question.people.decisions.reversal(match.event))
         elif current.at != match.at or player not in current.players:

@@ -59,12 +59,12 @@ def changes(tx: Reading, pool: str, after: int | str, limit: int) -> Changes:
 def _changed(question: Question, since: int) -> Column:
     tx, pool = question.tx, question.pool
     if not tx.decisions(since).opening(pool.name):
-        return np.flatnonzero(_on_the_books(_ratings(question)))
+        return np.flatnonzero(_on_the_books(question.ratings()))
     played = _only_played(question, since)
     if played is not None:
         return np.unique(played.player)
     earlier = ask(tx, Scope(pool.name, known_at=since))
-    before, after = _ratings(earlier), _ratings(question)
+    before, after = earlier.ratings(), question.ratings()
     differs = (before.mu != after.mu) | (before.latest != after.latest) | (before.seeded != after.seeded)
     for name in ("variance", "matches", "wins", "draws", "peak", "last"):
         old, new = (padded(_latest_rows(each)[name], len(differs)) for each in (earlier, question))
@@ -73,10 +73,6 @@ def _changed(question: Question, since: int) -> Column:
     differs |= earlier.standings().settings.provisional_rd != question.standings().settings.provisional_rd
     differs[[player for player, _, _ in _shown_otherwise(earlier) ^ _shown_otherwise(question)]] = True
     return np.flatnonzero(differs & (_on_the_books(before) | _on_the_books(after)))
-
-
-def _ratings(question: Question) -> Ratings:
-    return Ratings(question.standings(), question.tx.names.count())
 
 
 def _on_the_books(ratings: Ratings) -> Column:

@@ -120,6 +120,11 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
         excerpt.rows[number].fields = fields
     context = period(question, listing)
     context.notes += advice(question, excerpt) if excerpt.total or named is None else []
+    if publication and listing.among and _lacks_fields(question, publication):
+        context.notes.append(
+            "Somebody on the whole list has since been erased, with their fields. If they were among these players, "
+            "the ranks below theirs were one lower."
+        )
     if publication and publication.event.replaces:
         context.notes.append(_replacement(question, publication, publication.event.replaces))
     return Leaderboard(
@@ -162,6 +167,11 @@ def _published_list(
     rows = {number: Row(player=name.key, name=name.name, **stored[number]) for number, name in names.items()}
     ranked = sum(row["rank"] is not None for row in stored.values())
     return Excerpt(rows, page.offset, len(order), ranked, publication.event.since)
+
+
+def _lacks_fields(question: Question, publication: Publication) -> bool:
+    erased, stored = question.tx.decisions().erased, published.stored_rows(question.tx, publication)
+    return any(player in stored and event > publication.number for player, event in erased.items())
 
 
 def _replacement(question: Question, publication: Publication, replaced: int) -> Message:

@@ -14,6 +14,7 @@ from ...ledger.spelling import checked
 from ...ledger.store import Filter
 from ...ledger.times import Moment
 from ..answers.audit import Log, LogEntry
+from ..cache.amended import amended
 from ..cache.pool import Pool
 from ..history.decisions import EventRange
 from ..people import who
@@ -88,7 +89,7 @@ def _touching(tx: Reading, pools: Sequence[Pool], player: int, known: int) -> se
     decisions, own = tx.decisions(known), about.about_player(tx, pools, player, known)
     timelines = (tx.timeline(pool, known) for pool in pools if decisions.opening(pool.name))
     annulments = {event for timeline in timelines for event in about.struck(timeline, decisions.who(player))}
-    return own | about.with_undos(decisions, annulments) | about.undone_imports(decisions, own)
+    return own | decisions.with_undos(annulments) | about.undone_imports(decisions, own)
 
 
 def _parts(wanted: Filter, imports: list[EventRange], *, latest: bool) -> Iterator[Filter]:
@@ -190,12 +191,9 @@ def _abridged(payload: dict[str, Any]) -> dict[str, Any]:
 def _subject(tx: Reading, number: int, correction: events.MatchCorrection) -> Match:
     """The match that a correction is about, as it stood just before."""
     rows = tx.pool(correction.pool).records.series.match_corrections.rows
-    match = tx.log.original(correction.match)
-    for earlier in rows["event"][(rows["match"] == correction.match) & (rows["event"] < number)].tolist():
-        event = tx.log.event(earlier)
-        if isinstance(event, events.Amended | events.Split) and _was_in_force(tx, earlier, number - 1):
-            match = event.applied(match)
-    return match
+    earlier = rows["event"][(rows["match"] == correction.match) & (rows["event"] < number) & (rows["voids"] == 0)]
+    in_force = [each for each in earlier.tolist() if _was_in_force(tx, each, number - 1)]
+    return amended(tx.log, correction.match, in_force)[-1]
 
 
 def _was_in_force(tx: Reading, event: int, known: int) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...ledger import times
-from ...ledger.packed import Match, Matches, players_of
+from ...ledger.packed import Match, Matches
 from ...ledger.times import Moment
 from ..answers.ratings import HeadToHead, MatchList, MatchRow
 from ..history.positions import BEFORE, END, START, Position, between
@@ -15,6 +15,7 @@ from ..history.timeline import Timeline
 from ..people import who
 from ..tournaments import called, matches_of
 from ..transaction import Reading
+from .match_views import match_views
 from .paging import PAGE, Page
 from .question import Scope, ask
 
@@ -39,10 +40,8 @@ def matches(tx: Reading, selection: MatchFilter, scope: Scope, page: Page) -> Ma
         chunks = reversed([between(chunk, after, through) for chunk in own])
     with_players = (timeline.corrections.unified(chunk).having(numbers) for chunk in chunks)
     found = list(islice(_latest_first(with_players, page.offset), page.limit + 1))
-    names = question.people.names(players_of(found))
     rows = [
-        MatchRow(metadata=tx.metadata(match.event), **vars(question.match_view(match, names)))
-        for match in found[: page.limit]
+        MatchRow(metadata=tx.metadata(view.event), **vars(view)) for view in match_views(question, found[: page.limit])
     ]
     return MatchList(matches=rows, more=len(found) > page.limit, **vars(question.context()))
 

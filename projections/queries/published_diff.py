@@ -9,7 +9,7 @@ from ...ledger.errors import InvalidError
 from ...ledger.times import Moment
 from ..answers.audit import Diff, LaterChange
 from ..transaction import Reading
-from .diff import Compared, described, diff, ratings_of
+from .diff import Compared, described, diff
 from .knowledge import KnownAt
 from .moves import Moves, furthest
 from .paging import Page
@@ -45,7 +45,7 @@ def _from_list(tx: Reading, player: str | None, published: Moment, scope: Scope,
         remedy = Remedy("Give the earlier list as ", given(from_published=...), ".")
         raise InvalidError(f"The list for {listed.moment().moment} is later than what it is compared with.", remedy)
 
-    before, between, after = map(ratings_of, (listed, restated, later))
+    before, between, after = listed.ratings(), restated.ratings(), later.ratings()
     merged = later.timeline.corrections.merged
     whole = Moves(before, after, merged)
     numbers = furthest(whole.distance, page.end)[page.offset :] if player is None else [later.player(player)]

@@ -52,14 +52,10 @@ class _Changes:
         self._matches, self._change = played[-1], early[-1]
         rows = np.empty(len(ends), _CHANGE)
         rows["at"], rows["turn"] = steps["at"][ends], steps["event"][matches] if self._live else CLOSE
-        rows["mu"], rows["variance"], rows["drift"] = (
-            steps[f"new_{name}"][ends] for name in ("mu", "variance", "drift")
-        )
-        rows["matches"], rows["applied"], rows["change"] = (
-            played[:-1],
-            -1,
-            early[:-1] + (rows["mu"] - steps["mu"][ends]),
-        )
+        for name in ("mu", "variance", "drift"):
+            rows[name] = steps[f"new_{name}"][ends]
+        rows["matches"], rows["applied"] = played[:-1], -1
+        rows["change"] = early[:-1] + (rows["mu"] - steps["mu"][ends])
         self._parts.append(rows.view(np.uint8))
 
     def in_order(self, applied: list[Applied]) -> Column:
@@ -150,9 +146,10 @@ def _entry(
 
 def _far_enough_back(question: Question, players: list[int], limit: int) -> Position:
     """A position after which each player has at least `limit` changes, so that older play is not traced."""
-    timeline = question.timeline
-    seen: dict[int, set[int]] = {player: set() for player in players}
-    for chunk in timeline.backwards(question.cut) if limit < UNLIMITED else ():
+    if limit >= UNLIMITED:
+        return START
+    timeline, seen = question.timeline, {player: set[int]() for player in players}
+    for chunk in timeline.backwards(question.cut):
         for player in players:
             own = chunk.holding(chunk.player == player)
             periods = timeline.periods.closes.searchsorted(chunk.at[own], "right")

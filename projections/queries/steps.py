@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ledger.packed import Column
 from ..core import model
 from ..core.model import STEP, Step
 from ..core.table import Trace
@@ -30,9 +29,8 @@ class Steps:
         own = self._order[slice(*self._players.searchsorted([player, player + 1]))]
         matches: list[tuple[Step, list[Step]]] = []
         applied, wanted = 0, False
-        for place, kind, event in zip(
-            *map(_listed, (own, self._rows["kind"][own], self._rows["event"][own])), strict=True
-        ):
+        kinds, numbers = self._rows["kind"][own].tolist(), self._rows["event"][own].tolist()
+        for place, kind, event in zip(own.tolist(), kinds, numbers, strict=True):
             if kind == model.MATCH:
                 applied, wanted = applied + 1, event in events
                 if wanted:
@@ -43,7 +41,3 @@ class Steps:
                 matches, applied = [], 0
             elif wanted:
                 matches[-1][1].append(Step(*self._rows.item(place)))
-
-
-def _listed(column: Column) -> list[int]:
-    return column.tolist()

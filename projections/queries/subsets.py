@@ -97,14 +97,12 @@ def _nearest(value: str, known: list[str]) -> str:
 
 def _listed(given: Values | None) -> dict[str, list[str]]:
     fields = _mapping(given or {}, "Name matches by field and value, such as {'tournament': 'Friendly'}.")
-    return {
-        field: [_text(values)] if isinstance(values, str) or not isinstance(values, Iterable) else _texts(values)
-        for field, values in fields.items()
-    }
+    return {field: _texts(values) for field, values in fields.items()}
 
 
 def _texts(values: Any) -> list[str]:
-    return [_text(value) for value in values]
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [_text(value) for value in cast(Iterable[Any], values if several else [values])]
 
 
 def _text(value: Any) -> str:

@@ -45,10 +45,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
         case events.MemberUpdated():
             return f"Updated the member's details of {player}"
         case events.FieldsShown():
-            shown = [field for field, public in event.public.items() if public]
-            hidden = len(event.public) - len(shown)  # even the name of a private field may say too much
-            parts = [f"the members' field {', '.join(shown)} public"] * bool(shown)
-            return "Made " + " and ".join(parts + [f"{words.count(hidden, 'field')} private"] * bool(hidden))
+            return _fields(event)
         case events.CategoryDefined():
             return f"{'Defined' if 'where' in texts else 'Removed'} the category {texts.get('category', '')}".strip()
         case events.Titled():
@@ -114,6 +111,14 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Published the list for {Publication(0, event).date(zone)}{replacing}"
         case _:
             assert_never(event)
+
+
+def _fields(event: events.FieldsShown) -> str:
+    shown = [field for field, public in event.public.items() if public]
+    parts = [f"the members' field {', '.join(shown)} public"] if shown else []
+    if hidden := len(event.public) - len(shown):  # even the name of a private field may say too much
+        parts.append(f"{words.count(hidden, 'field')} private")
+    return f"Made {' and '.join(parts)}"
 
 
 def _amendment(event: events.Amended, old: Match, names: Mapping[int, Name], zone: Zone) -> str:

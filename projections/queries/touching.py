@@ -21,8 +21,8 @@ def corrections(tx: Reading, player: str, scope: Scope, page: Page) -> PlayerCor
     number, pool, decisions = question.player(player), question.pool, question.people.decisions
     own, annulled = about.about_player(tx, [pool], number, question.known), about.struck(question.timeline, number)
     general = {event for kind in _OF_THE_POOL for event, _ in decisions.recorded(kind, pool.name)}
-    numbers = (own & about.corrections(tx, [pool], question.known)) | about.with_undos(decisions, general)
-    numbers -= about.with_undos(decisions, {event for kind in _DISPUTES for event, _ in decisions.recorded(kind)})
+    numbers = (own & about.corrections(tx, [pool], question.known)) | decisions.with_undos(general)
+    numbers -= decisions.with_undos({event for kind in _DISPUTES for event, _ in decisions.recorded(kind)})
     numbers |= annulled.keys() | about.undone_imports(decisions, own)
     rows = tx.store.filtered(Filter(0, question.known, numbers, pool=pool.name), page.limit + 1, latest=True)
     found: list[PlayerCorrection] = []

@@ -12,7 +12,7 @@ from ...ledger.packed import Column, Match, Matches
 from ...ledger.times import Moment
 from ..answers.tournaments import Tournament, TournamentPlayer, TournamentReport, Tournaments
 from ..core import maths, model
-from ..history.positions import BEFORE, CLOSE, END, LAST, START, between, position
+from ..history.positions import BEFORE, CLOSE, END, LAST, START, between, last_instant, position
 from ..history.replay import ReplayTrace, advance
 from ..tournaments import matches_of, spans, the_one_called
 from ..transaction import Reading
@@ -30,7 +30,7 @@ def tournaments(
     question = ask(tx, scope)
     timeline = question.timeline
     rows = spans(question.pool, timeline, voided=True)
-    wanted = rows["first"] < question.cut[0] + (question.cut[1] == LAST) if question.dated else np.ones(len(rows), bool)
+    wanted = rows["first"] <= last_instant(question.cut if question.dated else END)
     if since is not None:
         wanted &= rows["last"] >= times.instant(since, timeline.zone)
     if search is not None:
@@ -49,17 +49,26 @@ def _played_in(question: Question, player: int) -> list[int]:
 
 
 def _described(question: Question, rows: Column) -> list[Tournament]:
-    """From spans that have voided matches in them."""
+    """From spans that have voided matches in them. Those give the dates only where no other match is left."""
     timeline, numbers = question.timeline, rows["tournament"].tolist()
     standing = spans(question.pool, timeline, numbers)
-    counts = dict(zip(standing["tournament"].tolist(), standing["matches"].tolist(), strict=True))
+    counts = dict(standing[["tournament", "matches"]].tolist())
+    dates = {
+        n: (first, last) for own in (rows, standing) for n, first, last in own[["tournament", "first", "last"]].tolist()
+    }
     withdrawals = question.people.decisions.of(events.Withdrawn, question.pool.name)
     withdrawn = {event.tournament: number for number, event in withdrawals}
     names = question.tx.projection.tournaments.of(numbers)
-    starts, ends = (timeline.zone.days(rows[end]).astype("datetime64[D]").tolist() for end in ("first", "last"))
     return [
-        Tournament(number=n, name=names[n], start=start, end=end, matches=counts.get(n, 0), withdrawn=withdrawn.get(n))
-        for n, start, end in zip(numbers, starts, ends, strict=True)
+        Tournament(
+            number=number,
+            name=names[number],
+            start=timeline.zone.local(dates[number][0]).date(),
+            end=timeline.zone.local(dates[number][1]).date(),
+            matches=counts.get(number, 0),
+            withdrawn=withdrawn.get(number),
+        )
+        for number in numbers
     ]
 
 

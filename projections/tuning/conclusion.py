@@ -51,7 +51,8 @@ def conclusion(settings: Settings, loss: Column, elo_loss: Column, evidence: Evi
     else:
         finding, also = "These ratings beat a coin, but do no better than Elo.", ["algorithm", "mode"]
     if unused := list(evidence.unused_by(settings)):
-        finding += f" The settings ignore {', '.join(unused[:-1])}{' and ' * (len(unused) > 1)}{unused[-1]}."
+        listed = f"{', '.join(unused[:-1])} and {unused[-1]}" if len(unused) > 1 else unused[0]
+        finding += f" The settings ignore {listed}."
     tune = call("tune", also=tuple(also)) if also else call("tune")
     return Message(finding, Remedy("To look for better settings, run ", tune, "."))
 

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 from rating_ledger.ledger import times
 from rating_ledger.projections import ConflictError, InvalidError, NotFoundError, RatingLedger
-from rating_ledger.projections.queries import feed
+from rating_ledger.projections.queries.question import Question
 from simulated import POOLS, Simulation
 
 WHY = {"reason": "test"}
@@ -277,7 +277,7 @@ def test_a_result_out_of_order_has_the_feed_compare_everybody_only_if_it_was_lat
     after = drained(game, 0)[1]
     game.record(["a", "e"], at="2026-03-02T12:05")
     with monkeypatch.context() as patch:
-        patch.delattr(feed, "Ratings")
+        patch.delattr(Question, "ratings")
         rows, after = drained(game, after)
     assert [row.player for row in rows] == ["a", "e"]
     game.record(["b", "c"], at="2026-03-02T12:06")

@@ -209,3 +209,15 @@ def test_groups_are_those_of_a_plain_search(new, tiny_caches, seed):
         rows = ledger.leaderboard(all=True).players
         assert all({r.player for r in rows if r.group == row.group} == together[row.player] for row in rows)
         assert sum(row.group is None for row in rows) == max(map(len, together.values()))
+
+
+def test_part_of_a_published_list_says_when_an_erasure_may_have_changed_its_ranks(new):
+    club = new()
+    for name, rating in (("ann", 1800), ("bo", 1600)):
+        club.seed(name, rating, 60)
+        club.member(name, set={"club": "north"})
+    club.publish(as_of="2026-01-31")
+    asked = {"published": "2026-01-31", "where": ["club=north"]}
+    assert not club.leaderboard(**asked).notes
+    club.erase("ann")
+    assert "has since been erased" in club.leaderboard(**asked).notes[0]

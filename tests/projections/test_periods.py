@@ -235,3 +235,11 @@ def test_a_change_made_in_the_first_period_counts_when_later_ones_are_checked(ne
     assert club.replay(max_rd=250).settings.max_rd == 250
     club.configure(max_rd=250, start="start")
     assert club.rating("ann").rd == approx(200)
+
+
+def test_another_period_comes_with_the_setting_that_keeps_the_pace_of_rd(new):
+    club = new(algorithm="glicko1", period="day", c=10)
+    club.record(["ann", "bo"], at="2026-03-02")
+    (note,) = club.configure(period="week", start="start", dry_run=True).notes
+    assert note.endswith("more slowly. To keep its old pace, use configure(start='start', c=26.5).")  # 10 · √7
+    assert not club.configure(period="week", c=20, start="start").notes

@@ -197,3 +197,12 @@ def test_a_match_can_be_moved_to_another_tournament(club):
     match = club.matches().matches[0].id
     club.amend(match, tournament="Play-off", **WHY)
     assert sorted((name, count) for name, _, _, count in listed(club)) == [("Cork Open 2026", 5), ("Play-off", 1)]
+
+
+def test_a_tournament_ends_with_its_last_match_that_stands(new):
+    club = new()
+    for day in ("2026-03-05", "2026-03-06"):
+        club.record(["ann", "bo"], at=day, id=day, tournament="Open")
+    club.void("2026-03-06", reason="test")
+    (listed,) = club.tournaments().tournaments
+    assert (str(listed.start), str(listed.end), listed.matches) == ("2026-03-05", "2026-03-05", 1)
