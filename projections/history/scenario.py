@@ -63,8 +63,8 @@ class Scenario:
     brought_closes: Column
 
     def supposing(self, values: Mapping[str, Any], start: int | None = None) -> "Scenario":
-        """With other settings, which must keep the calendar, throughout or from the period that holds `start`."""
-        return replace(self, changes=(*self.changes, SettingsChange(start, values)))
+        """With other settings, which must keep the calendar, throughout or as if configured just before `start`."""
+        return replace(self, changes=(*self.changes, SettingsChange(start, values, SETTINGS)))
 
     @cached_property
     def eras(self) -> list[Era]:

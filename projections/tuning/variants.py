@@ -32,7 +32,7 @@ def in_memory(timeline: Timeline, counted: Counted) -> Timeline:
 
 
 def varied(timeline: Timeline, values: Mapping[str, Any], start: int | None = None) -> Timeline:
-    """With other settings, which must keep the calendar, throughout or from the period that holds `start`."""
+    """As `Scenario.supposing`."""
     return Timeline(timeline.scenario.supposing(values, start), timeline.recorded)
 
 
