@@ -45,12 +45,11 @@ class Source:
     def detected(self) -> Encoding:
         if self.options.encoding:
             return Encoding(self.options.encoding)
-        # The only accent may be on the last line of a large file, so plain lines are passed over.
+        # The only accent may be on the last line of a large file, so plain stretches are passed over.
         self.file.seek(0)
         blocks = iter(lambda: self.file.read(_CHUNK) + self.file.readline(limits.LINE_LENGTH), b"")
-        head, later = next(blocks), b"".join(islice(filterfalse(bytes.isascii, blocks), 8))
-        accented = filterfalse(bytes.isascii, later.splitlines(keepends=True))
-        return detect(b"".join([head, *accented]), self.remembered_encoding)
+        sample = b"".join([next(blocks), *islice(filterfalse(bytes.isascii, blocks), 8)])
+        return detect(sample, self.remembered_encoding)
 
     @property
     def encoding(self) -> str:
