@@ -243,3 +243,9 @@ def test_a_prediction_between_groups_that_never_met_says_so(new):
 def test_a_list_of_ids_alone_names_a_row_with_too_many_cells(new, load):
     with pytest.raises(InvalidError, match="line 3: It has more cells than the header"):
         load(new(), "id,club\n1,Cork\n2,Ennis, Clare\n")
+
+
+@pytest.mark.parametrize("footer", ["Total,2,", ",Total,2", "-----,,", "```,,"])
+def test_what_stands_under_a_list_is_no_member(new, load, footer):
+    answer = load(ledger := new(), f"id,name,club\n1,Ann,Cork\n2,Sum,Ennis\n{footer}\n")
+    assert (list(everybody(ledger)), answer.skipped) == (["1", "2"], 1)

@@ -30,8 +30,12 @@ def as_number(text: str) -> str:
 
 
 def is_ordinal(text: str) -> bool:
-    """Whether it is written as a place, as 3rd and 3위 are. A bare 3 may be points."""
-    return not is_number(text) and not is_duration(text) and as_number(text) != text
+    """Whether it is written as a place, as 3rd and 3위 are. A bare 3 may be points, and P3 a name."""
+    return (
+        not is_number(text)
+        and not text.lower().startswith(("p", "t", "#"))
+        and bool(_PLACE.fullmatch(plain(text).lower()))
+    )
 
 
 def is_duration(text: str) -> bool:

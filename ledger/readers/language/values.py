@@ -26,6 +26,10 @@ _FORFEIT = re.compile(r"[+-] ?[-/:] ?[+-]|[+-]{2}|\+|[01]f ?[-:] ?[01]f?|[01] ?[
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "tbd", "vs", "-:-"}
 _YES = {"t", "y", "1", "1.0", "x", *cell_words("yes")}
 _NO = {"f", "n", "0", "0.0", *cell_words("no"), *_BLANKS}
+_SUMMARY = re.compile(
+    r"((grand|club|team|overall) )?((sub)?totals?|sum|average|avg|mean|median|summe|gesamt|(durch)?schnitt|mittelwert"
+    r"|moyenne|promedio)( (rating|elo|players|members))?[.:]?"
+)
 
 _NUMBER = {
     mark: re.compile(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?")
@@ -38,6 +42,11 @@ _HALF = re.compile(r" ?(½|(?<!\d)1[/⁄]2)$")
 
 def blank(text: str) -> bool:
     return text.lower() in _BLANKS
+
+
+def is_summary(text: str) -> bool:
+    """Whether it labels a row of totals or averages, where a name would stand."""
+    return bool(_SUMMARY.fullmatch(fold(text)))
 
 
 def not_a_game(text: str) -> str | None:

@@ -23,7 +23,7 @@ def person_columns(layout: Layout) -> list[Field]:
         and not is_number(field.header)
         and field.title.key not in _NOT_PERSON_KEYS + _TOTAL_KEYS
         and not (field.title.understood and field.title.has(*_NOT_PERSON_WORDS))
-        and (field.shows(is_placing) or not field.counts)
+        and (field.share(is_placing) >= 0.5 or not field.counts)
     ]
 
 

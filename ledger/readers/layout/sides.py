@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from ..language.placings import is_ordinal
 from ..language.titles import COLOURS, NOUNS
 from ..language.values import flag
 from .fields import Field, is_figure, quoted
@@ -162,6 +163,7 @@ def name_groups(layout: Layout) -> list[list[Field]]:
         for field in layout.free()
         if len(field.names) > 1
         and not field.title.has("aside", "result", "status", "score", "date", "time")
+        and field.share(is_ordinal) <= 0.5
         and (has_loser or not field.title.has("winner"))
         and (field.is_text or (field.title.has("id") and could_name(field)))
     ]

@@ -7,6 +7,7 @@ import numpy as np
 from ... import times
 from ...members import BIRTH_FIELDS, field_key
 from ..language import dates
+from ..language.values import is_summary
 from ..layout.fields import Field, is_written_date
 from ..layout.layout import Layout
 from ..layout.seats import Seat
@@ -46,8 +47,14 @@ def enrolled(layout: Layout, now: int, order: DateOrder | None) -> list[Enrolled
         )
         for row, line in enumerate(rows.line.tolist())
     ]
-    rows.skip(np.array([not member.name and not member.ids for member in members], bool), "no member")
+    rows.skip(np.array(list(map(_is_nobody, members)), bool), "no member")
     return [member for member, live in zip(members, rows.live.tolist(), strict=True) if live]
+
+
+def _is_nobody(row: Enrolled) -> bool:
+    """Such as a row of totals, or a rule that is drawn under the table. An id shows that Sum is somebody's name."""
+    ids = [key for key in row.ids if any(map(str.isalnum, key))]
+    return any(map(is_summary, ids)) if ids else not row.name or is_summary(row.name)
 
 
 def _keys(people: People) -> list[str]:

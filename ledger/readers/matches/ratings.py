@@ -1,13 +1,12 @@
 """Tables with one row for each player's rating."""
 
-import re
 from datetime import date
 from math import isnan, nan
 
 import numpy as np
 
-from ...spelling import fold
 from ..formats.table import FIRST_DAY
+from ..language.values import is_summary
 from ..layout.layout import Layout
 from ..layout.seats import seats_of
 from ..sheet import Listed
@@ -15,10 +14,6 @@ from .people import NOBODY, People
 from .rows import Rows, combine
 
 _UNRATED = ("unrated", "unr", "ur", "nr")
-_SUMMARY = re.compile(
-    r"((grand|club|team|overall) )?((sub)?totals?|sum|average|avg|mean|median|summe|gesamt|(durch)?schnitt|mittelwert"
-    r"|moyenne|promedio)( (rating|elo|players))?[.:]?"
-)
 
 
 def listed(layout: Layout) -> list[Listed]:
@@ -30,7 +25,7 @@ def listed(layout: Layout) -> list[Listed]:
     (player,) = people.identify()
     rows.skip(people.unknown, "unknown player")
     rows.skip(player == NOBODY, "no player")
-    summaries = [number for number, key in enumerate(people.keys) if _SUMMARY.fullmatch(fold(key))]
+    summaries = [number for number, key in enumerate(people.keys) if is_summary(key)]
     rows.skip(np.isin(player, summaries), "total or average")
     rows.skip(cells["rating"].each(lambda text: text.lower() in _UNRATED), "no rating")
     rating, rd, volatility = (

@@ -124,6 +124,16 @@ def test_the_user_says_whether_1_2_3_are_points_or_places(read, role, first):
     assert read.games(text, columns={role: ["ann", "bo", "cy"]})[0] == first
 
 
+def test_places_that_recur_in_every_column_are_not_taken_for_names(read):
+    text = "Ann,Bo,Cyril,Dina / 1st,2nd,3rd, / 3rd,1st,,2nd / 2nd,4th,1st,3rd / ,2nd,3rd,1st"
+    assert read.games(text)[1] == "Ann:3 Bo:1 Dina:2"
+
+
+def test_one_odd_cell_does_not_take_a_person_out_of_every_match(read):
+    sheet = read("Ann,Bo,Cy,Di / 1st?,2nd,3rd, / 3rd,1st,,2nd / 2nd,4th,1st,3rd", at=AT)
+    assert ([line for line, _ in sheet.invalid], read.told(sheet)[0]) == ([2], "Ann:3 Bo:1 Di:2")
+
+
 def test_times_under_a_score_are_refused_with_the_option_that_reads_them(read):
     text = "race,player,score / 1,ann,1:02:03 / 1,bo,1:01:00 / 1,cy,1:05:00"
     assert "--column rank=score" in read.refusal(text, at=AT)
