@@ -57,19 +57,12 @@ class Search:
             return inf
         return loss if isfinite(loss) else inf
 
-    def best(self, near: Settings | None = None) -> Settings:
-        """`near` are settings that were found for a like history, which spare the wide look for where to start."""
+    def best(self) -> Settings:
         own = self.history.settings
         if not self.ranges:
             return own
-        values = {each.name: each.within((near and near.number(each.name)) or each.start) for each in self.ranges}
-        start = own.changed(self._chosen | values)
-        found = self._descend(start if near else self._widely_from(start))
-        found = found.changed({each.name: each.tidy(getattr(found, each.name)) for each in self.ranges})
-        return self._lowest([own, self._simplest(found)])
-
-    def _widely_from(self, start: Settings) -> Settings:
-        # How fast ratings should move differs a hundredfold between games.
+        start = own.changed(self._chosen | {each.name: each.start for each in self.ranges})
+        # How fast ratings should move differs a hundredfold between games, so look widely first.
         starts = [
             start.changed({each.name: each.within(each.start * factor)})
             for each in self.ranges
@@ -81,7 +74,9 @@ class Search:
             # While there is no learning its pace changes nothing, so a descent from there cannot see which is right.
             learners = [start.changed({"learning": 200, "learning_matches": pace}) for pace in (10, 30, 100)]
             start = self._lowest([start, *learners])
-        return start
+        found = self._descend(start)
+        found = found.changed({each.name: each.tidy(getattr(found, each.name)) for each in self.ranges})
+        return self._lowest([own, self._simplest(found)])
 
     def _lowest(self, candidates: list[Settings]) -> Settings:
         return candidates[int(np.argmin(self.losses(candidates)))]

@@ -120,7 +120,7 @@ def _fit_each(trial: Trial, plan: Plan, threads: Executor) -> tuple[list[Fit], P
     fits: list[Fit] = []
     for history in histories:
         each = search.Search(history, after, plan.split, ranges.space(history, evidence, plan.keep), threads, tick)
-        found = each.best(near=fits[0].settings if history is plan.other_mode else None)
+        found = each.best()
         fits.append(Fit(each, found, each.losses([found])[0]))
     return fits, after, next(done) - 1
 
