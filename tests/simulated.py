@@ -198,7 +198,10 @@ class Simulation:
         seeds = {name: (1000.0 + next(self.serial), 120.0, None) for name in self.chance.sample(self.distinct, 3)}
         file = self.folder / "list.csv"
         file.write_text("name,rating,rd\n" + "".join(f"{name},{seed[0]},{seed[1]}\n" for name, seed in seeds.items()))
-        self.attempt(Fact("seed", self.pool, seeds=seeds), lambda **o: ledger.seed_file(file, pool=self.pool, **o))
+        self.attempt(
+            Fact("seed", self.pool, seeds=seeds),
+            lambda **o: ledger.seed_file(file, pool=self.pool, allow_new=True, **o),
+        )
 
     def do_close(self, ledger):
         ledger.close_periods(at := moment(self.chance), pool=self.pool)

@@ -83,7 +83,7 @@ def advance(
 
 def _intervene(scenario: Scenario, table: Table, stop: Stop, event: Intervention, trace: ReplayTrace | None) -> None:
     setup, at = scenario.setup_at(stop.position), stop.position[0]
-    before = {number: table.player(setup, number, at) for number in (trace.players if trace else ())}
+    before = {number: table.player(setup, number, at) for number in trace.players} if trace else {}
     interventions.apply(event, table, setup.rules, at)
     for number, player in before.items():
         if trace and interventions.touches(event, number, rated=player.matches > 0):

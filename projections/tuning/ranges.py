@@ -110,9 +110,8 @@ def _departures(settings: Settings, evidence: Evidence) -> Iterator[Range]:
 
 def shapes(current: Settings, also: list[str]) -> Iterator[dict[str, Any]]:
     """Each algorithm, mode and period to try, the pool's own first."""
-    options = [
-        dict.fromkeys([getattr(current, name), *(values if name in also else ())]) for name, values in CHOICES.items()
-    ]
+    others = {name: CHOICES[name] for name in also}
+    options = [dict.fromkeys([getattr(current, name), *others.get(name, ())]) for name in CHOICES]
     tried: set[tuple[str, str]] = set()
     for algorithm, mode, period in product(*options):
         # In live mode the period is only the unit of volatility and c, so one of them stands for all.

@@ -5,8 +5,9 @@ import os
 
 import pytest
 from pytest import approx
+from rating_ledger.ledger.packed import Match
 from rating_ledger.ledger.settings import Settings
-from rating_ledger.projections import InvalidError
+from rating_ledger.projections import ConflictError, InvalidError
 from rating_ledger.projections.core import rate, rules
 
 
@@ -48,3 +49,30 @@ def test_every_setting_but_those_of_calendars_and_lists_reaches_the_maths(name):
     words = {"algorithm": "elo", "mode": "period", "period": "day", "margin_of": "games"}
     other = words.get(name) or {"initial_volatility": 0.05, "max_rd": 400, "field_damping": 0.5}.get(name, 2)
     assert rules(**{"mode": "live", name: other}) != rules(mode="live")
+
+
+@pytest.mark.parametrize("detail", sorted(set(Match._fields) - {"event", "day"}))
+def test_every_detail_of_a_match_is_compared_by_a_retry_and_can_be_amended(new, detail):
+    """A new field of Match has no line here, and so fails until both know of it."""
+    other = {
+        "at": {"at": "2026-03-03"},
+        "sides": {"sides": ["ann", "cy"]},
+        "ranks": {"ranks": [1, 1]},
+        "scores": {"scores": [2, 1]},
+        "favoured": {"advantage_to": 2},
+        "tournament": {"tournament": "Open"},
+        "weight": {"weight": 0.5},
+        "left": {"left": ["bo"]},
+        "shares": {"shares": {"bo": 0.5}},
+        "games": {"games": [12, 7]},
+    }[detail]
+    club, first = new(), {"sides": ["ann", "bo"], "at": "2026-03-02"}
+    club.record(**first, id="amended")
+    with pytest.raises(ConflictError, match="differs in its"):
+        club.record(**first | other, id="amended")
+    club.amend("amended", **other, reason="test")
+    club.record(**first | other, id="as recorded")
+    own = {"id", "event", "status"}
+    assert club.match("amended").match.model_dump(exclude=own) == club.match("as recorded").match.model_dump(
+        exclude=own
+    )
