@@ -246,21 +246,9 @@ class Configured(Correction, AboutNobody, PoolEvent):
     changes: dict[str, Any]
     start: Instant | None = None  # absent: from the beginning
     start_day: Day | None = None
+    at_once: bool | None = None  # in live mode it holds from `start` itself, and not from that period's beginning
     offsets: Offsets | None = None  # of a time zone that is new to the pool
     tzdata: str | None = None
-
-    @property
-    def at_once(self) -> bool:
-        """It holds from `start` itself, and not from that period's beginning.
-
-        It says so by restating the live mode, which no change that has a start could alter.
-        """
-        return self.start is not None and "mode" in self.changes
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The settings that it changes."""
-        return {name: value for name, value in self.changes.items() if not (self.at_once and name == "mode")}
 
 
 class MatchCorrection(Correction, PoolEvent):

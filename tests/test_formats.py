@@ -47,6 +47,12 @@ def test_a_frozen_ledger_gives_its_frozen_answers(tmp_path, version, way):
             assert [[r.player, r.rating] for r in found] == [approx([row[0], row[2]], abs=1e-6) for row in rows]
 
 
+def test_format_2_keeps_a_change_of_settings_between_two_matches_of_one_instant(tmp_path):
+    """Elo's K went from 32 to 10 after a's win. Then c won at that instant, and e the day before."""
+    with RatingLedger.restore(tmp_path / "game.db", FORMATS / "2.live.jsonl") as game:
+        assert [game.rating(winner).rating for winner in "ace"] == approx([1516, 1505, 1516])
+
+
 @pytest.fixture
 def no_system_zones():
     """Leaves only the tzdata package, whose rules for these zones differ from those that wrote the ledger."""

@@ -62,7 +62,7 @@ class Records:
         zone = decisions.zone(pool, supposed.get("timezone"))
         day_zone = zone if "timezone" in supposed else decisions.day_zone(pool)
         changes = [
-            SettingsChange(event.in_zone(day_zone).start, event.settings, number if event.at_once else None)
+            SettingsChange(event.in_zone(day_zone).start, event.changes, number if event.at_once else None)
             for number, event in decisions.of(events.Configured, pool)
         ]
         changes += [SettingsChange(None, supposed)] if supposed else []

@@ -84,9 +84,14 @@ def configure(
     is_new_zone = "timezone" in changes and not tx.decisions().stored_zone(pool.name, changes["timezone"])
     offsets, tzdata = _offsets_of(tx, changes["timezone"]) if is_new_zone else _Offsets()
     day = None if since is None else events.day_field(times.at_instant(since, timeline.zone).day)
-    stated = changes | {"mode": "live"} if at_once else changes
     event = events.Configured(
-        pool=pool.name, changes=stated, start=since, start_day=day, offsets=offsets, tzdata=tzdata
+        pool=pool.name,
+        changes=changes,
+        start=since,
+        start_day=day,
+        at_once=at_once or None,
+        offsets=offsets,
+        tzdata=tzdata,
     )
     tx.append(event, reason=reason)
     seeds.refuse_misfits(tx, pool)

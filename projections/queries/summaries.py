@@ -66,7 +66,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Imported {words.count(event.rows, 'row')}, from {marked_event(event.first)} on{named}"
         case events.Configured():
             start = "the start" if event.start is None else times.show(event.start, zone)
-            return f"Set {words.settings(event.settings)}, from {start}"
+            return f"Set {words.settings(event.changes)}, from {start}"
         case events.Voided():
             assert subject
             return f"Voided match {marked('match', event.id)} ({words.dated_result(subject, names, zone)})"
