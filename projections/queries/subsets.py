@@ -76,10 +76,10 @@ def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:
         events.setdefault(_text(value), []).extend(own)
     if not events:
         fields = words.some(list(dict.fromkeys(["tournament", *tx.store.metadata_keys()])))
-        keeping = call("import_files", columns={"metadata": key[:60]})
+        keeping = call("import_files", columns={"metadata": key[:60]}, sync=True)
         raise NotFoundError(
             f"No match has the field {key!r:.60}. The fields are: {fields}.",
-            Remedy("A column is kept with its matches if they are first imported with ", keeping, "."),
+            Remedy("To keep a column with its matches, use ", keeping, "."),
         )
     passes = np.zeros(tx.store.tip.number + 1, bool)
     for value in values:

@@ -101,3 +101,12 @@ def test_only_the_uploaded_file_is_read_under_its_own_name(upload, officer, tmp_
 def test_an_upload_has_a_limit(upload):
     page = upload(bytes(25_000_001))
     assert page.status == 413 and "25 MB" in page.text
+
+
+def test_a_list_that_adds_players_after_an_erasure_is_confirmed_in_the_form(upload, ledger):
+    upload("name,club\nWanda,Cork\n", "roll.csv", job="members").confirm()
+    ledger.erase("Wanda")
+    page = upload("name,club\nXavier,Cork\n", "roll.csv", job="members")
+    assert "Xavier" in page.text and "use “None of the new players is somebody who was erased”" in page.text
+    page.send(allow_new="on").confirm()
+    assert ledger.knows("Xavier")
