@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any, cast
@@ -85,6 +86,8 @@ def cli() -> None:
 def main() -> None:
     # A name that the terminal cannot show is no reason to crash.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread for each core, to no gain here
     gc.set_threshold(200_000)  # start-up makes many objects and no garbage
     atexit.register(gc.freeze)  # nor is there need to look for any on the way out
     cli(prog_name="rating-ledger", windows_expand_args=False)  # or a player called Ca$$h would become Ca$h
