@@ -20,13 +20,13 @@ _PARAMETERS = {"player": "player", "match": "match", "tournament": "number", "ev
 
 
 class Links:
-    """A Link that leads nowhere, and knows which names belong to several people."""
+    """A Link that also knows which names belong to several people. By default it leads nowhere."""
 
-    def __init__(self, is_shared: Callable[[str], bool]) -> None:
-        self.is_shared = is_shared
+    def __init__(self, is_shared: Callable[[str], bool], address: Link = lambda page, **query: None) -> None:
+        self.is_shared, self._address = is_shared, address
 
     def __call__(self, page: str, **query: Any) -> str | None:
-        return None
+        return self._address(page, **query)
 
 
 def shared_names(ledger: RatingLedger) -> Callable[[str], bool]:
@@ -55,6 +55,16 @@ def linked(sentence: str, link: Link | None = None, **query: Any) -> Markup:
         return _anchor(f"<bdi>{html.escape(part.text)}</bdi>", address)
 
     return Markup("".join(map(piece, sentence.pieces() if isinstance(sentence, Sentence) else [sentence])))
+
+
+def match_label(match: str, link: Link | None, tournament: str | None = None, number: int | None = None) -> Markup:
+    """A match's id, after its tournament if one is given."""
+    label = _anchor(f"Match <bdi>{html.escape(match)}</bdi>", link and link("match", match=match))
+    if not tournament:
+        return Markup(label)
+    return Markup(
+        f"<bdi>{_anchor(html.escape(tournament), link and link('tournament', number=number))}</bdi> · {label}"
+    )
 
 
 def _anchor(content: str, address: str | None) -> str:

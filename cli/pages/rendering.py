@@ -20,6 +20,15 @@ def stylesheet() -> Markup:
     return Markup((TEMPLATES / "style.css").read_text("utf-8"))
 
 
+def _signed(points: float | None, form: str = "+.1f") -> Markup:
+    """A change, in the colour of its direction."""
+    if points is None:
+        return Markup()
+    shown = figure(points, form)
+    colour = "up" if float(shown) > 0 else "down" if float(shown) < 0 else "muted"
+    return Markup(f'<span class="{colour}">{shown.replace("-", "−")}</span>')
+
+
 @cache
 def environment(*folders: Path) -> Environment:
     """Finds templates in `folders`, then among the shared ones."""
@@ -35,7 +44,9 @@ def environment(*folders: Path) -> Environment:
         figure=figure,
         day=wording.day,
         record=wording.record,
+        signed=_signed,
         to=linking.anchor,
+        match_label=linking.match_label,
         linked=linking.linked,
         named=linking.name,
     )

@@ -50,8 +50,13 @@ class Site:
     def address(self, page: str, query: dict[str, Any]) -> str | None:
         return places.address(page, query)
 
+    def _link(self, here: Place, page: str, **query: Any) -> str | None:
+        if is_erased(query.get("player") or "") or is_erased(query.get("other") or ""):
+            return None
+        return self.address(page, here.query(page, **query))
+
     def render(self, template: str, here: Place, **values: Any) -> str:
-        link = _SiteLinks(self, here)
+        link = Links(self.is_shared, partial(self._link, here))
         return TEMPLATES.get_template(template).render(
             values,
             here=here,
@@ -97,14 +102,3 @@ class Site:
         choices = [(who, here.link(page, **asked | {field: who.player})) for who in found.players]
         html = self.render("which.html", here, text=asked[field], choices=choices, more=found.more, shared=shared)
         return Reply(html, 404)
-
-
-class _SiteLinks(Links):
-    def __init__(self, site: Site, here: Place) -> None:
-        super().__init__(site.is_shared)
-        self._site, self._here = site, here
-
-    def __call__(self, page: str, **query: Any) -> str | None:
-        if is_erased(query.get("player") or "") or is_erased(query.get("other") or ""):
-            return None
-        return self._site.address(page, self._here.query(page, **query))
