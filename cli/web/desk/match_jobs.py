@@ -97,8 +97,10 @@ class AmendJob(MatchJob):
         sides, ranks, scores = [*kept.values()], [self.ranks[n] for n in kept], [self.scores[n] for n in kept]
         if None in ranks:
             raise InvalidError("Give every side its place.")
+        games = None  # the library keeps them only while the result is the same
         if self.swap:
             ranks, scores = ranks[::-1], scores[::-1]
+            games = [side.games for side in reversed(old.sides) if side.games is not None] or None
         other_sides = sides != [[named(who) for who in side.players] for side in old.sides]
         other_ranks = other_sides or ranks != [side.rank for side in old.sides]
         other_scores = other_sides or scores != [side.score for side in old.sides]
@@ -108,6 +110,7 @@ class AmendJob(MatchJob):
             sides=sides if other_sides else None,
             ranks=[rank or 0 for rank in ranks] if other_ranks else None,
             scores=scores if other_scores else None,
+            games=games,
             advantage_to=next((place for place, n in enumerate(kept, 1) if n + 1 == self.advantage_to), 0),
             at=None if self.at == old.at.date() else self.at,
             tournament=None if self.tournament == (old.tournament or "") else self.tournament,

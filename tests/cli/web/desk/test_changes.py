@@ -63,9 +63,8 @@ def test_a_job_is_previewed_then_done_once_in_the_officers_name(own_site, visit,
     officer = visit(own_site, "officer")
     form, before = officer.open("/change", job=job, **query), own_site.event
     preview = form.send(**fields)
-    assert (
-        "Nothing has changed yet. Check this, and then confirm. This will " in preview.text and own_site.event == before
-    )
+    assert "Nothing has changed yet. Check this, and then confirm. This will " in preview.text
+    assert own_site.event == before
     if job == "close":
         time.sleep(1.1)  # its preview names a time to the second, and must hold while it is read
     done = preview.confirm()
@@ -111,6 +110,12 @@ def test_an_amendment_keeps_what_was_not_touched(officer, ledger, pool, played):
         ("Quentin", 1, False),
     ]
     assert match.at.isoformat() == "2025-01-10T19:30:00+00:00"
+
+
+def test_swapping_the_winner_keeps_the_games(officer, ledger, pool):
+    ledger.record(["Ann", "Bo"], scores=[2, 0], games=[12, 5], id="sets", pool=pool)
+    officer.open("/change", job="amend", match="sets", pool=pool).send(swap="on", **WHY).confirm()
+    assert ledger.match("sets", pool=pool).match.summary == "Bo beat Ann 2–0, games 12–5"
 
 
 def test_a_round_gains_and_loses_a_player(officer, ledger, pool):
