@@ -148,7 +148,9 @@ def close(ledger: RatingLedger, **given: Any) -> Any:
 @command("club.db --as-of 2026-03-31")
 @options.as_of
 @options.listing
-@click.option("--replace", is_flag=True, help="Take the place of that day's list. It needs a --reason.")
+@click.option(
+    "--replace", is_flag=True, help="Take the place of that day's list. It needs a --reason, which is public."
+)
 @options.reason
 @options.write
 def publish(ledger: RatingLedger, **given: Any) -> Any:
