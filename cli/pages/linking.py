@@ -20,13 +20,13 @@ _PARAMETERS = {"player": "player", "match": "match", "tournament": "number", "ev
 
 
 class Links:
-    """A Link that also knows which names belong to several people. By default it leads nowhere."""
+    """A Link that also knows which names belong to several people. Without an `address` it leads nowhere."""
 
-    def __init__(self, is_shared: Callable[[str], bool], address: Link = lambda page, **query: None) -> None:
+    def __init__(self, is_shared: Callable[[str], bool], address: Link | None = None) -> None:
         self.is_shared, self._address = is_shared, address
 
     def __call__(self, page: str, **query: Any) -> str | None:
-        return self._address(page, **query)
+        return self._address(page, **query) if self._address else None
 
 
 def shared_names(ledger: RatingLedger) -> Callable[[str], bool]:

@@ -112,7 +112,7 @@ class EraseJob(Job):
             f"This will erase {named(ledger.member(self.player))} for good: their names, their details, and every note "
             "or reason about them. They leave the lists, and their matches stay under a number."
         )
-        warning = "Remove them from your own list of members too, or uploading it will add them again."
+        warning = "Remove them from your own list of members too, before you upload it again."
         return {"outcome": outcome, "warning": warning}
 
 

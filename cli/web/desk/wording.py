@@ -37,10 +37,18 @@ _PLANNED = {
     "Undid": "undo", "Updated": "update", "Voided": "void", "Withdrew": "withdraw", "New": "start a new",
 }  # fmt: skip
 _FURTHER_VERB = re.compile(r"\b(amended|updated|voided)(?= \d)")
+_PLANNED_IN_NOTES = {
+    " stayed voided.": " will stay voided.",
+    ", and went in ": ", and will go in ",
+    "Mentions of them went ": "Mentions of them will go ",
+    "Ids that went:": "Ids that will go:",
+}
 
 
 def _planned(done: str) -> str:
     """For a preview: "Voided match 7" becomes "This will void match 7"."""
+    for phrase, planned in _PLANNED_IN_NOTES.items():
+        done = done.replace(phrase, planned)
     verb, _, rest = done.partition(" ")
     if verb not in _PLANNED:
         return done

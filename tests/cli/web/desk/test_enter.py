@@ -21,7 +21,7 @@ def results(ledger, pool):
 
 def test_a_duel_shows_its_points_and_the_log_says_who_entered_it(form, ledger, pool):
     page = form().send(player=["ann ", "Bo"], score=["3", "1"], advantage_to="2", tournament="Cup")
-    assert "Ann 1500.0 1662.2 +162.2 Bo 1500.0 1337.8 -162.2" in page.text  # by Glicko's formula, at RD 350
+    assert "Ann 1500.0 1662.2 +162.2 Bo 1500.0 1337.8 −162.2" in page.text  # by Glicko's formula, at RD 350
     assert results(ledger, pool) == [[(["Ann"], 1, 3), (["Bo"], 2, 1)]]
     (match,) = ledger.matches(pool=pool).matches
     assert (match.tournament, match.sides[1].advantage) == ("Cup", True)

@@ -36,6 +36,11 @@ def test_new_edited_and_gone_rows_are_shown_and_then_followed(upload, ledger, po
     assert counted(ledger, pool) == ["Ann beat Bo", "Cy beat Ann", "Bo beat Di", "Di beat Cy"]
 
 
+def test_a_previews_notes_say_what_will_happen(upload, ledger, pool):
+    ledger.record(["Ann", "Bo"], at="2025-03-05", pool=pool)
+    assert "and will go in only once" in upload(SHEET).text
+
+
 def test_unclear_columns_are_named_in_the_form(upload, ledger, pool):
     page = upload("date,foo,bar\n2025-03-05,Ann,Bo\n2025-03-06,Cy,Bo\n")
     assert page.fields["header"] == ["date", "foo", "bar"] and "columns=" not in page.text
