@@ -221,15 +221,18 @@ def test_a_category_can_be_seen_and_changed(officer, ledger, played):
     assert "the place of its present conditions: Year group<=9" in form.send(where="Year group<=8").text
 
 
-def test_an_erased_name_does_not_come_back_through_a_sign_in(site, visit, officer, member, ledger, pool, played):
-    ledger.record(["Xavier Quill", "Bo"], pool=pool)
-    erased = visit(site)
-    erased.sign_in("Xavier Quill", erased.tokens["member"])
-    for person in (erased, member):
-        person.open("/dispute", match="m1", pool=pool).send(note=f"Wrong, says {person is member}")
-    officer.open("/change", job="erase").send(player="Xavier Quill").confirm()
-    assert "Your sign-in has ended" in erased.open("/enter", pool=pool).send(player=["Ann", "Bo"]).text
-    assert member.open("/enter", pool=pool).send(player=["Ann", "Bo"]).text.startswith("Recorded")
+def test_an_erased_name_does_not_come_back_through_a_sign_in(serving, visit, new):
+    ledger = new(mode="live")
+    ledger.record(["Ann", "Bo"], at="2025-01-10", id="m1")
+    ledger.record(["Xavier Quill", "Bo"])
+    with serving(ledger.path) as server:  # its own, as an erasure changes how every later list is uploaded
+        erased, member = visit(server), visit(server, "member")
+        erased.sign_in("Xavier Quill", erased.tokens["member"])
+        for person in (erased, member):
+            person.open("/dispute", match="m1").send(note=f"Wrong, says {person is member}")
+        visit(server, "officer").open("/change", job="erase").send(player="Xavier Quill").confirm()
+        assert "Your sign-in has ended" in erased.open("/enter").send(player=["Ann", "Bo"]).text
+        assert member.open("/enter").send(player=["Ann", "Bo"]).text.startswith("Recorded")
     assert "Xavier" not in ledger.log(all=True).model_dump_json()
 
 
