@@ -58,7 +58,7 @@ def _calibration(series: Mapping[str, Sequence[Bin]]) -> Markup:
         for (name, bins), colour in zip(series.items(), colours, strict=True):
             x, y = [100 * b.expected for b in bins], [100 * b.observed for b in bins]
             axes.plot(x, y, color=colour, linewidth=1.2, label=name)
-            axes.scatter(x, y, [6 + 110 * b.matches / most for b in bins], color=colour, edgecolor=PAPER, zorder=3)
+            axes.scatter(x, y, [20 + 110 * b.matches / most for b in bins], color=colour, edgecolor=PAPER, zorder=3)
         axes.set(xlabel="The favourite's forecast score, %", ylabel="Their real score, %")
         axes.legend(loc="upper left")
 
