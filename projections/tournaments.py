@@ -8,7 +8,7 @@ import numpy as np
 from ..ledger import spelling, times
 from ..ledger.advice import Remedy, call, given
 from ..ledger.errors import InvalidError, NotFoundError
-from ..ledger.packed import Column, Matches
+from ..ledger.packed import Column, Matches, distinct
 from ..ledger.times import Moment
 from ..ledger.tournaments import Edition, plain_name
 from . import words
@@ -46,7 +46,7 @@ def _matches(
 def spans(pool: Pool, timeline: Timeline, numbers: Sequence[int] | None = None, *, voided: bool = False) -> Column:
     """Of some tournaments or of all. The stored span serves wherever no correction can have touched it."""
     corrections = timeline.corrections.without_voids() if voided else timeline.corrections
-    stored, amended = pool.records.matches.tournaments, np.unique(corrections.amended.tournament)
+    stored, amended = pool.records.matches.tournaments, distinct(corrections.amended.tournament)
     if numbers is not None:
         stored, amended = stored[np.isin(stored["tournament"], numbers)], amended[np.isin(amended, numbers)]
     played = corrections.replaced["played"]
@@ -55,7 +55,7 @@ def spans(pool: Pool, timeline: Timeline, numbers: Sequence[int] | None = None, 
     touched |= timeline.recorded is not pool.records.matches
     for first, last in corrections.undone_imports:
         touched |= (stored["oldest"] <= last) & (stored["newest"] >= first)
-    afresh = np.union1d(stored["tournament"][touched], amended[amended > 0])
+    afresh = distinct(np.concatenate([stored["tournament"][touched], amended[amended > 0]]))
     return combined([stored[~touched], spans_of(_matches(pool, timeline, corrections, afresh) if len(afresh) else ())])
 
 

@@ -52,8 +52,8 @@ def check_names(tx: Writing, roster: Roster, sheet: Sheet, numbers: Column, plan
 def joined_notes(plan: Plan, editions: Editions) -> Iterator[str]:
     """Say so where a file's first rows of a tournament go into one that ended, or began, on other days."""
     numbers, new = plan.rows.matches.tournament, plan.matches == 0
-    joined = np.setdiff1d(np.intersect1d(numbers[new], list(editions.extended)), numbers[~new])
-    if names := editions.names(joined.astype(np.int64)):
+    joining = new & np.isin(numbers, list(editions.extended)) & ~np.isin(numbers, numbers[~new])
+    if names := editions.names(numbers[joining]):
         spans = {n: dict.fromkeys(str(np.datetime64(day, "D")) for day in editions.extended[n]) for n in names}
         some = words.some([f"{name} of {' to '.join(spans[number])}" for number, name in names.items()])
         remedy = Remedy("If it is another, undo this and name it with ", given(tournament=...), ".")

@@ -5,7 +5,7 @@ from math import log2
 import numpy as np
 
 from ...ledger.fingerprints import pair
-from ...ledger.packed import Column, Matches
+from ...ledger.packed import Column, Matches, distinct
 
 _TELLING_BITS = 5  # chance gives this much agreement less than once in 32 times
 
@@ -19,7 +19,7 @@ def repeats(before: Column, now: Column, rows: Matches) -> bool:
     in_place[:both] = before[:both] == now[:both]
     in_place[-both:] |= before[-both:] == now[-both:]
     anywhere = len(pair(before, now)[0])
-    chance = _chance_of_agreeing(before, now, anywhere, len(np.unique(rows.player)))
+    chance = _chance_of_agreeing(before, now, anywhere, len(distinct(rows.player)))
     return _is_telling(int(in_place.sum()), len(before), chance) or _is_telling(
         anywhere, len(before), 1 - (1 - chance) ** len(now)
     )

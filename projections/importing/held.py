@@ -102,7 +102,7 @@ class Holdings:
         """These matches as their sheet last said them, and also as they now stand."""
         first = self._first_versions(matches)
         said = self._versions(matches, self._amendments[self._synced])
-        by_hand = self._versions(np.intersect1d(matches, self.corrected_by_hand), self._amendments)
+        by_hand = self._versions(matches[np.isin(matches, self.corrected_by_hand)], self._amendments)
         main = _with_replacements(first, [versions[-1] for versions in said if versions[-1].fits()])
         return Held(self._tx, self.timeline, main, [versions[-1] for versions in by_hand], ids)
 

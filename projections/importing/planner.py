@@ -6,7 +6,7 @@ import numpy as np
 
 from ...ledger import events
 from ...ledger.fingerprints import Keys, Prints
-from ...ledger.packed import Column
+from ...ledger.packed import Column, distinct
 from ...ledger.readers.sheet import STDIN
 from ...ledger.spelling import fold
 from ...ledger.times import DAY, NEVER
@@ -179,7 +179,7 @@ class Planner:
         their_further_days = sources.further_days(self._tx, self._pool, said.events[slots])
         undated = (their_further_days > 0) | (self._rows.further_days > 0)
         within = undated & (-self._rows.further_days <= later) & (later <= their_further_days)
-        for tournament in np.unique(rows.tournament[paired]).tolist():  # one date may also have been given by hand
+        for tournament in distinct(rows.tournament[paired]).tolist():  # one date may also have been given by hand
             these = rows.tournament[paired] == tournament
             ours, theirs = (set(days.tolist()) for days in (prints.day[paired[these]], said.prints.day[slots[these]]))
             within[these] |= (len(ours) == 1 and ours <= theirs) or (len(theirs) == 1 and theirs <= ours)

@@ -82,11 +82,12 @@ class ResultColumn:
                 marks = header_words(title.mark) if title.mark in SIDES else {title.mark}
                 nouns = {"team", "player", "side", *(word.text for word in title.words if word.means(*NOUNS))}
                 names |= {*marks, *(name for mark in marks for noun in nouns for name in (noun + mark, mark + noun))}
-            found.append({name + end for name in names - {""} for end in ("", *cell_words("win"))})
+            names.discard("")
+            with_win = {name + win for name in names for win in cell_words("win")}
+            found.append({name for name in names if not _is_code(name)} | with_win)
         if len(found) != 2:
             return {}
-        words = dict.fromkeys(found[0] - found[1], WIN) | dict.fromkeys(found[1] - found[0], LOSS)
-        return {word: result for word, result in words.items() if not _is_code(word)}
+        return dict.fromkeys(found[0] - found[1], WIN) | dict.fromkeys(found[1] - found[0], LOSS)
 
     def codes(self, keys: Iterable[str], settled: Mapping[str, int]) -> Code:
         """The meaning of each letter and number among `keys` that has a clear one, and agrees with `settled`."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...packed import Column
+from ...packed import Column, distinct
 from ...spelling import checked, fold
 from ..language.values import blank
 from ..language.vocabulary import cell_words
@@ -179,7 +179,7 @@ class People:
             )
             found = owner[self.alike[names[missing]]]
             keys[missing] = np.where(found == NOBODY, names[missing], found)
-            without_id.update(np.unique(keys[live & self.rows.live & (keys >= 0) & (keys < self.first_id)]).tolist())
+            without_id.update(distinct(keys[live & self.rows.live & (keys >= 0) & (keys < self.first_id)]).tolist())
         self._remember_without_id(without_id, any_id=bool(known))
         self._number_further_names(known, seats)
 

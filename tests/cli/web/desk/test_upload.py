@@ -81,7 +81,7 @@ def test_a_tab_of_a_workbook_is_chosen(upload, ledger, pool):
 
 
 def test_members_and_starting_ratings(upload, ledger, pool):
-    upload("name,club\nVera,Cork\n", job="members").confirm()
+    upload("name,club\nVera,Cork\n", job="members").send(allow_new="on").confirm()  # other tests erase people
     upload("name,rating\nVera,1850\n", job="ratings").confirm()
     assert (ledger.member("Vera").fields, ledger.rating("Vera", pool=pool).rating) == ({"club": "Cork"}, 1850)
 
@@ -109,9 +109,9 @@ def test_an_upload_has_a_limit(upload):
 
 
 def test_a_list_that_adds_players_after_an_erasure_is_confirmed_in_the_form(upload, ledger):
-    upload("name,club\nWanda,Cork\n", "roll.csv", job="members").confirm()
+    upload("name,club\nWanda,Cork\n", "roll.csv", job="members").send(allow_new="on").confirm()
     ledger.erase("Wanda")
-    page = upload("name,club\nXavier,Cork\n", "roll.csv", job="members")
-    assert "Xavier" in page.text and "use “None of the new players is somebody who was erased”" in page.text
+    page = upload("name,club\nYolanda,Cork\n", "roll.csv", job="members")
+    assert "Yolanda" in page.text and "use “None of the new players is somebody who was erased”" in page.text
     page.send(allow_new="on").confirm()
-    assert ledger.knows("Xavier")
+    assert ledger.knows("Yolanda")
