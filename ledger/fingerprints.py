@@ -42,14 +42,18 @@ class Prints(NamedTuple):
 
 def mix(values: Column) -> Column:
     """SplitMix64's finaliser."""
-    x = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
+    x = values.astype(np.uint64)  # a copy, which is then worked on in place
+    x += np.uint64(0x9E3779B97F4A7C15)
+    x ^= x >> np.uint64(30)
+    x *= np.uint64(0xBF58476D1CE4E5B9)
+    x ^= x >> np.uint64(27)
+    x *= np.uint64(0x94D049BB133111EB)
+    x ^= x >> np.uint64(31)
+    return x
 
 
 def prints(matches: Matches, zone: Zone, ids: Column | None = None) -> Prints:
-    pieces = [_digests(piece) for piece in matches.pieces(500_000)] or [[np.empty(0, np.uint64)] * 6]
+    pieces = [_digests(piece) for piece in matches.pieces(50_000)] or [[np.empty(0, np.uint64)] * 6]
     players, result, scores, whole, games, unscored = (np.concatenate(column) for column in zip(*pieces, strict=True))
     return Prints(
         time=mix(matches.at),
