@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from ...ledger.advice import Remedy, call
 from ...ledger.errors import InvalidError, StorageError
 from ...ledger.store import login_name
 from ...projections.facade import RatingLedger
@@ -29,8 +30,6 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
     It makes the ledger if there is none. The tokens are those that serve would use, or else new ones, which
     are kept beside the ledger in LEDGER.tokens.
     """
-    import tzlocal
-
     from ..web import access, app, running
     from ..web.desk.sign_in import sign_in_link
 
@@ -44,7 +43,7 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
         if path.exists():
             RatingLedger.open(path).close()
         else:
-            zone = tzlocal.get_localzone_name() or "UTC"
+            zone = _own_zone()
             RatingLedger.create(path, by=by, timezone=zone).close()
             say(f"Made a new ledger, {path.absolute()}, in the time zone {zone}.")
         tokens = access.Tokens(os.environ)
@@ -63,6 +62,16 @@ def desk(path: Path, network: bool, port: int, by: str | None, no_browser: bool)
         if not no_browser:  # in a thread, since opening some browsers lasts until they are closed
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         running.run(served, listener)
+
+
+def _own_zone() -> str:
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone_name() or "UTC"
+    except LookupError:  # as when the computer's settings name two zones
+        remedy = Remedy("Make the ledger first, with ", call("create", timezone=...), ".")
+        raise InvalidError("This computer's time zone is not clear from its settings.", remedy) from None
 
 
 def _kept_tokens(file: Path, variables: Iterable[str]) -> dict[str, str]:

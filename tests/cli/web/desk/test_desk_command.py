@@ -4,9 +4,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from types import SimpleNamespace
+from zoneinfo import ZoneInfoNotFoundError
 
 import ifaddr
 import pytest
+import tzlocal
 from rating_ledger.cli.web import running
 from rating_ledger.projections import RatingLedger
 
@@ -71,3 +73,12 @@ def test_a_file_that_is_something_else_is_left_alone(tmp_path, run, file, said):
     (tmp_path / file).write_text("Minutes of the meeting")
     assert said in run("desk", tmp_path / "club.db", "--port", 0, "--no-browser", status=1).stderr
     assert (tmp_path / file).read_text() == "Minutes of the meeting"
+
+
+def test_where_the_computers_zone_is_unclear_it_says_how_to_give_one(tmp_path, run, monkeypatch):
+    def conflict():
+        raise ZoneInfoNotFoundError("Multiple conflicting time zone configurations found")
+
+    monkeypatch.setattr(tzlocal, "get_localzone_name", conflict)
+    assert "--timezone" in run("desk", tmp_path / "club.db", "--port", 0, "--no-browser", status=1).stderr
+    assert not (tmp_path / "club.db").exists()
