@@ -942,7 +942,7 @@ class RatingLedger:
             return dispute_queries.disputes(tx, pool, match, page(limit, offset, all), settled=settled)
 
     def duplicates(self, *, limit: int = PAGE) -> Duplicates:
-        """Pairs of players with like names who have never been in one match."""
+        """Pairs of players with like names who have never been in one match, and were not split or unmerged."""
         with self._file.reading() as tx:
             return duplicates.duplicates(tx, page(limit).limit)
 

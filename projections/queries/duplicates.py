@@ -5,8 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from ...ledger import events
 from ...ledger.spelling import numbering
 from ..answers.disputes import Duplicates, LikelyDuplicate
+from ..history.decisions import Decisions
 from ..people import REACH, who
 from ..transaction import Reading
 
@@ -19,10 +21,18 @@ Pair = tuple[int, int]  # a player, and an earlier one
 def duplicates(tx: Reading, limit: int) -> Duplicates:
     decisions, count = tx.decisions(), tx.names.count()
     newest = range(count - 1, max(count - _MOST_CHECKED, 0) - 1, -1)
-    pairs = likely_pairs(tx, [number for number in newest if number not in decisions.merged])[:limit]
+    likely, apart = likely_pairs(tx, [n for n in newest if n not in decisions.merged]), _told_apart(decisions)
+    pairs = [pair for pair in likely if frozenset(pair) not in apart][:limit]
     names = tx.people().names({number for pair in pairs for number in pair})
     found = [LikelyDuplicate(duplicate=who(names[later]), of=who(names[earlier])) for later, earlier in pairs]
     return Duplicates(pairs=found, checked=len(newest), players=count)
+
+
+def _told_apart(decisions: Decisions) -> set[frozenset[int]]:
+    """The pairs that an officer has split, or whose merge was undone."""
+    unmerged = [merge for number, merge in decisions.recorded(events.Merged) if decisions.reversal(number)]
+    splits = [split for _, split in decisions.of(events.Split)]
+    return {frozenset(map(decisions.who, event.named)) for event in (*unmerged, *splits)}
 
 
 def likely_pairs(tx: Reading, numbers: Sequence[int]) -> list[Pair]:

@@ -67,6 +67,16 @@ def test_likely_duplicates_have_like_names_and_have_never_met(new, tmp_path, fir
     assert [(pair.duplicate.name, pair.of.name) for pair in ledger.duplicates().pairs] == [(second, first)] * alike
 
 
+def test_players_whom_an_officer_has_parted_are_no_likely_duplicates(new):
+    club = new()
+    for winner in ("Bartholomew", "Bartholomew", "Katherine", "Katharine"):
+        club.record([winner, "Zed"])
+    assert [pair.duplicate.name for pair in club.duplicates().pairs] == ["Katharine"]
+    club.undo(club.merge("Katharine", "Katherine", reason="Alike").event, reason="Two people")
+    club.split("Bartholomew", "Bartholomeu", match=club.matches("Bartholomew").matches[0].id, reason="Two people")
+    assert club.duplicates().pairs == []
+
+
 def test_periods_with_matches_are_due_until_a_list_is_published(club):
     for day in ("2026-03-20", "2026-05-05", "2026-06-01", None):
         club.record(["ann", "bo"], at=day)

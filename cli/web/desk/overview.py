@@ -36,8 +36,6 @@ async def desk_page(screen: CurrentScreen, reader: Reader) -> Response:
 def _desk(ledger: RatingLedger, screen: Screen) -> Reply:
     pool = screen.pool(ledger)
     duplicates, lists = ledger.duplicates(limit=_MOST_PAIRS), ledger.lists(pool=pool)
-    apart = _told_apart(ledger)
-    duplicates.pairs = [pair for pair in duplicates.pairs if {pair.duplicate.player, pair.of.player} not in apart]
     return screen.page(
         ledger,
         "desk.html",
@@ -52,13 +50,6 @@ def _desk(ledger: RatingLedger, screen: Screen) -> Reply:
         categories=ledger.categories().categories,
         jobs=JOBS,
     )
-
-
-def _told_apart(ledger: RatingLedger) -> list[set[str]]:
-    """The pairs of keys that an officer has split, or whose merge was undone."""
-    entries = ledger.log(types=[events.Split.type, events.Merged.type], all=True).events
-    parted = (entry for entry in entries if (entry.type == events.Merged.type) == bool(entry.undone_by))
-    return [{who.player for who in entry.players.values()} for entry in parted]
 
 
 def _late(ledger: RatingLedger, pool: str, after: int) -> Log:

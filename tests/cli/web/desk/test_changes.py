@@ -199,7 +199,6 @@ def test_what_has_been_dealt_with_leaves_the_desk(officer, ledger):
         ledger.record(["Cy", "Bo"], at="2025-01-12", id=id, pool="cleared")
     ledger.void("slip", pool="cleared", **WHY)
     ledger.split("Bartholomew", "Bartholomeu", start="2025-01-11", pool="cleared", **WHY)
-    assert "Bartholomeu" in ledger.duplicates().model_dump_json()
     desk = officer.open("/desk", pool="cleared").text
     assert "Match tardy" in desk and "slip" not in desk and "Bartholomeu" not in desk
     ledger.publish(as_of="2025-01-31", pool="cleared")
