@@ -13,6 +13,12 @@ DisputeState = Literal["open", "corrected", "dismissed"]
 
 INTERVAL = 1.96  # RDs on either side of a rating, for its 95% interval
 
+Fields = dict[str, Any]  # part of an answer, which is quicker to pass on than a model of its own
+
+
+def interval(rating: float, rd: float | None) -> tuple[float, float] | None:
+    return None if rd is None else (rating - INTERVAL * rd, rating + INTERVAL * rd)
+
 
 class Answer(BaseModel):
     model_config = ConfigDict(defer_build=True)
@@ -52,7 +58,7 @@ class Values(Answer):
     @property
     def interval(self) -> tuple[float, float] | None:
         """The 95% interval of the rating."""
-        return None if self.rd is None else (self.rating - INTERVAL * self.rd, self.rating + INTERVAL * self.rd)
+        return interval(self.rating, self.rd)
 
 
 class Context(Answer):

@@ -124,15 +124,15 @@ def _described(question: Question, numbers: list[int]) -> list[Change]:
     seeds, found = question.timeline.scenario.listed_seeds, list[Change]()
     for number in numbers:
         own, into = figures_of(standings, number), people.decisions.merged.get(number)
-        has_a_rating = bool(own.matches or own.pending or number in seeds)
+        has_a_rating = bool(own["matches"] or own["pending"] or number in seeds)
         found.append(
             Change(
                 player=names[number].key,
                 name=names[number].name,
                 number=number,
-                listed=has_a_rating and not own.hidden,
+                listed=has_a_rating and not own["hidden"],
                 merged_into=None if into is None else names[into].key,
-                **vars(own),
+                **own,
             )
         )
     return found

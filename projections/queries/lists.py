@@ -12,7 +12,7 @@ from ...ledger.members import Where, conditions
 from ...ledger.names import Name
 from ...ledger.times import Moment
 from .. import words
-from ..answers.ratings import Figures, Leaderboard, Period, PlayerRating, Row
+from ..answers.ratings import Leaderboard, Period, PlayerRating, Row
 from ..cache.snapshots import Reached
 from ..core import model
 from ..history.positions import BEFORE, CLOSE
@@ -86,7 +86,7 @@ def ratings(
         stored = published.stored_rows(tx, question.publication)
         if absent := [name for number, name in zip(numbers, names, strict=True) if number not in stored]:
             raise NotFoundError(f"{absent[0].name!r} is not on that published list.")
-        figures = [Figures(**stored[number]) for number in numbers]
+        figures = [stored[number] for number in numbers]
     else:
         raise InvalidError(_AS_STORED)
     for_all = period(question, listing)
@@ -95,7 +95,7 @@ def ratings(
             player=name.key,
             name=name.name,
             newcomer=number == unused,
-            **vars(own),
+            **own,
             **vars(period(question, listing, number) if for_all.restated else for_all),
         )
         for number, name, own in zip(numbers, names, figures, strict=True)
@@ -221,7 +221,7 @@ def _mark_groups(question: Question, rows: dict[int, Row]) -> None:
 
 def rows_of(ranking: Ranking, names: dict[int, Name]) -> dict[int, Row]:
     return {
-        number: Row(player=name.key, name=name.name, **vars(figures))
+        number: Row(player=name.key, name=name.name, **figures)
         for (number, name), figures in zip(names.items(), ranking.figures(list(names)), strict=True)
     }
 

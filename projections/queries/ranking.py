@@ -7,10 +7,10 @@ import numpy as np
 
 from ...ledger import times
 from ...ledger.packed import Column, padded
-from ..answers.ratings import Figures, Unranked
+from ..answers.common import Fields, interval
 from ..core import model
 from ..history.positions import Position
-from .standings import Standings, values
+from .standings import Standings, value_fields
 from .tallies import records_since
 
 SAME = 1e-9  # ratings closer than this, on the internal scale, differ only by rounding
@@ -119,12 +119,13 @@ class Ranking:
             found = np.concatenate([found, self._newcomers[order]])
         return found
 
-    def figures(self, numbers: list[int]) -> list[Figures]:
-        return [self._figures(number, rank) for number, rank in zip(numbers, self.ranks(numbers), strict=True)]
-
-    def _figures(self, number: int, rank: int) -> Figures:
-        own = figures_of(self.standings, number, self._records)
-        return Figures(rank=rank or None, unranked=None if rank else self._why_unranked(number), **vars(own))
+    def figures(self, numbers: list[int]) -> list[Fields]:
+        """The fields of `Figures`, for each player."""
+        return [
+            figures_of(self.standings, number, self._records)
+            | {"rank": rank or None, "unranked": None if rank else self._why_unranked(number)}
+            for number, rank in zip(numbers, self.ranks(numbers), strict=True)
+        ]
 
     def _why_unranked(self, number: int) -> str:
         player, waiting = self.standings.player(number), self.standings.preview(number) is not None
@@ -145,31 +146,28 @@ class Ranking:
         return self.top(self.total).tolist().index(number) if number in self._newcomers else None
 
 
-def figures_of(standings: Standings, number: int, records: Column | None = None) -> Unranked:
-    """With `records`, the matches, results and peak are from there."""
+def figures_of(standings: Standings, number: int, records: Column | None = None) -> Fields:
+    """The fields of `Unranked`. With `records`, the matches, results and peak are from there."""
     player, preview, rules = standings.player(number), standings.preview(number), standings.setup.rules
-    own, latest = values(player, rules), preview or player
+    own, latest = value_fields(player, rules), preview or player
     matches, wins, draws, peak = player.matches, player.wins, player.draws, player.peak
     if records is not None and number < len(records):
         matches, wins, draws, peak = records.item(number)
-    low, high = own.interval or (None, None)
-    return Unranked(
-        rating=own.rating,
-        rd=own.rd,
-        volatility=own.volatility,
-        low=low,
-        high=high,
-        matches=matches,
-        wins=wins,
-        draws=draws,
-        losses=matches - wins - draws,
-        peak=model.to_rating(peak) if player.matches else None,
-        last_played=standings.timeline.zone.local(latest.last) if latest.matches else None,
-        provisional=bool(player.variance > standings.variance_limit(player.matches, player.teammates)),
-        hidden=number in standings.timeline.scenario.hidden,
-        pending=latest.matches - player.matches,
-        preview=preview and values(preview, rules),
-    )
+    low, high = interval(own["rating"], own["rd"]) or (None, None)
+    return own | {
+        "low": low,
+        "high": high,
+        "matches": matches,
+        "wins": wins,
+        "draws": draws,
+        "losses": matches - wins - draws,
+        "peak": model.to_rating(peak) if player.matches else None,
+        "last_played": standings.timeline.zone.local(latest.last) if latest.matches else None,
+        "provisional": bool(player.variance > standings.variance_limit(player.matches, player.teammates)),
+        "hidden": number in standings.timeline.scenario.hidden,
+        "pending": latest.matches - player.matches,
+        "preview": preview and value_fields(preview, rules),
+    }
 
 
 def highest(keys: Column, count: int) -> Column:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...ledger.packed import Column, padded
-from ..answers.common import Values
+from ..answers.common import Fields, Values
 from ..cache.pool import Pool
 from ..cache.snapshots import Reached
 from ..core import Table, model
@@ -21,7 +21,7 @@ def values(player: Player, rules: Rules) -> Values:
     return Values(**value_fields(player, rules))
 
 
-def value_fields(player: Player, rules: Rules) -> dict[str, Any]:
+def value_fields(player: Player, rules: Rules) -> Fields:
     return {
         "rating": model.to_rating(player.mu),
         "rd": None if rules.algorithm == model.ELO else model.to_rd(player.variance),
@@ -106,4 +106,4 @@ class Standings:
 
     def variance_limit(self, matches: Any, teammates: Any) -> Any:
         """The highest variance that earns a rank. Team results say less, so it grows with the size of sides."""
-        return self._provisional_above * (1 + teammates / np.maximum(matches, 1))
+        return self._provisional_above * (1 + teammates / (matches + (matches == 0)))
