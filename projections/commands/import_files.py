@@ -161,4 +161,7 @@ def _rows(
     names_erased = Mentions(spelling.fold(text) for name in roster.names(erased).values() for text in name)
     if erased and metadata:
         rows.metadata = without_mentions(metadata, names_erased)
+    if erased and tournaments:  # a match that is on record keeps its tournament when its row names none
+        naming_them = {name for name in set(tournaments) if name and names_erased.found_in(name)}
+        rows.tournaments = [None if name in naming_them else name for name in tournaments]
     return rows, names_erased, numbers

@@ -112,6 +112,19 @@ def test_their_old_sheet_can_be_corrected(new, sheet):
     assert b"Sam" not in stored(club)
 
 
+@pytest.mark.parametrize("sync", [False, True])
+def test_a_tournament_that_was_named_after_them_stays_nameless(new, tmp_path, sync):
+    rows = ["date,winner,loser,tournament", *(f"{row},Sam Cup" for row in OLD)]
+    (file := tmp_path / "results.csv").write_text("\n".join(rows))
+    (club := new()).import_files(file)
+    club.erase("Sam")
+    file.write_text("\n".join([*rows, "2026-03-13,Cy,Bo,Sam Cup"]))
+    answer = club.import_files(file, sync=sync)
+    assert (answer.imported, answer.amended, answer.already_present) == (1, 0, 3)
+    assert [each.matches for each in club.tournaments().tournaments] == [3]
+    assert b"Sam" not in stored(club)
+
+
 def test_two_erased_people_who_played_only_each_other(new, sheet):
     (club := new()).import_files(rows := sheet(["2026-03-05,Sam,Tam", "2026-03-06,Bo,Cy"]))
     club.erase("Sam")
