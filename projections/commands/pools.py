@@ -68,8 +68,8 @@ def configure(
         remedy = Remedy("Name one, such as ", given(tau=0.3), ", or see ", call("status"), ".")
         raise InvalidError("No setting was given.", remedy)
     timeline = pool.timeline
-    at_once = start is None and timeline.live and timeline.latest > times.NEVER  # players have seen every rating
-    since = timeline.latest if at_once else _start_of_change(tx, pool, start)
+    at_once = start is None and timeline.live and timeline.last_rated > times.NEVER  # players have seen every rating
+    since = timeline.last_rated if at_once else _start_of_change(tx, pool, start)
     begin = timeline.scenario.start_of(SettingsChange(since, settings, LAST if at_once else None))
     changes = _real_changes(timeline, settings, begin)
     if not changes:
@@ -95,10 +95,9 @@ def configure(
     )
     tx.append(event, reason=reason)
     seeds.refuse_misfits(tx, pool)
-    when = "the next match on" if at_once else "the start" if begin == START else times.show(begin[0], timeline.zone)
-    return written(
-        tx, f"Set {words.settings(changes)}, from {when}.", impact, notes=_on_pace(timeline.settings, changes)
-    )
+    when = "the start" if begin == START else times.show(begin[0], timeline.zone)
+    summary = f"Set {words.settings(changes)}, from {when}{', after the matches so far' if at_once else ''}."
+    return written(tx, summary, impact, notes=_on_pace(timeline.settings, changes))
 
 
 def _on_pace(old: Settings, changes: Mapping[str, Any]) -> list[str]:

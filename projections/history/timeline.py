@@ -72,10 +72,14 @@ class Timeline:
         return max(self.last_match[0], self._latest_otherwise)
 
     @property
+    def last_rated(self) -> int:
+        """When the last match was played, or the last intervention made."""
+        return max([self.last_match[0], *(event.at for _, event in self.scenario.interventions)])
+
+    @property
     def ends_with_a_day(self) -> bool:
         """Whether the default moment is a close at the end of a day, with nothing played or adjusted after it."""
-        others = [self.last_match[0], *(event.at for _, event in self.scenario.interventions)]
-        return self.latest > max(others) and times.at_instant(self.latest, self.zone).day != NO_DAY
+        return self.latest > self.last_rated and times.at_instant(self.latest, self.zone).day != NO_DAY
 
     @cached_property
     def _latest_otherwise(self) -> int:

@@ -300,7 +300,7 @@ def test_in_live_mode_new_settings_move_no_rating_and_hold_from_the_next_match(n
     game.record(["a", "b"], at="2026-02-25")
     game.record(["c", "d"], at="2026-03-04")
     change = game.configure(k=10)
-    assert (change.moved, change.summary) == (0, "Set k 10, from the next match on.")
+    assert (change.moved, change.summary) == (0, "Set k 10, from 2026-03-04, after the matches so far.")
     assert game.log().events[-1].summary == "Set k 10, from 2026-03-04"
     assert game.predict(["e", "f"], newcomers=True).sides[0].players[0].win == approx(5)
     game.record(["e", "f"], at="2026-03-04")
@@ -315,6 +315,15 @@ def test_in_live_mode_new_settings_move_no_rating_and_hold_from_the_next_match(n
     game.configure(mode="period", start="start")
     game.close_periods()
     assert winners() == approx([1516, 1505, 1505, 1505])
+
+
+def test_in_live_mode_a_close_does_not_put_off_new_settings(new):
+    game = new(mode="live", algorithm="elo")
+    game.record(["a", "b"], at="2026-02-25")
+    game.close_periods()
+    game.configure(k=10)
+    game.record(["c", "d"], at="2026-02-26")
+    assert [game.rating(player).rating for player in "ac"] == approx([1516, 1505])
 
 
 def test_in_live_mode_a_change_from_a_date_still_takes_its_whole_period(new):
