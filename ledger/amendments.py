@@ -116,11 +116,13 @@ def carried_over(said: Match, row: Match, current: Match, who: Who) -> Details:
 
     Whatever was corrected by hand meanwhile stays, unless the row has changed that too.
     """
-    row = _in_order_of(said, row, who)
+    listed, row = row, _in_order_of(said, row, who)
     changes = differences(said, row, who)
     if not changes.change_the_result and changes.games is None:
         return changes
-    if len(current.sides) == len(row.sides) == len(said.sides):
+    if not differences(said, current, who).change_the_result:
+        row = listed  # nothing by hand depends on the old order of the sides
+    elif len(current.sides) == len(row.sides) == len(said.sides):
         places = [place or 0 for place in _origins(said, current.sides, who)]
         unchanged = [old == new for old, new in zip(_people(said.sides, who), _people(row.sides, who), strict=True)]
         sides = [current.sides[i] if unchanged[place] else row.sides[place] for i, place in enumerate(places)]

@@ -209,3 +209,13 @@ def test_rows_of_one_instant_are_noted_where_their_order_counts(new, settings, d
     )
     notes = new(**settings).import_frame(votes).notes
     assert any("the order of the rows decides the ratings" in note for note in notes) == noted
+
+
+def test_after_a_sync_that_swaps_home_and_away_side_1_is_at_home(new):
+    def table(**sides):
+        return pa.table({"id": ["m"], "date": ["2026-01-10"]} | {name: [value] for name, value in sides.items()})
+
+    (ledger := new(mode="live")).import_frame(table(home="Bath", away="Cork", home_score=2, away_score=0), source="s")
+    ledger.import_frame(table(home="Cork", away="Bath", home_score=0, away_score=2), source="s", sync=True)
+    rows = ledger.forecasts().to_arrow().to_pylist()
+    assert [(row["side"], row["name"], row["result"]) for row in rows] == [(1, "Cork", 0), (2, "Bath", 1)]
