@@ -177,14 +177,14 @@ def empty_log(path: Path) -> None:
             time.sleep(0.3)
 
 
-def open_ledger(path: Path) -> sqlite3.Connection:
-    """Open an existing ledger, migrating it if it is older."""
+def open_ledger(path: Path, *, as_it_is: bool = False) -> sqlite3.Connection:
+    """Open an existing ledger. An older one is migrated, unless it is wanted `as_it_is`."""
     if not path.is_file():
         raise missing(path)
     with explained(path):
         conn = connect(path)
         try:
-            if _format(path, conn) < FORMAT:
+            if _format(path, conn) < FORMAT and not as_it_is:
                 conn = _migrated(path, conn)
         except BaseException:
             conn.close()

@@ -1145,6 +1145,11 @@ class RatingLedger:
         """Copy the ledger to a new file. Others may write meanwhile."""
         return upkeep.backup(self._file, Path(path))
 
+    @staticmethod
+    def backup_file(ledger: PathLike, path: PathLike, *, progress: Progress | None = None) -> Saved:
+        """As `backup`, without opening the ledger. One of an older format is not migrated, and nor is its copy."""
+        return upkeep.backup_unopened(Path(ledger), Path(path), progress)
+
     def rebuild(self) -> Written:
         """Drop every cache and make it again from the events. No answer changes."""
         return upkeep.rebuild(self._file)

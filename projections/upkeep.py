@@ -1,10 +1,11 @@
 """Looking after the file: checkpoints, verification and copies. These work even where the caches do not."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from ..ledger import archive, chain, events, inspection, new_files
+from ..ledger import archive, chain, connection, events, inspection, new_files
 from ..ledger.advice import Message, Remedy, call
 from ..ledger.chain import Fault, Mark
 from ..ledger.errors import InvalidError, LedgerError
@@ -77,7 +78,7 @@ def _stale(store: Store, progress: Progress) -> Fault | None:
 
 def rebuild(file: LedgerFile) -> Written:
     total = file.rebuild()
-    return Written(event=total, summary=f"Rebuilt the caches from {words.count(total, 'event')}.")
+    return Written(event=total, summary=f"Rebuilt the caches from {words.count(total, 'event')}.", unchanged=True)
 
 
 def export(file: LedgerFile, path: Path) -> Saved:
@@ -105,3 +106,9 @@ def backup(file: LedgerFile, path: Path) -> Saved:
         total = store.tip.number
         new_files.copy(store.path, store.conn, path, partial(file.progress, "Copying"))
     return Saved(event=total, path=str(path), summary=f"Copied {words.count(total, 'event')} to {path}.")
+
+
+def backup_unopened(ledger: Path, path: Path, progress: Progress | None) -> Saved:
+    with closing(LedgerFile(Store(ledger, connection.open_ledger(ledger, as_it_is=True)))) as file:
+        file.progress = progress or file.progress
+        return backup(file, path)

@@ -85,6 +85,14 @@ def test_format_1_keeps_its_days_under_another_time_zone_database(tmp_path, no_s
     ]
 
 
+def test_a_backup_of_format_1_migrates_neither_file(tmp_path, run):
+    (tmp_path / "club.db").write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+    assert run("backup", "club.db", "copy.db", "--json")["event"] == 37
+    for name in ("club.db", "copy.db"):
+        with closing(sqlite3.connect(tmp_path / name)) as db:
+            assert db.execute("SELECT user_version, count(*) FROM pragma_user_version, events").fetchone() == (1, 37)
+
+
 def test_a_read_only_ledger_of_format_1_answers_and_stays_untouched(tmp_path, monkeypatch):
     (path := tmp_path / "club.db").write_bytes(original := gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
     expected = json.loads((FORMATS / "1.answers.json").read_text("utf-8"))

@@ -28,11 +28,11 @@ def restore(path: Path, progress: Progress, file: str) -> Any:
     return Saved(event=event, path=str(path), summary=f"Restored {words.count(event, 'event')} to {path}.")
 
 
-@command("club.db club-copy.db")
+@command("club.db club-copy.db", opens=False)
 @click.argument("file")
-def backup(ledger: RatingLedger, file: str) -> Any:
+def backup(path: Path, progress: Progress, file: str) -> Any:
     """Copy the ledger to a new file, safely even while others write."""
-    return ledger.backup(file)
+    return RatingLedger.backup_file(path, file, progress=progress)
 
 
 @command("club.db")

@@ -28,6 +28,7 @@ class Written(ListAnswer):
     event: int = Field(description="The last event in the ledger afterwards.")
     summary: str
     dry_run: bool = False
+    unchanged: bool = Field(default=False, description="No event was added, so `event` is an earlier write's.")
     moved: int | None = Field(default=None, description="How many ratings changed, where that was worked out.")
     moves: list[Move] = Field(default=[], description="The largest moves; in a dry run, all of them.")
     from_known: int | None = Field(default=None, description="A diff from this event to `event` has all the moves.")
