@@ -34,11 +34,10 @@ def move_rows(moves: Sequence[Move]) -> list[list[Any]]:
 
 
 def headline(answer: Written) -> str:
-    return (
-        f"Dry run, nothing written. It would say: {answer.summary}"
-        if answer.dry_run
-        else f"{answer.summary} (Event {answer.event}.)"
-    )
+    """An event is named only where `undo` of it would reverse this write."""
+    if answer.dry_run:
+        return f"Dry run, nothing written. It would say: {answer.summary}"
+    return f"{answer.summary} {'(No event was added.)' if answer.unchanged else f'(Event {answer.event}.)'}"
 
 
 def _moves(answer: Written, shown: Sequence[Move]) -> Iterator[str]:

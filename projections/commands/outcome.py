@@ -58,6 +58,7 @@ def written(
         event=tx.store.transaction_start - 1 if tx.dry_run else tx.store.tip.number,
         summary=summary,
         dry_run=tx.dry_run,
+        unchanged=tx.store.tip.number < tx.store.transaction_start,
         moved=moved,
         moves=moves,
         from_known=tx.store.transaction_start - 1 if moved and not tx.dry_run else None,

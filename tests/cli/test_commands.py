@@ -154,6 +154,14 @@ def test_a_refusal_is_one_message_and_changes_nothing(run, club, line, status, m
     assert (os.listdir(), Path(club).read_bytes()) == ([club], before)
 
 
+def test_a_write_that_adds_nothing_names_no_event_to_undo(run):
+    Path("results.csv").write_text("date,winner,loser\n2026-03-05,Ann,Bo\n")
+    assert "(Event " in run("import", "new.db", "results.csv").stdout
+    for line in (["import", "new.db", "results.csv"], ["configure", "new.db", "--tau", 0.5], ["rebuild", "new.db"]):
+        assert "(Event " not in run(*line).stdout
+        assert run(*line, "--json")["unchanged"]
+
+
 def test_import_makes_a_ledger_only_if_it_succeeds(run):
     sheet = "Who,Whom,Outcome,When\nann,bo,1,2026-03-02\n"
     named = [f"--column={pair}" for pair in ("a=Who", "b=Whom", "result=Outcome", "time=When")]
