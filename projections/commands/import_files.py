@@ -112,7 +112,7 @@ def import_sheets(
     ]
     outcome = written(tx, summary, impact, notes=notes, new_players=new_players)
     result = import_result(outcome, sheets, read, counts, len(added))
-    result.tournaments = list(dict.fromkeys(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values()))
+    result.tournaments = list(tx.projection.tournaments.of(sorted(writer.tournaments - {0})).values())
     return result
 
 

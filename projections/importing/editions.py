@@ -16,7 +16,7 @@ from ..transaction import Reading
 from .held import Rows
 
 # A league meets again after a pause. An event in which somebody played this often within a week is over by then.
-_PAUSE = 21  # days
+_PAUSE = 10  # days
 _EVENT_DAYS = 7
 _EVENT_MATCHES = 3
 

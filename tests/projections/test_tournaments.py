@@ -101,6 +101,14 @@ def test_a_monthly_event_is_a_tournament_each_month_but_a_monthly_round_is_not(n
     assert listed(league) == [("Rapid", MONTHS[0], MONTHS[-1], 12)]
 
 
+def test_one_early_date_does_not_join_the_months_of_a_monthly_event(new):
+    ledger, days = new(), ["2025-11-29", "2025-12-20", "2026-01-31", "2026-02-14"]
+    for day in days:
+        for pair in ALL_PLAY_ALL:
+            ledger.record(pair, at=day, tournament="Rapid")
+    assert listed(ledger) == [("Rapid", day, day, 6) for day in reversed(days)]
+
+
 def test_weekly_evenings_of_several_games_each_are_one_league_through_a_break(new):
     ledger = new()
     for day in ("2025-12-04", "2025-12-11", "2026-01-15"):
