@@ -29,7 +29,7 @@ _CONDITION = re.compile(r"([^<>=]+)(>=|<=|=)([^=].*)?", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?", re.ASCII)
 _DATE = re.compile(r"\d{4}(-(0\d|1[0-2])(-[0-3]\d)?)?", re.ASCII)  # a year, a month or a day
 
-AGE = "age"
+AGE, RATING = "age", "rating"  # in a condition, these are worked out
 BIRTH_FIELDS = ("born", "birthdate", "dateofbirth", "dob", "birthday", "birth", "birthyear", "yearofbirth", "yob")
 
 
@@ -69,7 +69,7 @@ class Condition(NamedTuple):
     def parse(cls, text: str) -> "Condition":
         if not (parts := _CONDITION.fullmatch(text)) or not (parts[3] or "").strip():
             raise InvalidError(
-                f"{text!r:.80} is not a condition. Write it like club=Cork, age<=18 or born>=2008-01-01."
+                f"{text!r:.80} is not a condition. Use =, <= or >=, as in club=Cork, age<=18 or born>=2008-01-01."
             )
         field, operator, value = checked(parts[1].strip(), "field"), parts[2], checked(parts[3].strip(), "value")
         if operator != "=" and as_number(value) is None and not _DATE.fullmatch(value):
@@ -86,6 +86,14 @@ def born_at_age(born: str, age: Condition, on: date) -> Condition:
         raise InvalidError(f"In {str(age)!r:.80}, the age must be a whole number of years.")
     opposite: dict[Operator, Operator] = {">=": "<=", "<=": ">=", "=": "="}
     return Condition(born, opposite[age.operator], f"{on.year - 1 - int(age.value):04}")
+
+
+def rated(ratings: Column, condition: Condition) -> Column:
+    """The mask of the ratings that meet a condition, once they are rounded to whole points."""
+    if (limit := as_number(condition.value)) is None:
+        raise InvalidError(f"In {str(condition)!r:.80}, the rating must be a number.")
+    compare = {"=": np.equal, ">=": np.greater_equal, "<=": np.less_equal}[condition.operator]
+    return compare(np.round(ratings), limit)
 
 
 Where = str | Sequence[str] | Mapping[str, object]

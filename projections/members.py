@@ -1,6 +1,6 @@
 """What is known of members at a moment of knowledge: their fields and further keys, and who meets a condition."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import orjson
 from ..ledger import events
 from ..ledger.advice import Remedy, call
 from ..ledger.errors import NotFoundError
-from ..ledger.members import AGE, BIRTH_FIELDS, Condition, born_at_age, conditions, field_key
+from ..ledger.members import AGE, BIRTH_FIELDS, RATING, Condition, born_at_age, conditions, field_key, rated
 from ..ledger.packed import Column
 from ..ledger.spelling import checked, fold
 from . import words
@@ -75,12 +75,20 @@ class Membership:
 
     # Conditions
 
-    def meeting(self, where: Sequence[Condition], on: date, *, public: bool) -> Column:
-        """A mask of the players who meet all the conditions. Of several `=` on one field, any will do."""
+    def meeting(
+        self, where: Sequence[Condition], on: date, *, public: bool, ratings: Callable[[], Column] | None = None
+    ) -> Column:
+        """A mask of the players who meet all the conditions. Of several `=` on one field, any will do.
+
+        For a list, `ratings` gives everybody's rating on it, which comes before any field of that name.
+        """
         count = self._tx.names.count()
         by_test: dict[str | int, Column] = {}
         for place, condition in enumerate(where):
-            passing = self._passing(self._on_stored_field(condition, on, public=public), count)
+            if ratings and field_key(condition.field) == RATING:
+                passing = rated(ratings(), condition)
+            else:
+                passing = self._passing(self._on_stored_field(condition, on, public=public), count)
             test = field_key(condition.field) if condition.operator == "=" else place
             by_test[test] = by_test[test] | passing if test in by_test else passing
         return np.logical_and.reduce([np.ones(count, bool), *by_test.values()])

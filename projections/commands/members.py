@@ -1,6 +1,7 @@
 """Members' fields and further keys, who may see them, and the categories made of them."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from .. import words
 from ..answers.members import MemberWritten
 from ..answers.writes import Written
 from ..members import Membership
+from ..queries.lists import listed_ratings
 from ..queries.members import described
+from ..queries.question import Scope, ask
 from ..transaction import Writing
 from .outcome import optional_reason, written
 
@@ -132,6 +135,7 @@ def define_category(tx: Writing, name: str, where: Where, reason: str | None, *,
         tx.append(events.CategoryDefined(), category=membership.category(name).name, reason=reason)
         return written(tx, f"Removed the category {name}.")
     today = times.to_datetime(tx.store.now).date()
-    size = int(np.count_nonzero(membership.meeting(parsed, today, public=False)))
+    ratings = partial(listed_ratings, ask(tx, Scope(tx.projection.pool_names()[0])))
+    size = int(np.count_nonzero(membership.meeting(parsed, today, public=False, ratings=ratings)))
     tx.append(events.CategoryDefined(), category=name, where=_json(list(map(str, parsed))), reason=reason)
     return written(tx, f"Defined the category {name}, which today has {words.count(size, 'member')}.")

@@ -1,6 +1,7 @@
 """Leaderboards and single ratings."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...ledger.advice import Message, Remedy, call
 from ...ledger.errors import InvalidError, NotFoundError
 from ...ledger.members import Where, conditions
 from ...ledger.names import Name
+from ...ledger.packed import Column
 from ...ledger.times import Moment
 from .. import words
 from ..answers.ratings import Leaderboard, Period, PlayerRating, Row
@@ -50,11 +52,18 @@ class Filters(NamedTuple):
         """A category is public, even where its conditions are on private fields."""
         if not self.where and self.category is None:
             return None
-        membership, day = question.membership, question.day
-        among = membership.meeting(conditions(self.where), day, public=self.public)
+        membership = question.membership
+        meeting = partial(membership.meeting, on=question.day, ratings=partial(listed_ratings, question))
+        among = meeting(conditions(self.where), public=self.public)
         if self.category is not None:
-            among &= membership.meeting(membership.category(self.category).where, day, public=False)
+            among &= meeting(membership.category(self.category).where, public=False)
         return among.tobytes()
+
+
+def listed_ratings(question: Question) -> Column:
+    """Everybody's rating, and NaN for those who are not on the list."""
+    ratings = question.ratings()
+    return np.where(ratings.exists | ratings.seeded, model.to_rating(ratings.mu), np.nan)
 
 
 class Excerpt(NamedTuple):

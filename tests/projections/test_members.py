@@ -221,3 +221,23 @@ def test_part_of_a_published_list_says_when_an_erasure_may_have_changed_its_rank
     assert not club.leaderboard(**asked).notes
     club.erase("ann")
     assert "has since been erased" in club.leaderboard(**asked).notes[0]
+
+
+def test_a_rating_class_goes_by_the_rating_on_its_list_and_not_by_a_members_field(new):
+    club = new(algorithm="elo", mode="live")
+    for name, rating in (("ann", 1810), ("bo", 1790), ("cy", 1600)):
+        club.seed(name, rating)
+        club.member(name, set={"Rating": rating})
+    assert "today has 2 members" in club.category("U1800", where="rating<=1799").summary
+    club.publish(as_of="2026-01-31")
+    club.record(["bo", "ann"], at="2026-02-05")  # about 17 points change hands
+
+    def listed(**when):
+        return [row.player for row in club.leaderboard(category="U1800", public=True, **when).players]
+
+    assert (listed(), listed(as_of="2026-02-01"), listed(published="2026-01-31")) == (
+        ["ann", "cy"],
+        *[["bo", "cy"]] * 2,
+    )
+    with pytest.raises(InvalidError, match="must be a number"):
+        club.leaderboard(where="rating=high")
