@@ -1,24 +1,21 @@
 """Keeping a list from bringing an erased person back. It has no matches to know them by, so the officer is asked."""
 
-import re
 from collections.abc import Sequence
 
-from ...ledger import events, times
+from ...ledger import times
 from ...ledger.advice import Remedy, given
 from ...ledger.errors import ConflictError
 from ...ledger.names import Name
 from ...ledger.readers.sheet import MemberList, Person, RatingList
-from ...ledger.spelling import fold
 from .. import words
-from ..importing import sources
 from ..transaction import Reading
 from .files import listed
 
 
 def refuse_after_erasure(tx: Reading, listing: MemberList | RatingList, newcomers: Sequence[Person]) -> None:
-    """Refuse a list's newcomers if somebody has been erased since it was last loaded."""
+    """Refuse a list's newcomers if somebody has been erased. An old copy of a list can turn up at any time."""
     erasure = max(tx.decisions().erased.values(), default=0)
-    if not erasure or not newcomers or _loaded_since(tx, listing, erasure):
+    if not erasure or not newcomers:
         return
     day = times.to_datetime(tx.store.row(erasure).recorded).date()
     if isinstance(listing, RatingList):  # whoever played after the erasure is somebody else
@@ -31,18 +28,3 @@ def refuse_after_erasure(tx: Reading, listing: MemberList | RatingList, newcomer
             Remedy("Take anybody who was erased out of the file."),
             Remedy("If all of these are new, add ", given(allow_new=True), "."),
         )
-
-
-def _loaded_since(tx: Reading, listing: MemberList | RatingList, erasure: int) -> bool:
-    """One workbook may hold a list of members and one of ratings, so only a load of the same kind counts."""
-    return any(
-        sources.imported(tx, event).files is None
-        and (tx.store.row(event - 1).type == events.Seeded.type) == isinstance(listing, RatingList)
-        for event, _, name in tx.store.source_texts()
-        if event > erasure and _letters(name) == _letters(listing.source)
-    )
-
-
-def _letters(file_name: str) -> str:
-    """The same for members.csv, members (1).csv and members-2026-03.csv."""
-    return re.sub(r"[\W\d_]", "", fold(file_name))

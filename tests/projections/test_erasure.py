@@ -226,16 +226,12 @@ def test_a_list_that_still_has_them_does_not_bring_them_back(new, load):
     assert load(club, "Bo", "Cy", allow_new=True).added_players == 1
 
 
-def test_each_list_is_asked_about_once_after_each_erasure(new, load):
+def test_an_old_copy_of_a_list_is_asked_about_even_after_a_newer_one(new, load):
     load(club := new(), "Quetzal", "Bo")
     club.erase("Quetzal")
     load(club, "Bo", "Cy", allow_new=True)
-    assert load(club, "Bo", "Cy", "Di", file="list 2026-04.csv").added_players == 1
     with pytest.raises(ConflictError, match="Quetzal"):
-        load(club, "Quetzal", file="juniors.csv")
-    club.erase("Di")
-    with pytest.raises(ConflictError, match="Di"):
-        load(club, "Bo", "Cy", "Di")
+        load(club, "Quetzal", "Bo")
 
 
 def test_seeding_from_a_tournament_asks_only_if_it_was_played_before_the_erasure(new, tmp_path):
