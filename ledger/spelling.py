@@ -27,8 +27,10 @@ def fold(name: str) -> str:
 
 def plain(form: str) -> str:
     """A folded name without its accents, for searching."""
+    if form.isascii():
+        return form
     letters = (letter for letter in unicodedata.normalize("NFD", form) if not "\u0300" <= letter <= "\u036f")
-    return form if form.isascii() else unicodedata.normalize("NFC", "".join(letters)).translate(_WITHOUT_STROKES)
+    return unicodedata.normalize("NFC", "".join(letters)).translate(_WITHOUT_STROKES)
 
 
 def first_name_first(form: str) -> str:
@@ -76,7 +78,8 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     from rapidfuzz import fuzz, process, utils
     from rapidfuzz.distance import OSA
 
-    code, name = len(name) < (5 if name.isupper() else 3), fold(name)  # short codes are all alike
+    code, name = len(name) < (5 if name.isupper() else 3), plain(fold(name))  # short codes are all alike
+    folded = list(map(plain, folded))
     if not loosely and (digits := _DIGITS.search(name)) and not any(digits[0] in other for other in folded):
         return []  # the common case among numbered names, which other numbers tell apart
     slips = 0 if code and not loosely else 1 if len(name) < 10 else 2

@@ -52,6 +52,9 @@ def test_a_dispute_is_dismissed_only_with_a_reason_which_visitors_do_not_see(clu
         ("Sam", "Sam P", False, True),
         ("Sam Price", "S. Price", False, True),
         ("Jon Smith", "John Smith", False, True),
+        ("Lukasz Zolc", "Łukasz Żółć", False, True),
+        ("Søren Ødegård", "SOREN ODEGARD", False, True),
+        ("María José García-López", "Maria Jose Garcia Lopez", False, True),
         ("Sam P", "Sam Q", False, False),
         ("Team 1", "Team 1 B", False, False),
         ("Gambia", "Zambia", True, False),
@@ -60,7 +63,9 @@ def test_a_dispute_is_dismissed_only_with_a_reason_which_visitors_do_not_see(clu
 )
 def test_likely_duplicates_have_like_names_and_have_never_met(new, tmp_path, first, second, met, alike):
     rows = [f"{first},Xavier", f"Yolanda,{second}", *([f"{first},{second}"] if met else [])]
-    (sheet := tmp_path / "results.csv").write_text("date,winner,loser\n" + "".join(f"2026-03-02,{r}\n" for r in rows))
+    (sheet := tmp_path / "results.csv").write_text(
+        "date,winner,loser\n" + "".join(f"2026-03-02,{r}\n" for r in rows), "utf-8"
+    )
     ledger = new()
     hints = {player.name: player.similar for player in ledger.import_files(sheet).new_players if player.similar}
     assert hints == ({second: [first]} if alike else {})
