@@ -232,7 +232,11 @@ class Placings(MatchTable):
         rows.skip(self._any(faulty) | misdated, "in a match with an invalid row")
         sides = self._count(rows.live & (leader == np.arange(len(leader))))
         rows.skip((sides < 2) & self._any(~rows.live), "no opponent")
-        rows.reject(sides < 2, "No other side has this match and date.")
+        one_row = self.layout.table.line_is_match
+        rows.reject(
+            sides < 2,
+            "Only one side has a result in this row." if one_row else "No other side has this match and date.",
+        )
         seats = np.bincount(self.match[row], minlength=len(player))[self.match]
         rows.reject(
             (sides > limits.SIDES) | (seats > limits.SEATS),

@@ -7,7 +7,7 @@ from math import inf
 from ...errors import InvalidError
 from ..formats.table import Row, batched
 from ..language.titles import title_of
-from ..language.values import blank, number
+from ..language.values import blank, is_summary, number
 from ..layout.fields import Field
 from ..layout.layout import Layout, Shape
 from ..layout.one_cell import VERSUS, list_separator
@@ -127,8 +127,10 @@ def _per_person(layout: Layout) -> Unpacking:
     role = "rank" if layout.has("rank") else "score"
     fields = layout.get(role)
 
-    def unpack(row: Row) -> Iterator[Row]:
-        return ([field.header, row[field.position]] for field in fields if not blank(row[field.position].strip()))
+    def unpack(row: Row) -> list[Row]:
+        if any(map(is_summary, row)):  # a row of totals has no players
+            return []
+        return [[field.header, row[field.position]] for field in fields if not blank(row[field.position].strip())]
 
     return {"player": [_made("name", fields[0])], role: [_made(role, fields[0])]}, unpack
 

@@ -124,6 +124,11 @@ def test_the_user_says_whether_1_2_3_are_points_or_places(read, role, first):
     assert read.games(text, columns={role: ["ann", "bo", "cy"]})[0] == first
 
 
+def test_a_row_of_totals_under_a_column_for_each_person_is_no_match(read):
+    text = "game,ann,bo,cy / Go,10,20,30 / Skat,31,12,23 / Total,41,32,53"
+    assert read.games(text, columns={"score": ["ann", "bo", "cy"]}) == ["ann:3 bo:2 cy:1", "ann:1 bo:3 cy:2"]
+
+
 def test_places_that_recur_in_every_column_are_not_taken_for_names(read):
     text = "Ann,Bo,Cyril,Dina / 1st,2nd,3rd, / 3rd,1st,,2nd / 2nd,4th,1st,3rd / ,2nd,3rd,1st"
     assert read.games(text)[1] == "Ann:3 Bo:1 Dina:2"
