@@ -66,7 +66,7 @@ def metadata_notes(plan: Plan, *, sync: bool) -> Iterator[str]:
         if sync:
             yield f"{cause} A match that was corrected, disputed or entered from elsewhere keeps its own."
         else:
-            yield Message(cause, Remedy("To enter those matches afresh, add ", given(sync=True), "."))
+            yield Message(cause, Remedy("To update their metadata, add ", given(sync=True), "."))
 
 
 def described(pool: Pool, roster: Roster, matches: Sequence[Match]) -> list[str]:
@@ -79,11 +79,7 @@ def refuse_edits(pool: Pool, roster: Roster, plan: Plan, alike: Alike | None) ->
     edits = sorted(edit for edit in [*plan.edited, *plan.replaced] if not (alike == "same" and plan.borrowed[edit.row]))
     for row, said in edits[:LISTED]:
         was, new = described(pool, roster, [said, rows.matches[row]])
-        change = (
-            f"{new} has another id, tournament, advantage or score in sets"
-            if was == new
-            else f"was {was}; is now {new}"
-        )
+        change = f"{new} has {_unseen_change(said, rows.matches[row])}" if was == new else f"was {was}; is now {new}"
         lines.append(f"{rows.place(row)}: {change}")
     gone = [pool.current(pool.timeline, event) for event in plan.removed[:LISTED]]
     lines += (f"{rows.source}: no longer has {was}" for was in described(pool, roster, gone))
@@ -95,6 +91,17 @@ def refuse_edits(pool: Pool, roster: Roster, plan: Plan, alike: Alike | None) ->
             Remedy("If it holds only new matches each time, add ", given(append=True), " to keep the old."),
             Remedy("If this is another source of the same name, give it a ", given(source=...), "."),
         )
+
+
+def _unseen_change(said: Match, row: Match) -> str:
+    """What differs between two matches that are described in the same words."""
+
+    def favoured(match: Match) -> set[int]:
+        return set(match.sides[match.favoured]) if match.favoured >= 0 else set()
+
+    if said.tournament != row.tournament:
+        return "another tournament"
+    return "another side with the advantage" if favoured(said) != favoured(row) else "another id"
 
 
 def refuse_withdrawn(tx: Writing, pool: Pool, plan: Plan) -> None:
@@ -139,7 +146,9 @@ def plan_notes(plans: Sequence[Plan]) -> Iterator[str]:
     if some := rows([int(plan.borrowed.sum()) for plan in plans]):
         yield f"{some} had been recorded by hand or imported from another source, and went in only once."
     if some := rows([plan.dropped for plan in plans], "match"):
-        yield f"{some} from older rows that their source no longer has will stay. To take one out, void it."
+        yield f"The oldest rows have gone from the source, but their {some} will stay. To take one out, void it."
+    if some := rows([len(plan.replaced) for plan in plans], "match"):
+        yield f"{some} had to be voided and entered again, since an id, metadata or the order of play had changed."
     if some := rows([plan.lacking for plan in plans], "match"):
         cause = f"An earlier copy of this tournament had {some} more, which will stay."
         yield Message(cause, Remedy("To void them, add ", given(sync=True), "."))

@@ -38,7 +38,7 @@ class Cursor(NamedTuple):
         last = cursor.through or cursor.since
         if not cursor.since <= last <= store.tip.number or (found[2] and (not last or cursor.text(store) != after)):
             raise ConflictError(
-                f"The place {after} is not in this ledger's history, which may have gone back to a backup.",
+                f"This ledger never gave {after} as its `next`. It may have gone back to a backup.",
                 Remedy("Empty your copy, and start again with ", given(after=0), "."),
             )
         return cursor

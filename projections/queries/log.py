@@ -141,6 +141,7 @@ def entries(
             texts,
             _tournaments(tx, event, known, begun_by),
             by_event.get(undone.get(row.number, 0)),
+            _reverses(tx, event),
         )
         found.append(
             LogEntry(
@@ -162,6 +163,11 @@ def entries(
             )
         )
     return found
+
+
+def _reverses(tx: Reading, event: events.AnyEvent) -> bool:
+    """An undo reverses the event at the end of its chain, unless it undoes one that did."""
+    return isinstance(event, events.Undone) and not _reverses(tx, tx.log.event(event.event))
 
 
 def _tournaments(tx: Reading, event: events.AnyEvent, known: int, begun_by: int) -> dict[int, str]:

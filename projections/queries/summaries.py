@@ -23,11 +23,12 @@ class Background(NamedTuple):
     texts: Mapping[str, str]  # of the event; only names and titles may be shown
     tournaments: Mapping[int, str]
     undone: LogEntry | None  # for an undo, the event at the end of its chain of undos
+    reverses: bool  # that event, as against bringing it back
 
 
 def summary(event: events.AnyEvent, background: Background) -> str:
     """With its players, matches, tournaments and events `marked`."""
-    names, zone, subject, texts, tournaments, undone = background
+    names, zone, subject, texts, tournaments, undone, reverses = background
     tournaments = {number: marked("tournament", number, name) for number, name in tournaments.items()}
     player = names[event.named[0]].name if event.named else ""
     match event:
@@ -87,7 +88,7 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"The dispute of {marked_event(event.dispute)} was {outcome}"
         case events.Annulled():
             span = words.period(times.NEVER if event.start is None else event.start, event.end, zone)
-            return f"Annulled the matches of {player}{' but for their losses' if event.keep_losses else ''}, {span}"
+            return f"Annulled the matches of {player}{' except their losses' if event.keep_losses else ''}, {span}"
         case events.Hidden():
             return f"Hid {player} from the lists"
         case events.Adjusted():
@@ -98,7 +99,8 @@ def summary(event: events.AnyEvent, background: Background) -> str:
             return f"Merged {player} into {names[event.into].name}"
         case events.Undone():
             assert undone
-            chain = "" if undone.event == event.event else f", an undo that goes back to {marked_event(undone.event)}"
+            effect = "reversed" if reverses else "brought back"
+            chain = "" if undone.event == event.event else f", and so {effect} {marked_event(undone.event)}"
             return f"Undid {marked_event(event.event)}{chain}: {Sentence.source(undone.summary)}"
         case events.Renamed():
             return f"Renamed {names[event.player].key} to {texts.get('name', player)}"

@@ -91,7 +91,7 @@ def test_a_synced_ledger_equals_a_fresh_import(new, tmp_path, seed):
         if refused or any("order" in note for note in answer.notes):
             answer = club.import_files(path, sync=True)
         ours, right = matches(club), matches(fresh)
-        if any("older rows" in note for note in answer.notes):
+        if any("oldest rows" in note for note in answer.notes):
             kept = set(map(id, sheet.rows))
             dropped = [row["date"] for row in takewhile(lambda row, kept=kept: id(row) not in kept, before)]
             assert not right - ours, story

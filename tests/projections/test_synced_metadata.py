@@ -36,7 +36,8 @@ def test_a_sync_takes_it_under_the_same_ids_and_can_be_undone(new, take, mode):
     assert "metadata of 2 rows was not taken, first at league.csv, line 2" in note
     assert "sync=True" in note
     synced = take(club, "hard", "clay", "", sync=True)
-    assert (notes(club), ratings(club), synced.notes) == ({"a": "hard", "b": "clay", "c": None}, before, [])
+    assert (notes(club), ratings(club)) == ({"a": "hard", "b": "clay", "c": None}, before)
+    assert len(synced.notes) == 1 and "voided and entered again" in synced.notes[0]
     assert take(club, "hard", "clay", "", sync=True).event == synced.event
     club.undo(synced.event, **WHY)
     assert notes(club) == {"a": "clay", "b": "clay", "c": "grass"}
@@ -47,7 +48,7 @@ def test_a_correction_by_hand_stands_and_keeps_its_turn(new, take):
     take(club := new(mode="live"), "clay", "clay", "clay")
     club.amend("b", ranks=[2, 1], **WHY)
     before = ratings(club)
-    (note,) = take(club, "hard", "hard", "hard", sync=True).notes
+    _, note = take(club, "hard", "hard", "hard", sync=True).notes
     assert "metadata of 2 rows was not taken" in note
     assert (notes(club), ratings(club)) == ({"a": "clay", "b": "clay", "c": "hard"}, before)
 

@@ -42,3 +42,18 @@ def test_a_lower_score_that_was_said_to_win_can_be_undone_and_redone(club):
     golf = club.amend("m", ranks=[1, 2], scores=[70, 72], **WHY)
     club.undo(club.undo(golf.event, **WHY).event, **WHY)
     assert [side.score for side in club.matches().matches[0].sides] == [70, 72]
+
+
+def test_an_undo_of_an_undo_says_where_that_leaves_the_first_event(new):
+    (club := new()).record(["ann", "bo"], id="m")
+    void = last = club.void("m", reason="test").event
+    said = []
+    for _ in range(3):
+        answer = club.undo(last, reason="test")
+        last = answer.event
+        said.append(answer.summary.partition(":")[0])
+    assert said == [
+        f"Undid event {void}",
+        f"Undid event {void + 1}, and so brought back event {void}",
+        f"Undid event {void + 2}, and so reversed event {void}",
+    ]

@@ -64,4 +64,7 @@ def _refusal(fault: Mapping[str, Any]) -> LedgerError:
         return InvalidError(f"The {kind} {field!r} is missing.")
     if fault["type"] == "extra_forbidden":
         return InvalidError(f"There is no {kind} {field!r:.60}.")
+    if fault["type"] in ("model_type", "model_attributes_type"):
+        example = ' such as {"players": ["ann"]}' if "sides" in path else ""
+        return InvalidError(f"{field} must be a JSON object{example} (got {fault['input']!r:.60}).")
     return InvalidError(f"{field}: {fault['msg']} (got {fault['input']!r:.60}).")

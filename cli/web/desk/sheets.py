@@ -120,7 +120,7 @@ class ResultsJob(SheetJob):
     alike: Annotated[
         Literal["same", "different"] | None, Ask("Rows that are like earlier matches", "", "select", _ALIKE)
     ] = None
-    source: Annotated[str | None, Ask("Name of its own", "If another sheet had the same file name.")] = None
+    source: Annotated[str | None, Ask("Another name for this sheet", "If another sheet had the same file name.")] = None
     words: Annotated[str, Ask("Words for results", "Such as: gewonnen=win; remis=draw; abgesagt=skip")] = ""
     skip: Annotated[str, Ask("Rows to leave out", "A heading and a value, such as: event=Friendly")] = ""
     fill_down: Annotated[bool, Ask("An empty date, match or round is the one above", kind="checkbox")] = False

@@ -14,7 +14,7 @@ CASES = {
     "dismiss": ({"dispute": "DISPUTE"}, WHY, "was dismissed"),
     "settle": ({"dispute": "DISPUTE"}, {"correction": "CORRECTION"}, "was corrected in event"),
     "adjust": ({}, {"player": "ann", "points": "-25", **WHY}, "25"),
-    "annul": ({}, {"player": "Bo", "start": "2025-01-15", "keep_losses": "on", **WHY}, "of Bo but for their losses"),
+    "annul": ({}, {"player": "Bo", "start": "2025-01-15", "keep_losses": "on", **WHY}, "of Bo except their losses"),
     "merge": ({"duplicate": "Di", "into": "Bo"}, WHY, "Merged Di into Bo"),
     "split": ({}, {"player": "Bo", "new": "Bob", "match": "m1, m2", **WHY}, "Moved 2 matches from Bo to Bob"),
     "rename": ({"player": "Cy"}, {"name": "Cyril", **WHY}, "Renamed Cy to Cyril"),
