@@ -245,8 +245,10 @@ class Simulation:
     def do_withdraw(self, ledger):
         cup, keys = self.cups[self.pool]
         if self.now.standing(self.pool).keys() & keys:
-            fact = Fact("void", self.pool, voided=keys)
-            self.attempt(fact, lambda **o: ledger.void(tournament=cup, pool=self.pool, **WHY, **o))
+            # Random days may fall as two short events do, and the books know only one tournament to a name.
+            if [each.name for each in ledger.tournaments(pool=self.pool, all=True).tournaments].count(cup) == 1:
+                fact = Fact("void", self.pool, voided=keys)
+                self.attempt(fact, lambda **o: ledger.void(tournament=cup, pool=self.pool, **WHY, **o))
             self.cups[self.pool] = f"Cup {next(self.serial)}", []
 
     def do_split(self, ledger):
