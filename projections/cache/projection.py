@@ -26,6 +26,7 @@ from . import parts
 from .pool import Pool
 
 MOST_TRAILING = 1000  # events
+MOST_TRAILING_SINGLY = 100  # of those, the ones that a reader has to take in one by one
 SPILL_SEATS = 500_000
 BATCH = 1000
 _MOST_REMEMBERED = 8
@@ -41,6 +42,7 @@ class Projection:
         self._pools: dict[str, Pool] = {}  # those opened so far
         self._unsaved: dict[str, Pool] = {}  # those that the events since the watermark concern
         self._unchecked: dict[str, Pool] = {}  # of those, the ones that `flush_if_due` has not looked at since
+        self._trailing_singly = 0
         self._spilled = False  # the last flush left the snapshots for the next
         self._present = Decisions(self.log, times.FOREVER)
         self._past = lru_cache(_MOST_REMEMBERED)(partial(Decisions, self.log))
@@ -142,6 +144,7 @@ class Projection:
         self._remembered.clear()
         all_are_matches = matches == through - self.last_event
         rows = [] if all_are_matches else self.store.rows_between(self.last_event, through, without=events.INDEXED)
+        self._trailing_singly += len(rows)
         for row in rows:
             event = self.log.parse(row)
             self.log.take_in(row.number, event)
@@ -179,7 +182,7 @@ class Projection:
             pool.save(self.last_event, snapshots=snapshots)
         self.watermark, self.token = self.last_event, parts.advance(self.store, self.last_event)
         self._unchecked.clear()
-        self._spilled = not snapshots
+        self._spilled, self._trailing_singly = not snapshots, 0
         if snapshots:
             self._unsaved.clear()
 
@@ -191,7 +194,8 @@ class Projection:
     def flush_if_due(self) -> None:
         """Flush if the caches trail too far, or no longer spare readers the work."""
         pools, self._unchecked = self._unchecked.values(), {}
-        if self._spilled or self.last_event - self.watermark >= MOST_TRAILING or any(p.needs_flush() for p in pools):
+        far = self.last_event - self.watermark >= MOST_TRAILING or self._trailing_singly >= MOST_TRAILING_SINGLY
+        if self._spilled or far or any(pool.needs_flush() for pool in pools):
             self.flush()
 
 

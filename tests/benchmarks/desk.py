@@ -12,7 +12,7 @@ from rating_ledger.cli.web.desk import confirming, enter, overview
 from rating_ledger.cli.web.desk.changes import JOBS
 from rating_ledger.cli.web.desk.screens import Screen
 from rating_ledger.cli.web.desk.sessions import Session
-from rating_ledger.cli.web.desk.sheets import Results
+from rating_ledger.cli.web.desk.sheets import ResultsJob
 from rating_ledger.projections import RatingLedger
 from starlette.datastructures import MultiDict
 
@@ -41,8 +41,8 @@ def confirmation(page):
 def main(ledger):
     print("| page | median CPU time, ms |\n| --- | ---: |")
     sheet = {"job": "results", "upload": "1", "path": str(FOOTBALL), "file_name": FOOTBALL.name}
-    seen = confirmation(timed("preview the sheet", lambda _: confirming.sent(ledger, screen(**sheet), Results), 3))
-    timed("confirm it", lambda _: confirming.sent(ledger, screen(confirm=seen, **sheet), Results), 1)
+    seen = confirmation(timed("preview the sheet", lambda _: confirming.sent(ledger, screen(**sheet), ResultsJob), 3))
+    timed("confirm it", lambda _: confirming.sent(ledger, screen(confirm=seen, **sheet), ResultsJob), 1)
     timed("desk", lambda _: overview._desk(ledger, screen()))
     for title, page in {
         "matches": overview._matches,
