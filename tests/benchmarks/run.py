@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Needs the `bench` extra, and Linux or macOS.
+"""Prints the figures for docs/performance.md. Needs the `bench` extra, and Linux or macOS.
 
 python tests/benchmarks/run.py [1k real sparse 1m 10m jobs http]
 """
