@@ -286,7 +286,9 @@ def default_columns(count: int, seats: int) -> dict[str, Column]:
 
 def _defaults(name: str, length: int) -> Column:
     shared = _long_defaults(name)
-    return shared[:length] if length <= len(shared) else np.full(length, COLUMNS[name].default, shared.dtype)
+    if length <= len(shared):
+        return shared[:length]
+    return _read_only(np.full(length, COLUMNS[name].default, shared.dtype))
 
 
 @cache
