@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .advice import Remedy, given
 from .entries import MatchEntry
 from .errors import InvalidError
+from .events import Amended, AnyEvent
 from .packed import Match
 
 Who = Callable[[int], int]  # from a player's number to that of whoever they were merged into
@@ -73,6 +74,17 @@ def check_follows(old: Match, new: Match) -> None:
             "The result would contradict the scores.",
             Remedy("Give both ", given(ranks=...), " and ", given(scores=...), "."),
         )
+
+
+def check_order(amendment: AnyEvent, meant: Match, met: Match) -> None:
+    """Refuse an amendment that goes by the order of the sides, and would meet them in another than it was meant for."""
+    if not isinstance(amendment, Amended):
+        return
+    result = (amendment.sides, amendment.ranks, amendment.scores, amendment.advantage)
+    before, after = ([frozenset(side) for side in match.sides] for match in (meant, met))
+    moved = any(side in before and before.index(side) != place for place, side in enumerate(after))
+    if moved and None in result and any((*result, amendment.games)):  # one that states the whole result is safe
+        raise InvalidError("A result would go to the wrong side.")
 
 
 def _check_presence(match: Match) -> None:

@@ -65,6 +65,10 @@ def _refuse_unsound_versions(tx: Writing, pool: Pool, before: Decisions) -> None
         if not remaining or remaining == _of_match(pool.records.amendments(tx.decisions(remaining[-1])), match):
             continue  # it is as it once was
         try:
+            for place, number in enumerate(remaining):
+                then = _of_match(pool.records.amendments(tx.decisions(number - 1)), match)
+                versions = (amended(tx.log, match, own)[-1] for own in (then, remaining[:place]))
+                amendments.check_order(tx.log.event(number), *versions)
             amendments.check_follows(*(amended(tx.log, match, own)[-1] for own in (_of_match(old, match), remaining)))
         except InvalidError as error:
             cause = f"Match {tx.match_id(match)!r} would be left with only some of its amendments. {error.cause}"

@@ -57,3 +57,20 @@ def test_an_undo_of_an_undo_says_where_that_leaves_the_first_event(new):
         f"Undid event {void + 1}, and so brought back event {void}",
         f"Undid event {void + 2}, and so reversed event {void}",
     ]
+
+
+@pytest.mark.parametrize("way", ["by hand", "by a sync"])
+def test_an_undo_never_gives_a_later_amendments_result_to_the_other_side(new, tmp_path, way):
+    club, sheet = new(), tmp_path / "results.csv"
+    sheet.write_text("id,date,winner,loser\nm,2026-03-05,Ann,Cy\n")
+    club.import_files(sheet)
+    sheet.write_text("id,date,winner,loser\nm,2026-03-05,Cy,Ann\n")
+    turned = club.import_files(sheet, sync=True) if way == "by a sync" else club.amend("m", sides=["Cy", "Ann"], **WHY)
+    later = club.amend("m", ranks=[2, 1], **WHY)
+    with pytest.raises(ConflictError, match="wrong side. Undo its later amendment first"):
+        club.undo(turned.event, **WHY)
+    undone = club.undo(later.event, **WHY)
+    club.undo(turned.event, **WHY)
+    with pytest.raises(ConflictError, match="wrong side"):
+        club.undo(undone.event, **WHY)
+    assert club.matches().matches[0].summary == "Ann beat Cy"
