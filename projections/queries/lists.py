@@ -132,7 +132,7 @@ def leaderboard(tx: Reading, scope: Scope, page: Page, filters: Filters, around:
     if publication and listing.among and _lacks_fields(question, publication):
         context.notes.append(
             "Somebody on the whole list has since been erased, with their fields. If they were among these players, "
-            "the ranks below theirs were one lower."
+            "everybody below them has moved up a rank here."
         )
     if publication and publication.event.replaces:
         context.notes.append(_replacement(question, publication, publication.event.replaces))

@@ -67,7 +67,7 @@ def test_an_undo_never_gives_a_later_amendments_result_to_the_other_side(new, tm
     sheet.write_text("id,date,winner,loser\nm,2026-03-05,Cy,Ann\n")
     turned = club.import_files(sheet, sync=True) if way == "by a sync" else club.amend("m", sides=["Cy", "Ann"], **WHY)
     later = club.amend("m", ranks=[2, 1], **WHY)
-    with pytest.raises(ConflictError, match="wrong side. Undo its later amendment first"):
+    with pytest.raises(ConflictError, match=r"wrong side\. Undo its later amendment first"):
         club.undo(turned.event, **WHY)
     undone = club.undo(later.event, **WHY)
     club.undo(turned.event, **WHY)
