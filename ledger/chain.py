@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import orjson
 
-from .errors import InvalidError
+from .connection import explained
+from .errors import InvalidError, damaged_log
 from .events import Erased
 from .store import GENESIS, HASHED, Store, digest
 
@@ -41,6 +42,13 @@ class Mark(NamedTuple):
 
 def broken_log(store: Store, progress: Callable[[int], None]) -> Fault | None:
     return _broken_link(store, progress) or min(_broken_texts(store), default=None)
+
+
+def refuse_broken(store: Store) -> None:
+    """After an unexpected failure: a damaged event or text would explain it."""
+    with explained(store.path):
+        if fault := broken_log(store, lambda _: None):
+            raise damaged_log(fault.problem)
 
 
 def _broken_link(store: Store, progress: Callable[[int], None]) -> Fault | None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from ..ledger import connection, new_files
+from ..ledger import chain, connection, new_files
 from ..ledger.errors import InvalidError, LedgerError, StorageError
 from ..ledger.store import Store, Tip, login_name
 from .cache import parts
@@ -120,6 +120,7 @@ class LedgerFile:
                     self._projection = None
                     if isinstance(error, Exception) and not write:
                         connection.refuse_damaged(store.path, store.conn)
+                        chain.refuse_broken(store)
                 raise
             finally:
                 if not kept:

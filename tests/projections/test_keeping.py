@@ -150,6 +150,15 @@ def test_a_question_that_was_refused_for_damage_is_refused_again(path):
                 club.rating("ann", pool="blitz")
 
 
+def test_a_question_that_meets_a_damaged_list_names_its_event(new):
+    club = new()
+    club.record(["ann", "bo"], at="2026-01-05")
+    rows = club.publish(as_of="2026-01-31").event - 1
+    tamper(club.path, "UPDATE events SET payload = substr(payload, 2) WHERE type = 'list'")
+    with pytest.raises(StorageError, match=f"Event {rows} does not match its hash"):
+        ask(club.path, "leaderboard", published="2026-01-31")
+
+
 def test_dropped_caches_come_back_when_the_ledger_is_opened(path):
     expected = ask(path, "leaderboard").players
     tamper(path, "DROP TABLE cache_blobs; DROP TABLE players")
