@@ -108,8 +108,8 @@ class Names:
         return self.store.value("SELECT event FROM players WHERE number = ?", player)
 
     def around(self, form: str, reach: int) -> list[tuple[str, int]]:
-        """The spellings nearest to `form` in alphabetical order: all of them, in a small ledger."""
-        sql = "SELECT form, player FROM spellings WHERE {} LIMIT ?"
+        """The spellings nearest to `form` in alphabetical order, without accents: all of them, in a small ledger."""
+        sql = "SELECT coalesce(plain, form), player FROM spellings WHERE {} LIMIT ?"
         wheres = ("form < ? ORDER BY form DESC", "form >= ? ORDER BY form")
         return [row for where in wheres for row in self.store.conn.execute(sql.format(where), (form, reach))]
 

@@ -71,7 +71,7 @@ def checked(text: str, what: str = "name") -> str:
 
 
 def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int]:
-    """Positions of up to three of `folded` that `name` may be a slip for, closest first.
+    """Positions of up to three of `folded`, which are `plain` too, that `name` may be a slip for, closest first.
 
     `loosely` also takes parts of names, which helps a question but would nag about each new player.
     """
@@ -79,7 +79,6 @@ def near(name: str, folded: Sequence[str], *, loosely: bool = False) -> list[int
     from rapidfuzz.distance import OSA
 
     code, name = len(name) < (5 if name.isupper() else 3), plain(fold(name))  # short codes are all alike
-    folded = list(map(plain, folded))
     if not loosely and (digits := _DIGITS.search(name)) and not any(digits[0] in other for other in folded):
         return []  # the common case among numbered names, which other numbers tell apart
     slips = 0 if code and not loosely else 1 if len(name) < 10 else 2

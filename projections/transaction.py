@@ -8,7 +8,7 @@ import orjson
 from ..ledger import events, times, tournaments, zones
 from ..ledger.advice import Remedy, call
 from ..ledger.errors import NotFoundError
-from ..ledger.spelling import checked, fold, near
+from ..ledger.spelling import checked, fold, near, plain
 from ..ledger.store import Store, Texts
 from .cache.pool import Pool
 from .cache.projection import Projection
@@ -93,7 +93,7 @@ class Writing(Reading):
 
     def similar_pool(self, name: str) -> str | None:
         known = self.projection.pool_names()
-        return next((known[at] for at in near(name, [fold(pool) for pool in known])), None)
+        return next((known[at] for at in near(name, [plain(fold(pool)) for pool in known])), None)
 
     def prepare_to_append(self) -> None:
         """Append what must come before the transaction's own events. Call it only if there is to be one."""

@@ -90,7 +90,7 @@ def _with_metadata(tx: Reading, key: str, values: list[str]) -> Test:
 
 
 def _nearest(value: str, known: list[str]) -> str:
-    if near := spelling.near(value, list(map(spelling.fold, known)), loosely=True):
+    if near := spelling.near(value, [spelling.plain(spelling.fold(each)) for each in known], loosely=True):
         return f"Did you mean {' or '.join(repr(known[at]) for at in near)}?"
     return f"Its values are: {words.some(list(map(repr, known)))}."
 
