@@ -1,6 +1,7 @@
 """Answers about what an officer has to look into."""
 
 from datetime import datetime
+from typing import Self
 
 from pydantic import Field
 
@@ -18,7 +19,7 @@ class Dispute(Answer):
     note: str | None = None
     reason: str | None = Field(default=None, description="Why it was dismissed, or any word on its correction.")
 
-    def public(self) -> "Dispute":
+    def public(self) -> Self:
         """Without free text, which may accuse someone."""
         return self.model_copy(update={"by": None, "note": None, "reason": None})
 

@@ -13,6 +13,7 @@ from ....projections.facade import RatingLedger
 from ..access import ACTORS, Role
 from ..dependencies import CurrentVisitor, Reader, Writer
 from .admin import Write
+from .answers import shown_to
 from .models import Conditions, Count, Edition, Id, Limit, NamesPlayers, Paged, RequestModel, When
 from .routing import api_router
 
@@ -140,8 +141,7 @@ async def disputes(query: Annotated[DisputesQuery, Query()], reader: Reader, vis
 
 def _disputes(ledger: RatingLedger, query: DisputesQuery, role: Role) -> Disputes:
     found = ledger.disputes(**dict(query))
-    if role < Role.ADMIN:
-        found.disputes = [each.public() for each in found.disputes]
+    found.disputes = shown_to(role, found.disputes)
     return found
 
 

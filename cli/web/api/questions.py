@@ -21,6 +21,7 @@ from ....projections.facade import RatingLedger
 from ..access import Role
 from ..dependencies import CurrentVisitor, QuickReader, Reader
 from ..errors import ForbiddenError
+from .answers import shown_to
 from .models import (
     MOST_PLAYERS,
     MOST_ROWS,
@@ -165,8 +166,7 @@ async def corrections(query: Annotated[CorrectionsQuery, Query()], reader: Reade
 
 def _corrections(ledger: RatingLedger, query: CorrectionsQuery, role: Role) -> PlayerCorrections:
     found = ledger.corrections(**dict(query))
-    if role < Role.ADMIN:
-        found.events = [entry.public() for entry in found.events]
+    found.events = shown_to(role, found.events)
     return found
 
 
@@ -187,8 +187,7 @@ async def diff(query: Annotated[DiffQuery, Query()], reader: Reader, visitor: Cu
 
 def _diff(ledger: RatingLedger, query: DiffQuery, role: Role) -> Diff:
     found = ledger.diff(**dict(query))
-    if role < Role.ADMIN:
-        found.causes = [cause.public() for cause in found.causes]
+    found.causes = shown_to(role, found.causes)
     return found
 
 
@@ -218,7 +217,7 @@ async def log(query: Annotated[EventsQuery, Query()], reader: Reader, visitor: C
 def _feed(ledger: RatingLedger, query: EventsQuery, role: Role) -> Feed:
     found = ledger.log(types=query.type, **query.model_dump(exclude={"type"}))
     return Feed(
-        events=found.events if role == Role.ADMIN else [entry.public() for entry in found.events],
+        events=shown_to(role, found.events),
         more=found.more,
         next=found.events[-1].event if found.events else query.after or 0,
     )
