@@ -133,7 +133,7 @@ def checkpoint(path: Path, conn: sqlite3.Connection) -> bool:
 def first_damage(conn: sqlite3.Connection) -> str | None:
     """What SQLite's own checks of the file find.
 
-    Its full check takes six times as long, nearly all of it to compare the events with their two small indexes.
+    Its full check takes three times as long, most of it to compare the events with their two small indexes.
     """
     if patiently(conn, "PRAGMA user_version").fetchone()[0] < FORMAT:  # read-only, so with other indexes
         return _found_by(conn, "integrity_check(1)")
